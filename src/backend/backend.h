@@ -10,7 +10,7 @@
 
 #include "backend/lowered.h"
 
-enum { AX_BACKEND_VERSION = 1 };
+enum { AX_BACKEND_VERSION = 2 };
 
 typedef struct ax_backend_context ax_backend_context; /* What one simulation's groups share. */
 typedef struct ax_backend_group ax_backend_group;
@@ -18,12 +18,19 @@ typedef struct ax_backend_group ax_backend_group;
 /* Filled by a call that returns false. */
 typedef struct ax_backend_failure {
     bool out_of_memory;
-    char message[256];
+    char message[1024];
 } ax_backend_failure;
 
 typedef struct ax_backend_settings {
     double dt_ms, celsius, v_init_mV, v_limit_mV;
-    bool crank_nicolson, use_tables;
+    bool crank_nicolson;
+    uint64_t seed;
+    /* By id; NULL for one that no simulated cell has. They outlive the context. */
+    const struct ax_mechanism *const *mechanisms;
+    int32_t n_mechanisms, n_fields;
+    /* An instance has room for this many pending self-events, times the greater of its connections
+     * plus one and 256 over the number of its mechanism's instances in the cell. */
+    int32_t self_event_room;
     int64_t sample_steps;     /* Samples are taken at the multiples of this. */
     int32_t max_period_steps; /* No batch is longer. */
     int32_t n_workers;
@@ -34,14 +41,19 @@ typedef struct ax_probe {
     ax_observable observable;
 } ax_probe;
 
-/* A group's targets are numbered through its cells in this order. The two arrays need only last
+/* A group's targets are numbered through its cells in this order. The arrays need only last
  * through create_group; the lowered cells outlive the group. */
 typedef struct ax_group_spec {
     int32_t n_cells;
     const ax_lowered_cell *const *cells; /* Alike ones should be neighbours. */
+    const int32_t *cell_numbers;         /* Among all simulated cells; keys for random streams. */
     int32_t n_probes;
     const ax_probe *probes; /* By rising cell. */
-    int64_t n_connections;  /* Into the group: a guide to the size of its batches. */
+    /* Connections that the back end keeps: those to mechanisms with connection values. Target t
+     * has first_kept[t + 1] - first_kept[t], in the model's order. NULL if no target is such. */
+    const int32_t *first_kept;
+    const double *kept_weights;
+    int64_t n_connections; /* Into the group: a guide to the size of its batches. */
 } ax_group_spec;
 
 /* A back end cuts a group into tiles of consecutive cells. Valid as long as the group. */
@@ -52,7 +64,8 @@ typedef struct ax_group_layout {
 } ax_group_layout;
 
 typedef struct ax_event {
-    double time_ms, weight;
+    double time_ms;
+    double payload; /* The weight; or, for a kept connection, its index among its target's. */
 } ax_event;
 
 /* One target's events for one step. */
@@ -66,6 +79,9 @@ typedef struct ax_delivery {
  * results are the sample at time 0 and the detectors that start above their thresholds. */
 typedef struct ax_batch {
     int64_t first_step;
+    /* NEURON's t at that step: dt / 2 added twice a step, rounding and all. Mechanisms see this
+     * clock, since many compare t with times that lie exactly on a step. */
+    double clock_ms;
     int32_t n_steps, n_events, n_deliveries;
     const ax_event *events;        /* By target, then time, then the engine's order for ties. */
     const ax_delivery *deliveries; /* By tile, then step, then target. */
@@ -77,18 +93,30 @@ typedef struct ax_crossing {
     int32_t cell, detector;
 } ax_crossing;
 
-/* A voltage beyond the limit: the earliest, then the lowest cell, then that cell's first node
- * that is not finite or else its largest. Crossings and samples from then on mean nothing. */
+/* A net_event. Its time is no earlier than half a step before the step that made it. */
+typedef struct ax_emission {
+    double time_ms;
+    int32_t steps_done; /* As a crossing's: 1 in the batch's first step, 0 while initialising. */
+    int32_t cell, source;
+} ax_emission;
+
+/* The earliest step that failed, and in it the lowest cell with a mechanism's fault (then the least
+ * id, line and cause) or, without any, with a voltage beyond the limit: that cell's first node
+ * that is not finite, or else its largest. Results from then on mean nothing. */
 typedef struct ax_health {
     bool failed;
     int32_t steps_done, cell, node;
     double v_mV;
+    int32_t fault; /* An ax_fault_cause. If there is one, these two replace node and v_mV: */
+    int32_t mechanism_id, line; /* The line is 0 where none is to blame. */
 } ax_health;
 
 /* Valid until the group's next dispatch. */
 typedef struct ax_period_results {
     int64_t n_crossings;
     const ax_crossing *crossings; /* In any order. */
+    int64_t n_emissions;
+    const ax_emission *emissions; /* Likewise. */
     /* A row of n_probes for each sample time after the batch's start, up to and with its end. */
     const double *samples;
     ax_health health;
@@ -134,6 +162,10 @@ extern const ax_backend ax_multicore_backend;
 
 /* What a multicore context would run on. NULL on failure. */
 const char *ax_multicore_processor(ax_backend_failure *failure);
+
+/* Compiles their kernels for this processor into the cache, as opening a context would. */
+bool ax_multicore_compile(const struct ax_mechanism *const *mechanisms, int32_t n_mechanisms,
+                          ax_backend_failure *failure);
 
 typedef struct ax_device_info {
     char name[256];

@@ -18,7 +18,18 @@ static inline double ax_value_at(ax_values values, int32_t instance)
     return values.each ? values.each[instance] : values.all;
 }
 
-/* All instances of one mechanism in a cell. Currents at a node are summed in this order. */
+enum { AX_VOLTAGE = -1, AX_FIELD = -2, AX_FIXED_VALUE = -3 };
+
+/* Something in a cell that can be sampled or pointed to. */
+typedef struct ax_observable {
+    int32_t mechanism; /* Index into the cell's mechanisms, or one of the three above. */
+    int32_t index;     /* The instance, or the node. */
+    int32_t column;    /* As in ax_variable; or the number of a field that is live in the cell. */
+    double value;      /* A fixed one, which no probe has and no POINTER writes. */
+} ax_observable;
+
+/* All instances of one mechanism in a cell, by node. Currents at a node are summed in this order.
+ */
 typedef struct ax_instances {
     const struct ax_mechanism *mechanism;
     int32_t count;
@@ -28,7 +39,20 @@ typedef struct ax_instances {
      * 0 for an instance that exists only to be recorded. */
     ax_values scale;
     const ax_values *parameters; /* As the mechanism lists them. */
+    /* The mechanism's n_pointers for each instance. None that is written is a voltage. */
+    const ax_observable *pointees;
+    /* For each instance, its net_event's number among the cell's sources, or -1 if nothing takes
+     * its spikes. NULL unless the mechanism emits. */
+    const int32_t *source;
 } ax_instances;
+
+/* An ion's value at each node. It is live if it changes in this cell and something reads it, and
+ * always if a mechanism here sets it. Otherwise it needs no array: readers get the initial value.
+ */
+typedef struct ax_field {
+    bool is_live;
+    ax_values initial; /* By node. */
+} ax_field;
 
 typedef struct ax_detector {
     int32_t node;
@@ -49,15 +73,10 @@ typedef struct ax_lowered_cell {
     int32_t n_mechanisms;
     const ax_instances *mechanisms; /* By rising id; none is empty. */
     int32_t n_targets;
-    int32_t n_detectors;
+    const ax_field *fields; /* The settings' n_fields. */
+    /* Sources of spikes are numbered through the detectors, then the emitting instances. */
+    int32_t n_detectors, n_emitters;
     const ax_detector *detectors;
 } ax_lowered_cell;
-
-/* Something in a cell that can be sampled. */
-typedef struct ax_observable {
-    int32_t mechanism; /* Index into the cell's mechanisms, or -1 for a voltage. */
-    int32_t index;     /* The instance, or the node. */
-    int32_t column;    /* A state or an output. */
-} ax_observable;
 
 #endif

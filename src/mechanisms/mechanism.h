@@ -1,62 +1,148 @@
-/* What the engine and the back ends know about a mechanism, apart from its kernels. */
+/* A compiled mechanism: all that the engine and the back ends know about it. */
 #ifndef AX_MECHANISMS_MECHANISM_H
 #define AX_MECHANISMS_MECHANISM_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The most parameters, and the most columns, of any mechanism. */
-enum { AX_MAX_COLUMNS = 16 };
+#include "mechanisms/kernels/phases.h"
 
+/* Who supplies a parameter's value. */
+typedef enum {
+    AX_GIVEN,           /* The user. Only these have a name in model files. */
+    AX_DIAMETER,        /* The model: the segment's, in um. */
+    AX_AREA,            /* The model: the node's in um2, or 100 where it has no membrane. */
+    AX_INSTANCE_NUMBER, /* The model: the instance's index in its ax_instances. */
+    AX_CELL_NUMBER      /* The back end: the cell's number among all simulated cells. */
+} ax_parameter_role;
+
+/* Each element of an array is one, named like "rate[2]". */
 typedef struct ax_parameter {
     const char *name;
     const char *alias; /* Another spelling, or NULL. */
+    const char *unit;  /* As the file writes it, or NULL. */
     double default_value;
+    ax_parameter_role role;
     bool must_be_positive;
-    bool is_ion_value; /* Such as ena: painted under `ions`, not under the mechanism. */
+    /* A TABLE reads it, and NEURON may build that table from one instance's value for all. */
+    bool is_tabulated;
 } ax_parameter;
 
-/* A state, or a value that the kernels work out on the way. */
+/* A value that the kernels work out. One of these hides a parameter of the same name. */
 typedef struct ax_variable {
-    const char *name;
-    int32_t column;
-    bool is_ion_value; /* Such as ina: recorded without the mechanism's name. */
+    const char *name, *unit;
+    int32_t column; /* Counted through the states, then the outputs. */
+    bool is_state;  /* Declared in STATE. */
+    bool is_fixed;  /* The kernels rely on its initial value, so no POINTER may write it. */
 } ax_variable;
+
+/* A field is a value at every node. Field number ion * AX_FIELDS_PER_ION + one of these. */
+typedef enum {
+    AX_REVERSAL, /* mV */
+    AX_INSIDE,   /* mM */
+    AX_OUTSIDE,  /* mM */
+    AX_CURRENT,  /* mA/cm2. This and the next are sums, zeroed before each AX_CURRENTS phase. */
+    AX_SLOPE,    /* The current's, in S/cm2. Crank-Nicolson needs it. */
+    AX_FIELDS_PER_ION
+} ax_ion_value;
+
+static inline bool ax_field_is_sum(int32_t field)
+{
+    return field % AX_FIELDS_PER_ION >= AX_CURRENT;
+}
+
+/* A USEION statement. It decides where Nernst's equation applies, whatever the code does. */
+typedef struct ax_ion_use {
+    const char *name;
+    double valence;         /* NaN if not given. */
+    unsigned reads, writes; /* A bit for each ax_ion_value. */
+} ax_ion_use;
+
+/* A field that the kernels really use. Sums are written only by adding to them. */
+typedef struct ax_link {
+    int32_t ion; /* Among the mechanism's. */
+    ax_ion_value value;
+    bool is_read, is_written;
+    int32_t field; /* Set by the catalogue. */
+} ax_link;
+
+typedef struct ax_pointer {
+    const char *name;
+    bool is_read, is_written; /* If neither, it need not be set. */
+} ax_pointer;
+
+/* A FUNCTION_TABLE, and the values that the model gives it. */
+typedef struct ax_curve {
+    const char *name;
+    int32_t n_arguments; /* With more than one it can only be a constant. */
+    bool is_used;
+    int32_t n_points;    /* Zero until set; one is a constant. */
+    const double *x, *y; /* x rises. */
+} ax_curve;
 
 typedef struct ax_conditions {
     double dt_ms, celsius;
-    bool use_tables;
 } ax_conditions;
 
-/* Kernels see an instance as columns: constants, then states, then outputs. Constants follow
- * from the parameters. Outputs are stored only where they are recorded. */
-typedef struct ax_mechanism {
-    const char *name;
-    int32_t id;           /* Its place in the catalogue, and among the currents of a node. */
-    bool is_point;        /* Currents are in nA, not mA/cm2. */
-    bool receives_events; /* Its instances are targets. */
-    bool is_linear;       /* Instances with equal parameters at one node can be one instance. */
-    bool is_leak;         /* The current is parameter 0 times (v - parameter 1), always. */
+typedef struct ax_mechanism ax_mechanism;
 
-    int32_t operations; /* Roughly, for one instance and step. Guides layout, never results. */
+/* Arithmetic that is done once, before a run. It is reached through pointers so that a plug-in
+ * need not link the compiler. `scratch` has room for the mechanism's n_scratch doubles. */
+typedef struct ax_setup_calls {
+    /* Values that all instances share: those that follow from globals alone, and tables. */
+    int64_t (*count_shared)(const ax_mechanism *mechanism);
+    void (*fill_shared)(const ax_mechanism *mechanism, ax_conditions conditions, double *scratch,
+                        double *shared);
+    /* One instance's constants. A leak's first two are its conductance and its drive, which do not
+     * depend on dt. */
+    void (*derive)(const ax_mechanism *mechanism, ax_conditions conditions,
+                   const double *parameters, double *scratch, double *constants);
+} ax_setup_calls;
 
-    int32_t n_parameters, n_variables;
-    const ax_parameter *parameters;
+struct ax_mechanism {
+    const char *name, *path;
+    int32_t id; /* Its place in the catalogue, which is the order of every phase at a node. */
+
+    bool is_point;       /* Currents are in nA, not mA/cm2. */
+    bool is_artificial;  /* A point that uses no membrane. */
+    bool is_given_train; /* The usual VecStim file. It has no kernels: given spikes replace it. */
+    bool is_nothing;     /* SUFFIX nothing: functions for hoc, and nothing to insert. */
+    bool is_linear;      /* Instances with equal parameters at one node can be one instance. */
+    bool is_leak;        /* A density that is only a current conductance * v - drive, both fixed. */
+    int32_t operations;  /* Roughly, for one instance and step. Guides layout, never results. */
+
+    int32_t n_parameters, n_globals, n_variables, n_ions, n_links, n_pointers, n_curves;
+    const ax_parameter *parameters, *globals;
     const ax_variable *variables;
+    const ax_ion_use *ions;
+    const ax_pointer *pointers;
+    /* The catalogue and the model fill these in, before any simulation sees them. */
+    ax_link *links;
+    double *global_values; /* As `globals`; their defaults at first. */
+    ax_curve *curves;
 
-    int32_t n_constants, n_states, n_outputs;
-    /* NULL where the constants are the parameters. */
-    void (*derive)(const double *parameters, const ax_conditions *conditions, double *constants);
+    /* Kernels see an instance as columns. Constants follow from the parameters. Outputs are
+     * stored only where one is recorded or pointed to. AX_INITIAL and AX_BEFORE_INITIAL together
+     * write every state and output before it is read. */
+    int32_t n_constants, n_states, n_outputs, n_scratch;
+    const ax_setup_calls *setup;
+    const struct ax_setup_program *setup_program;
 
-    /* Values that all instances share, such as rate tables. */
-    int32_t n_shared;
-    void (*fill_shared)(const ax_conditions *conditions, double *shared);
-} ax_mechanism;
+    bool receives_events; /* Its instances are targets, and it has an AX_RECEIVE kernel. */
+    bool sends_to_itself; /* net_send, net_move or WATCH. */
+    bool emits_spikes;    /* net_event. */
+    bool can_fault;       /* Its kernels or its self-events can report an ax_fault_cause. */
+    /* What a connection holds, the weight first. Zero if an event's weight is all it needs. Never
+     * zero for a target that sends to itself. */
+    int32_t n_connection_values;
+    /* Its instances may see each other's work: it uses a POINTER, sets a voltage, or is a point
+     * that sets an ion's value. All its kernels then take a cell's instances one at a time, in the
+     * model's order, and a tile that holds it delivers events one target at a time. */
+    bool is_ordered;
 
-int32_t ax_catalogue_size(void);
-const ax_mechanism *ax_catalogue_entry(int32_t id);
-
-/* NULL if there is none of that name. */
-const ax_mechanism *ax_catalogue_find(const char *name);
+    bool has_kernel[AX_N_PHASES];
+    const char *kernels; /* Source, as kernels/kernel.h describes it. */
+    uint64_t kernel_key; /* A hash of it and is_ordered, by which built-in kernels are found. */
+};
 
 #endif

@@ -1,0 +1,50 @@
+/* The mechanisms and ions of one model: the built-in ones, and those of its .mod files. */
+#ifndef AX_MECHANISMS_CATALOGUE_H
+#define AX_MECHANISMS_CATALOGUE_H
+
+#include "mechanisms/compiler/compiler.h"
+
+/* An ion's own arithmetic is done by two mechanisms that users cannot name. They are densities
+ * whose only parameters are the model's to supply, and the model puts them where they apply. */
+typedef struct ax_ion {
+    const char *name;
+    const char *value_names[AX_SLOPE]; /* Such as "eca", "cai", "cao" and "ica". */
+    double valence;
+    double defaults[AX_CURRENT];
+    const ax_mechanism *nernst;   /* Keeps the reversal potential up with the concentrations. */
+    const ax_mechanism *centring; /* Moves the current to the middle of a Crank-Nicolson step. */
+} ax_ion;
+
+/* Ids are in NEURON's order: each ion's centring, the writers of a concentration from the last
+ * loaded to the first, each ion's Nernst, the other built-ins, and the other files as loaded. */
+typedef struct ax_catalogue {
+    ax_arena arena;
+    int32_t n_mechanisms, n_ions, n_files;
+    ax_mechanism **mechanisms; /* By id. */
+    const ax_ion *ions;        /* na, k and ca, then the files' own. */
+    const char *const *files;  /* Every file read, included ones too. */
+} ax_catalogue;
+
+typedef struct ax_catalogue_request {
+    int32_t n_paths, n_wanted;
+    const char *const *paths;  /* Files, or folders of them. */
+    const char *const *wanted; /* The names that the model uses; repeats are fine. */
+    ax_compile_options options;
+} ax_catalogue_request;
+
+/* A file's mechanism replaces a built-in one of its name. A faulty file in a folder is an error
+ * only if it may hold a wanted name, and otherwise a warning. The compiler's warnings are kept for
+ * wanted mechanisms alone. The caller releases out->arena, also after a failure. */
+axil_status ax_catalogue_load(const ax_catalogue_request *request, ax_catalogue *out,
+                              ax_warnings *warnings, axil_error **err);
+
+/* False for an ion's own two. */
+bool ax_is_nameable(const ax_mechanism *mechanism);
+
+/* NULL if there is none of that name. */
+ax_mechanism *ax_catalogue_find(const ax_catalogue *catalogue, const char *name);
+
+/* In mV, with NEURON's constants and its answers for a concentration of zero or less. */
+double ax_nernst_mV(double inside_mM, double outside_mM, double valence, double celsius);
+
+#endif

@@ -1,0 +1,19 @@
+/* The NMODL compiler: from a parsed file to a mechanism with its kernels' source. */
+#ifndef AX_MECHANISMS_COMPILER_H
+#define AX_MECHANISMS_COMPILER_H
+
+#include "mechanisms/mechanism.h"
+#include "mechanisms/syntax/syntax.h"
+
+/* All that the kernels depend on, besides the file. Parameters, globals, the temperature and dt
+ * are data, so changing them compiles nothing. */
+typedef struct ax_compile_options {
+    bool use_tables, crank_nicolson;
+    bool is_builtin; /* Parameters' declared limits are then binding. */
+} ax_compile_options;
+
+/* The mechanism lives in `kept`, and needs the syntax no longer. */
+axil_status ax_compile_mechanism(ax_syntax *syntax, ax_compile_options options, ax_arena *kept,
+                                 ax_mechanism *out, ax_warnings *warnings, axil_error **err);
+
+#endif
