@@ -48,11 +48,18 @@ AXIL_API void axil_text_destroy(char *text);
 /* A JSON object that lists the CPU and the GPUs found, or says why there are no GPUs. */
 AXIL_API axil_status axil_devices_describe(char **json, axil_error **err);
 
+/* Compiles one NMODL file, down to this processor's machine code in the cache, and describes its
+ * mechanism as a JSON object. Several threads may call this at once. */
+AXIL_API axil_status axil_mechanism_describe(const char *path, char **json, axil_error **err);
+
 /* Models are immutable: any number of simulations and threads may share one. */
 
 typedef struct axil_model_options {
     uint64_t size;
     int64_t threads; /* For loading; as in axil_sim_options. */
+    /* .mod files or folders besides the model's own, relative to the working directory. */
+    const char *const *mechanisms;
+    int64_t n_mechanisms;
 } axil_model_options;
 
 /* Reads a model file. `options` may be NULL. */
@@ -75,7 +82,8 @@ enum {
     AXIL_POPULATIONS = 1, /* Names, sorted. */
     AXIL_DETECTORS = 2,   /* Labels, sorted. */
     AXIL_TRACES = 3,      /* Names, in the order of `record`. */
-    AXIL_WARNINGS = 4     /* What was repaired or has no effect in the input. */
+    AXIL_WARNINGS = 4,    /* What was repaired or has no effect in the input. */
+    AXIL_FILES = 5        /* The path of every file that was read. */
 };
 
 AXIL_API int64_t axil_model_count(const axil_model *model, axil_list list);
