@@ -15,6 +15,7 @@ typedef struct ax_run_settings {
     double sample_ms;  /* Zero: every step. */
     double v_limit_mV; /* A voltage beyond this, of either sign, fails the run. */
     bool crank_nicolson, use_tables, merge_synapses;
+    int32_t self_event_room; /* How many events an instance may have on their way to itself. */
     uint64_t seed;
 } ax_run_settings;
 
@@ -34,9 +35,32 @@ typedef struct ax_site_spec {
     double x;
 } ax_site_spec;
 
+/* What a record reads, or a POINTER aims at. */
+typedef struct ax_variable_spec {
+    const char *where, *name;
+    const char *of; /* A label, or NULL. */
+    int32_t site;
+    ax_site_spec at; /* With neither `of` nor a region here, a POINTER's own segment. */
+} ax_variable_spec;
+
+typedef enum {
+    AX_SET_TO_NUMBER,
+    AX_SET_TO_FORMULA,
+    AX_SET_TO_LIST,
+    AX_SET_TO_VARIABLE,
+    AX_SET_TO_CURVE
+} ax_setting_kind;
+
 typedef struct ax_setting {
     const char *name;
-    double value;
+    ax_setting_kind kind;
+    int32_t count; /* Of a list's elements or a curve's points. */
+    union {
+        double value;
+        const struct ax_formula *formula;
+        const double *numbers; /* A list; or all of a curve's x, which rise, and then its y. */
+        const ax_variable_spec *variable;
+    };
 } ax_setting;
 
 typedef struct ax_settings {
@@ -56,8 +80,8 @@ typedef struct ax_section_spec {
 typedef enum { AX_BY_MAX_LENGTH, AX_BY_CHUNK, AX_BY_D_LAMBDA } ax_segment_rule;
 
 typedef struct ax_morphology_spec {
-    const char *where;
-    const char *file; /* Ready to open; NULL if there is none. */
+    const char *where; /* NULL if the cell type has none. */
+    const char *file;  /* Ready to open; NULL if there is none. */
     ax_region_spec drop;
     int32_t n_sections;
     const ax_section_spec *sections;
@@ -65,17 +89,19 @@ typedef struct ax_morphology_spec {
     double segment_rule_value;
 } ax_morphology_spec;
 
-typedef struct ax_insert_spec {
+/* A member of `insert` or of `globals`. */
+typedef struct ax_mechanism_spec {
     const char *mechanism;
     ax_settings parameters;
-} ax_insert_spec;
+} ax_mechanism_spec;
 
 typedef struct ax_paint_spec {
     const char *where;
     ax_region_spec on;
-    double cm_uF_per_cm2, Ra_ohm_cm; /* NaN: not given. */
+    ax_setting cm;    /* Without a name if it is not given. */
+    double Ra_ohm_cm; /* NaN: not given. */
     int32_t n_inserts;
-    const ax_insert_spec *inserts;
+    const ax_mechanism_spec *inserts;
     ax_settings ions;
 } ax_paint_spec;
 
@@ -83,8 +109,8 @@ typedef struct ax_place_spec {
     const char *where, *label;
     int32_t n_sites;
     const ax_site_spec *sites; /* NULL: spread over the region. */
-    ax_region_spec spread;
-    const char *mechanism; /* NULL: a detector, which has one site. */
+    ax_region_spec spread;     /* If this is empty too, there is no `at`, and one instance. */
+    const char *mechanism;     /* NULL: a detector, which has one site. */
     ax_settings parameters;
     double threshold_mV;
 } ax_place_spec;
@@ -109,6 +135,7 @@ typedef struct ax_population_spec {
     const char *const *cell_types;
     int64_t n_spikes;
     const ax_spike_spec *spikes; /* In any order; from the model file or its CSV file. */
+    const char *spike_file;      /* NULL if there is none. */
 } ax_population_spec;
 
 typedef enum { AX_RULE_ALL, AX_RULE_ONE_TO_ONE, AX_RULE_SHIFT, AX_RULE_EDGES } ax_rule;
@@ -135,10 +162,7 @@ typedef struct ax_projection_spec {
 typedef struct ax_record_spec {
     const char *where, *name, *population;
     int32_t cell;
-    const char *of; /* NULL: `at` applies. */
-    int32_t site;
-    ax_site_spec at;
-    const char *variable;
+    ax_variable_spec variable;
 } ax_record_spec;
 
 /* Everything is in the order of the file, and lives in the arena. */
@@ -146,7 +170,9 @@ typedef struct ax_description {
     ax_arena arena;
     const char *origin; /* The file's path, or "model text". */
     ax_run_settings run;
-    int32_t n_cells, n_populations, n_projections, n_records;
+    int32_t n_mechanism_paths, n_globals, n_cells, n_populations, n_projections, n_records;
+    const char *const *mechanism_paths; /* Ready to open. */
+    const ax_mechanism_spec *globals;
     const ax_cell_spec *cells;
     const ax_population_spec *populations;
     const ax_projection_spec *projections;

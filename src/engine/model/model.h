@@ -8,12 +8,13 @@
 
 #include "backend/lowered.h"
 #include "engine/description/description.h"
+#include "mechanisms/catalogue.h"
 
 typedef struct ax_cell_type {
     const char *name;
     ax_lowered_cell lowered;
     int32_t n_compartments;
-    const int32_t *detector_label;       /* For each of lowered.detectors: an AXIL_DETECTORS. */
+    const int32_t *detector_label; /* For each detector, then each emitter: an AXIL_DETECTORS. */
     const struct ax_cell_naming *naming; /* Sections and labels, for people. */
 } ax_cell_type;
 
@@ -83,6 +84,12 @@ struct axil_model {
     ax_warnings warnings;
     double load_seconds;
 
+    ax_catalogue catalogue;
+    /* By id; NULL where no simulated cell has an instance. */
+    const ax_mechanism *const *used_mechanisms;
+    int32_t n_files;
+    const char *const *files; /* Every file that was read, once. */
+
     ax_run_settings run;
     int32_t n_cell_types, n_populations, n_projections, n_traces, n_detector_labels;
     const ax_cell_type *cell_types;
@@ -95,6 +102,7 @@ struct axil_model {
 
     int32_t n_cells, n_sources;
     int64_t n_compartments, n_connections;
+    double min_emitter_delay_ms; /* Of the connections from a net_event; infinite without any. */
 };
 
 const axil_model *ax_model_retain(const axil_model *model);
