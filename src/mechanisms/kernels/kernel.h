@@ -13,6 +13,7 @@
  *   ax_fma, ax_abs, ax_sqrt, ax_floor, ax_trunc; ax_min, ax_max (the second argument for NaN)
  *   ax_lookup(table, i) is table[i], and ax_interpolate(table, i, share) adds share * table[i + 1]
  *   AX_EACH(f, x), AX_EACH_2(f, x, y)      a function of the C library, lane by lane
+ *   AX_INFINITY, AX_NAN                    doubles
  * This file adds ax_exp, ax_log, ax_pow, ax_random and ax_curve_at.
  *
  * The instance, after this file and before the kernels. k is an int; other values are ax_real:

@@ -4,10 +4,15 @@
 #ifndef AX_MULTICORE_VECTOR_H
 #define AX_MULTICORE_VECTOR_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #define AX_KERNEL static inline __attribute__((always_inline))
+#define AX_ROUTINE static __attribute__((noinline, unused)) /* Too long to repeat. */
+
+#define AX_INFINITY __builtin_inf()
+#define AX_NAN __builtin_nan("")
 
 /* A wide row has enough vectors to hide the latency of division, and few enough for registers. */
 #if defined(__AVX512F__)
@@ -40,6 +45,10 @@ typedef double ax_real __attribute__((vector_size(AX_VECTOR_LANES * 8)));
 typedef uint64_t ax_bits __attribute__((vector_size(AX_VECTOR_LANES * 8)));
 typedef int32_t ax_indices __attribute__((vector_size(AX_VECTOR_LANES * 4)));
 
+/* For code that is shared with the GPU and goes lane by lane. */
+#define AX_N_LANES AX_VECTOR_LANES
+#define AX_LANE(x, lane) (x)[lane]
+
 AX_KERNEL ax_real ax_splat(double value)
 {
     return value - (ax_real){0};
@@ -63,6 +72,21 @@ AX_KERNEL ax_mask ax_less(ax_real a, ax_real b)
     return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ);
 }
 
+AX_KERNEL ax_mask ax_at_most(ax_real a, ax_real b)
+{
+    return _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ);
+}
+
+AX_KERNEL ax_mask ax_equal(ax_real a, ax_real b)
+{
+    return _mm512_cmp_pd_mask(a, b, _CMP_EQ_OQ);
+}
+
+AX_KERNEL ax_mask ax_truth(bool value)
+{
+    return value ? 0xFF : 0;
+}
+
 AX_KERNEL ax_real ax_select(ax_mask condition, ax_real yes, ax_real no)
 {
     return _mm512_mask_blend_pd(condition, no, yes);
@@ -73,9 +97,10 @@ AX_KERNEL ax_mask ax_and_less(ax_mask so_far, ax_real a, ax_real b)
     return _mm512_mask_cmp_pd_mask(so_far, a, b, _CMP_LT_OQ);
 }
 
-AX_KERNEL bool ax_all(ax_mask condition)
+/* Bit n is lane n. */
+AX_KERNEL unsigned ax_mask_bits(ax_mask condition)
 {
-    return condition == 0xFF;
+    return condition;
 }
 #else
 typedef ax_bits ax_mask;
@@ -83,6 +108,21 @@ typedef ax_bits ax_mask;
 AX_KERNEL ax_mask ax_less(ax_real a, ax_real b)
 {
     return (ax_mask)(a < b);
+}
+
+AX_KERNEL ax_mask ax_at_most(ax_real a, ax_real b)
+{
+    return (ax_mask)(a <= b);
+}
+
+AX_KERNEL ax_mask ax_equal(ax_real a, ax_real b)
+{
+    return (ax_mask)(a == b);
+}
+
+AX_KERNEL ax_mask ax_truth(bool value)
+{
+    return (ax_mask){0} - (uint64_t)value;
 }
 
 AX_KERNEL ax_real ax_select(ax_mask condition, ax_real yes, ax_real no)
@@ -99,14 +139,35 @@ AX_KERNEL ax_mask ax_and_less(ax_mask so_far, ax_real a, ax_real b)
     return so_far & ax_less(a, b);
 }
 
-AX_KERNEL bool ax_all(ax_mask condition)
+AX_KERNEL unsigned ax_mask_bits(ax_mask condition)
 {
-    uint64_t all = condition[0];
-    for (int lane = 1; lane < AX_VECTOR_LANES; lane++)
-        all &= condition[lane];
-    return all != 0;
+#ifdef AX_X86
+    return (unsigned)AX_X86(movemask)((ax_real)condition);
+#else
+    return (unsigned)((condition[0] & 1) | (condition[1] & 2));
+#endif
 }
 #endif
+
+AX_KERNEL bool ax_all(ax_mask condition)
+{
+    return ax_mask_bits(condition) == (1U << AX_VECTOR_LANES) - 1;
+}
+
+AX_KERNEL ax_mask ax_and(ax_mask a, ax_mask b)
+{
+    return a & b;
+}
+
+AX_KERNEL ax_mask ax_or(ax_mask a, ax_mask b)
+{
+    return a | b;
+}
+
+AX_KERNEL ax_mask ax_not(ax_mask a)
+{
+    return (ax_mask)~a;
+}
 
 AX_KERNEL ax_real ax_fma(ax_real a, ax_real b, ax_real c)
 {
@@ -152,10 +213,70 @@ AX_KERNEL ax_real ax_abs(ax_real x)
     return (ax_real)((ax_bits)x & (uint64_t)INT64_MAX);
 }
 
-/* For x from 0 to 2^31. */
+/* For a magnitude whose sign bit is clear. */
+AX_KERNEL ax_real ax_with_sign_of(ax_real magnitude, ax_real x)
+{
+    return (ax_real)((ax_bits)magnitude | ((ax_bits)x & (uint64_t)INT64_MIN));
+}
+
+AX_KERNEL ax_real ax_sqrt(ax_real x)
+{
+#if defined(AX_X86)
+    return AX_X86(sqrt)(x);
+#elif defined(__aarch64__)
+    return vsqrtq_f64(x);
+#else
+    return (ax_real){sqrt(x[0]), sqrt(x[1])};
+#endif
+}
+
+AX_KERNEL ax_real ax_trunc(ax_real x)
+{
+#if defined(__AVX512F__)
+    return _mm512_roundscale_pd(x, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC);
+#elif defined(__AVX2__)
+    return _mm256_round_pd(x, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC);
+#elif defined(__aarch64__)
+    return vrndq_f64(x);
+#else
+    /* From 2^52 on every double is whole, so adding that much rounds. */
+    ax_real size = ax_abs(x), nearest = (size + 0x1p52) - 0x1p52;
+    ax_real whole = ax_select(ax_less(size, nearest), nearest - 1.0, nearest);
+    return ax_select(ax_less(size, ax_splat(0x1p52)), ax_with_sign_of(whole, x), x);
+#endif
+}
+
 AX_KERNEL ax_real ax_floor(ax_real x)
 {
-    return __builtin_convertvector(__builtin_convertvector(x, ax_indices), ax_real);
+#if defined(__AVX512F__)
+    return _mm512_roundscale_pd(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+#elif defined(__AVX2__)
+    return _mm256_round_pd(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+#elif defined(__aarch64__)
+    return vrndmq_f64(x);
+#else
+    ax_real whole = ax_trunc(x);
+    return ax_select(ax_less(x, whole), whole - 1.0, whole);
+#endif
+}
+
+/* A positive, normal x is significand * 2^exponent, with the significand in [1, 2). */
+AX_KERNEL ax_real ax_significand(ax_real x)
+{
+#ifdef __AVX512F__
+    return _mm512_getmant_pd(x, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero);
+#else
+    return (ax_real)(((ax_bits)x & (UINT64_MAX >> 12)) | (ax_bits)ax_splat(1));
+#endif
+}
+
+AX_KERNEL ax_real ax_exponent(ax_real x)
+{
+#ifdef __AVX512F__
+    return _mm512_getexp_pd(x);
+#else
+    return (ax_real)(((ax_bits)x >> 52) | (ax_bits)ax_splat(0x1p52)) - (0x1p52 + 1023);
+#endif
 }
 
 /* x * 2^n, where n is in the low bits of `shifted` and the result is a normal number. */
@@ -172,6 +293,14 @@ AX_KERNEL ax_real ax_gather(const double *values, const int32_t *index)
     for (int lane = 0; lane < AX_VECTOR_LANES; lane++)
         result[lane] = values[index[lane]];
     return result;
+}
+
+AX_KERNEL ax_real ax_lookup(const double *table, ax_real whole_index)
+{
+    ax_indices lanes = __builtin_convertvector(whole_index, ax_indices);
+    int32_t index[AX_VECTOR_LANES];
+    __builtin_memcpy(index, &lanes, sizeof index);
+    return ax_gather(table, index);
 }
 
 #ifdef __AVX2__
@@ -201,5 +330,22 @@ AX_KERNEL ax_real ax_interpolate(const double *table, ax_real whole_index, ax_re
     return ax_fma(share, ax_gather(table + 1, index), ax_gather(table, index));
 #endif
 }
+
+AX_ROUTINE ax_real ax_each(double (*function)(double), ax_real x)
+{
+    for (int lane = 0; lane < AX_VECTOR_LANES; lane++)
+        x[lane] = function(x[lane]);
+    return x;
+}
+
+AX_ROUTINE ax_real ax_each_2(double (*function)(double, double), ax_real x, ax_real y)
+{
+    for (int lane = 0; lane < AX_VECTOR_LANES; lane++)
+        x[lane] = function(x[lane], y[lane]);
+    return x;
+}
+
+#define AX_EACH(function, x) ax_each(function, x)
+#define AX_EACH_2(function, x, y) ax_each_2(function, x, y)
 
 #endif
