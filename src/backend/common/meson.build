@@ -1,2 +1,9 @@
-backend_common_sources = files('census.c', 'placement.c', 'settings.c', 'tiling.c')
+backend_common_sources = files(
+  'census.c',
+  'columns.c',
+  'mailbox.c',
+  'placement.c',
+  'settings.c',
+  'tiling.c',
+)
 library_sources += backend_common_sources

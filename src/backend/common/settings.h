@@ -8,7 +8,7 @@
 
 static inline ax_conditions ax_conditions_of(const ax_backend_settings *settings)
 {
-    return (ax_conditions){settings->dt_ms, settings->celsius, settings->use_tables};
+    return (ax_conditions){settings->dt_ms, settings->celsius};
 }
 
 /* Crank-Nicolson solves implicitly over half a step. */
@@ -21,6 +21,12 @@ static inline double ax_implicit_ms(const ax_backend_settings *settings)
 static inline int64_t ax_max_sample_rows(const ax_backend_settings *settings)
 {
     return settings->max_period_steps / settings->sample_steps + 1;
+}
+
+/* Accepts the NULL that the settings have for an absent mechanism. */
+static inline int64_t ax_count_shared(const ax_mechanism *mechanism)
+{
+    return mechanism && mechanism->setup ? mechanism->setup->count_shared(mechanism) : 0;
 }
 
 /* Every mechanism's shared values, by id. NULL for lack of memory. */

@@ -72,23 +72,46 @@ bool ax_place_tile(const ax_tiling *tiling, int32_t tile, ax_arena *arena, ax_pl
                           &tiling->rules, arena, out);
 }
 
-bool ax_locate_failure(const ax_tiling *tiling, int32_t tile, const double *v_mV, double limit_mV,
-                       int32_t steps_done, ax_health *health)
+static bool find_worst_node(const ax_tiling *tiling, int32_t tile, const double *v_mV,
+                            double limit_mV, ax_health *health)
 {
     /* Slots are not kept for so rare a use; placing again gives the same ones. */
     ax_arena temporary = {0};
     ax_placement placement;
     bool placed = ax_place_tile(tiling, tile, &temporary, &placement);
     double worst_mV = limit_mV;
-    for (int32_t c = 0; placed && c < placement.n_cells && !health->failed; c++) {
+    for (int32_t c = 0; placed && c < placement.n_cells && worst_mV == limit_mV; c++) {
         for (int32_t node = 0; node < placement.cells[c]->n_nodes && isfinite(worst_mV); node++) {
             double own_mV = v_mV[ax_slot_of(&placement, c, node)];
             if (fabs(own_mV) <= worst_mV)
                 continue;
             worst_mV = fabs(own_mV);
-            *health = (ax_health){true, steps_done, tiling->first_cell[tile] + c, node, own_mV};
+            health->cell = tiling->first_cell[tile] + c;
+            health->node = node;
+            health->v_mV = own_mV;
         }
     }
     ax_arena_release(&temporary);
     return placed;
+}
+
+static int32_t take_low_bits(uint64_t *key, int n_bits)
+{
+    int32_t low = (int32_t)(*key & ((1U << n_bits) - 1));
+    *key >>= n_bits;
+    return low;
+}
+
+bool ax_locate_failure(const ax_tiling *tiling, uint64_t failure_key, uint64_t fault_key,
+                       const double *v_mV, double limit_mV, ax_health *health)
+{
+    int32_t tile = ax_failed_tile(failure_key);
+    *health = (ax_health){.failed = true, .steps_done = (int32_t)(failure_key >> 32)};
+    if (fault_key == AX_HEALTHY)
+        return find_worst_node(tiling, tile, v_mV, limit_mV, health);
+    health->fault = take_low_bits(&fault_key, AX_CAUSE_BITS);
+    health->line = take_low_bits(&fault_key, AX_LINE_BITS);
+    health->mechanism_id = take_low_bits(&fault_key, AX_ID_BITS);
+    health->cell = tiling->first_cell[tile] + (int32_t)fault_key;
+    return true;
 }

@@ -2,6 +2,7 @@
 #ifndef AX_BACKEND_TILING_H
 #define AX_BACKEND_TILING_H
 
+#include "backend/common/failure_keys.h"
 #include "backend/common/placement.h"
 
 /* The first_ arrays have n_tiles + 1 entries, and count within the group. */
@@ -18,8 +19,9 @@ bool ax_cut_into_tiles(const ax_group_spec *spec, ax_tile_rules rules, ax_arena 
 
 bool ax_place_tile(const ax_tiling *tiling, int32_t tile, ax_arena *arena, ax_placement *out);
 
-/* Names the cell and node, given the voltages by slot of a tile that stopped at a bad step. */
-bool ax_locate_failure(const ax_tiling *tiling, int32_t tile, const double *v_mV, double limit_mV,
-                       int32_t steps_done, ax_health *health);
+/* Decodes a group's least failure key, given the failed tile's fault key and, if that is
+ * AX_HEALTHY, its voltages by slot. */
+bool ax_locate_failure(const ax_tiling *tiling, uint64_t failure_key, uint64_t fault_key,
+                       const double *v_mV, double limit_mV, ax_health *health);
 
 #endif
