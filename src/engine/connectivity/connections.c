@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "engine/connectivity/sort.h"
+#include "mechanisms/mechanism.h"
 
 /* The connections that one projection makes to one cell. */
 typedef struct bundle {
@@ -14,12 +15,14 @@ typedef struct bundle {
     int64_t first, stride; /* Of the edges or, for the other rules, of the source cells. */
 } bundle;
 
-/* A weight or delay, which needs an array only if it varies. */
+/* A payload or delay, which needs an array only if it varies. */
 typedef struct column {
     bool varies;
     double first;
     double *each;
 } column;
+
+enum { NOT_KEPT = -1 };
 
 typedef struct builder {
     const axil_model *model;
@@ -28,11 +31,16 @@ typedef struct builder {
     int32_t n_cells;
 
     int64_t n_before; /* Connections in the bundles visited so far. */
-    column weight, delay_ms;
+    column payload, delay_ms;
     double max_delay_ms;
     int32_t *target;
     ax_keyed *by_source;
     ax_keyed *place; /* The index is where the sort put each connection. */
+
+    /* NULL unless a target keeps its connections. */
+    int32_t *n_kept; /* For each target: how many were visited so far, or NOT_KEPT. */
+    int32_t *first_kept;
+    double *kept_weights;
 } builder;
 
 axil_status ax_list_incoming(const axil_model *model, ax_arena *arena, ax_incoming *out,
@@ -126,7 +134,7 @@ static void survey(builder *build, const bundle *b)
 {
     const ax_projection *p = b->projection;
     bool is_first = build->n_before == 0;
-    survey_column(&build->weight, is_first, b, p->edges.weight, p->weight);
+    survey_column(&build->payload, is_first, b, p->edges.weight, p->weight);
     double longest_ms =
         survey_column(&build->delay_ms, is_first, b, p->edges.delay_ms, p->delay_ms);
     build->max_delay_ms = AX_MAX(build->max_delay_ms, longest_ms);
@@ -146,15 +154,31 @@ static void list_sources(builder *build, const bundle *b)
     }
 }
 
+static int32_t target_in(const bundle *b, int32_t n)
+{
+    const int32_t *site = b->projection->edges.site;
+    return b->first_target + b->sites->target[site ? site[b->first + n] : n % b->sites->count];
+}
+
+/* A target's connections come here in the model's order. */
+static double keep_or_carry(builder *build, int32_t target, double weight)
+{
+    if (!build->n_kept || build->n_kept[target] == NOT_KEPT)
+        return weight;
+    int32_t index = build->n_kept[target]++;
+    build->kept_weights[build->first_kept[target] + index] = weight;
+    return index;
+}
+
 static void fill_columns(builder *build, const bundle *b)
 {
     const ax_projection *p = b->projection;
     for (int32_t n = 0; n < b->count; n++) {
         int32_t place = build->place[build->n_before + n].index;
-        int32_t site = p->edges.site ? p->edges.site[b->first + n] : n % b->sites->count;
-        build->target[place] = b->first_target + b->sites->target[site];
-        if (build->weight.each)
-            build->weight.each[place] = value_in(b, p->edges.weight, p->weight, n);
+        int32_t target = build->target[place] = target_in(b, n);
+        if (build->payload.each)
+            build->payload.each[place] =
+                keep_or_carry(build, target, value_in(b, p->edges.weight, p->weight, n));
         if (build->delay_ms.each)
             build->delay_ms.each[place] = value_in(b, p->edges.delay_ms, p->delay_ms, n);
     }
@@ -193,7 +217,7 @@ static bool index_sources(const ax_keyed *sorted, ax_connections *table)
 static bool fill_table(builder *build, ax_connections *table)
 {
     table->target = build->target = AX_NEW(&table->arena, int32_t, table->count);
-    if (!table->target || !allocate_column(&build->weight, table, &table->weight) ||
+    if (!table->target || !allocate_column(&build->payload, table, &table->payload) ||
         !allocate_column(&build->delay_ms, table, &table->delay_ms))
         return false;
     build->by_source = calloc(2 * (size_t)table->count, sizeof *build->by_source);
@@ -211,6 +235,71 @@ static bool fill_table(builder *build, ax_connections *table)
     return indexed;
 }
 
+static bool keeps_connections(const ax_instances *instances)
+{
+    return instances->first_target >= 0 && instances->mechanism->n_connection_values > 0;
+}
+
+/* The group's targets, or zero if none of them keeps its connections. */
+static int32_t count_targets_if_any_keeps(const builder *build)
+{
+    int32_t n_targets = 0;
+    bool any_keeps = false;
+    for (int32_t i = 0; i < build->n_cells; i++) {
+        const ax_lowered_cell *cell = &ax_type_of_cell(build->model, build->cells[i])->lowered;
+        for (int32_t m = 0; m < cell->n_mechanisms; m++)
+            any_keeps |= keeps_connections(&cell->mechanisms[m]);
+        n_targets += cell->n_targets;
+    }
+    return any_keeps ? n_targets : 0;
+}
+
+static void start_kept_counts(builder *build)
+{
+    int32_t *n_kept = build->n_kept;
+    for (int32_t i = 0; i < build->n_cells; i++) {
+        const ax_lowered_cell *cell = &ax_type_of_cell(build->model, build->cells[i])->lowered;
+        for (int32_t target = 0; target < cell->n_targets; target++)
+            n_kept[target] = NOT_KEPT;
+        for (int32_t m = 0; m < cell->n_mechanisms; m++) {
+            const ax_instances *instances = &cell->mechanisms[m];
+            for (int32_t n = 0; keeps_connections(instances) && n < instances->count; n++)
+                n_kept[instances->first_target + n] = 0;
+        }
+        n_kept += cell->n_targets;
+    }
+}
+
+static void count_kept(builder *build, const bundle *b)
+{
+    for (int32_t n = 0; n < b->count; n++) {
+        int32_t *n_kept = &build->n_kept[target_in(b, n)];
+        *n_kept += *n_kept != NOT_KEPT;
+    }
+}
+
+/* Leaves the weights to fill_columns. */
+static bool make_room_for_kept(builder *build, ax_kept_connections *kept)
+{
+    int32_t n_targets = count_targets_if_any_keeps(build);
+    if (n_targets == 0)
+        return true;
+    build->n_kept = AX_NEW(&kept->arena, int32_t, n_targets);
+    int32_t *first = AX_NEW(&kept->arena, int32_t, (int64_t)n_targets + 1);
+    if (!build->n_kept || !first)
+        return false;
+    start_kept_counts(build);
+    visit_bundles(build, count_kept);
+    for (int32_t target = 0; target < n_targets; target++)
+        first[target + 1] = first[target] + AX_MAX(build->n_kept[target], 0);
+    start_kept_counts(build);
+
+    build->payload.varies |= first[n_targets] > 0;
+    kept->first = build->first_kept = first;
+    kept->weights = build->kept_weights = AX_NEW(&kept->arena, double, first[n_targets]);
+    return kept->weights != NULL;
+}
+
 axil_status ax_connect_cells(const axil_model *model, const ax_incoming *incoming,
                              const ax_cell_ref *cells, int32_t n_cells, ax_connections *out,
                              axil_error **err)
@@ -225,7 +314,15 @@ axil_status ax_connect_cells(const axil_model *model, const ax_incoming *incomin
                        n_cells, build.n_before, INT32_MAX);
     out->count = (int32_t)build.n_before;
     out->max_delay_ms = build.max_delay_ms;
-    return out->count == 0 || fill_table(&build, out) ? AXIL_OK : ax_out_of_memory(err);
+    if (!make_room_for_kept(&build, &out->kept) || (out->count > 0 && !fill_table(&build, out)))
+        return ax_out_of_memory(err);
+    return AXIL_OK;
+}
+
+void ax_connections_release(ax_connections *connections)
+{
+    ax_arena_release(&connections->arena);
+    ax_arena_release(&connections->kept.arena);
 }
 
 ax_span ax_connections_from(const ax_connections *connections, int32_t source)

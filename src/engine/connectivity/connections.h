@@ -22,6 +22,13 @@ typedef struct ax_incoming {
 axil_status ax_list_incoming(const axil_model *model, ax_arena *arena, ax_incoming *out,
                              axil_error **err);
 
+/* The connections that a back end keeps, as in ax_group_spec. */
+typedef struct ax_kept_connections {
+    ax_arena arena; /* Apart from the table's, since they are needed only to make the group. */
+    const int32_t *first;
+    const double *weights;
+} ax_kept_connections;
+
 /* Sorted by source. Those from one source to one cell keep the model's order, so an index orders
  * a target's simultaneous events in the same way in any group. */
 typedef struct ax_connections {
@@ -30,14 +37,17 @@ typedef struct ax_connections {
     const int32_t *source; /* The n_sources that have connections here, rising. */
     const int32_t *first;  /* n_sources + 1 entries. */
     const int32_t *target; /* Numbered through the group's cells. */
-    ax_values weight, delay_ms;
+    ax_values payload;     /* As in ax_event. */
+    ax_values delay_ms;
     double max_delay_ms;
+    ax_kept_connections kept;
 } ax_connections;
 
-/* The caller releases out->arena, also after a failure. */
+/* The caller releases the table, also after a failure. */
 axil_status ax_connect_cells(const axil_model *model, const ax_incoming *incoming,
                              const ax_cell_ref *cells, int32_t n_cells, ax_connections *out,
                              axil_error **err);
+void ax_connections_release(ax_connections *connections);
 
 typedef struct ax_span {
     int32_t begin, end;

@@ -111,7 +111,7 @@ bool ax_make_batch(const ax_bucket *bucket, int64_t first_step, int32_t n_steps,
         buffer->first_delivery[tile + 1] = batch->n_deliveries;
     }
     for (int32_t i = 0; i < batch->n_events; i++)
-        buffer->events[i] = (ax_event){scratch->sorted[i].time_ms, scratch->sorted[i].weight};
+        buffer->events[i] = (ax_event){scratch->sorted[i].time_ms, scratch->sorted[i].payload};
     batch->events = buffer->events;
     batch->deliveries = buffer->deliveries;
     batch->first_delivery = buffer->first_delivery;

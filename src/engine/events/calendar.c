@@ -51,22 +51,24 @@ static ax_bucket *bucket_of(const ax_calendar *calendar, int64_t step)
     return &calendar->buckets[period & (calendar->n_buckets - 1)];
 }
 
-/* An event's step is base_step plus the delivery step of offset_ms and its delay. */
+/* An event's step is base_step plus the delivery step of offset_ms and its delay, or
+ * earliest_step if that is later. */
 static bool add_spike(ax_calendar *calendar, int32_t source, double time_ms, int64_t base_step,
-                      double offset_ms)
+                      double offset_ms, int64_t earliest_step)
 {
     const ax_connections *table = calendar->connections;
     ax_span span = ax_connections_from(table, source);
     for (int32_t i = span.begin; i < span.end; i++) {
         double delay_ms = ax_value_at(table->delay_ms, i);
         int64_t step = base_step + ax_delivery_step(offset_ms + delay_ms, calendar->dt_ms);
+        step = AX_MAX(step, earliest_step);
         if (step >= AX_NEVER)
             continue;
         ax_bucket *bucket = bucket_of(calendar, step);
         if (!AX_RESERVE(bucket->events, bucket->capacity, bucket->count + 1))
             return false;
         bucket->events[bucket->count++] = (ax_pending_event){
-            time_ms + delay_ms, ax_value_at(table->weight, i), step, table->target[i], i};
+            time_ms + delay_ms, ax_value_at(table->payload, i), step, table->target[i], i};
         bucket->last_step = AX_MAX(bucket->last_step, step);
     }
     return true;
@@ -75,12 +77,18 @@ static bool add_spike(ax_calendar *calendar, int32_t source, double time_ms, int
 bool ax_calendar_add_fired(ax_calendar *calendar, int32_t source, int64_t step)
 {
     /* Counting from the spike's step makes a delay the same number of steps all through a run. */
-    return add_spike(calendar, source, (double)step * calendar->dt_ms, step, 0);
+    return add_spike(calendar, source, (double)step * calendar->dt_ms, step, 0, 0);
 }
 
 bool ax_calendar_add_given(ax_calendar *calendar, int32_t source, double time_ms)
 {
-    return add_spike(calendar, source, time_ms, 0, time_ms);
+    return add_spike(calendar, source, time_ms, 0, time_ms, 0);
+}
+
+bool ax_calendar_add_emitted(ax_calendar *calendar, int32_t source, double time_ms,
+                             int64_t earliest_step)
+{
+    return add_spike(calendar, source, time_ms, 0, AX_MAX(time_ms, 0), earliest_step);
 }
 
 static void discard_before(ax_bucket *bucket, int64_t step)

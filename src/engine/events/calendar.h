@@ -6,7 +6,7 @@
 #include "engine/connectivity/connections.h"
 
 typedef struct ax_pending_event {
-    double time_ms, weight;
+    double time_ms, payload;
     int64_t step;
     int32_t target, connection;
 } ax_pending_event;
@@ -35,6 +35,9 @@ void ax_calendar_clear(ax_calendar *calendar);
 /* Each adds an event for every connection from the source. */
 bool ax_calendar_add_fired(ax_calendar *calendar, int32_t source, int64_t step);
 bool ax_calendar_add_given(ax_calendar *calendar, int32_t source, double time_ms);
+/* An event that would be due before earliest_step waits for it, and keeps its time. */
+bool ax_calendar_add_emitted(ax_calendar *calendar, int32_t source, double time_ms,
+                             int64_t earliest_step);
 
 /* The bucket with the events from `step` to the end of its period, among others. They stay there,
  * so a batch can be made again with another length. Earlier events may be discarded: calls go

@@ -26,4 +26,19 @@ static inline int64_t ax_delivery_step(double time_ms, double dt_ms)
     return ax_whole_steps((time_ms + 1e-9) / dt_ms + 0.5);
 }
 
+/* A net_event may be dated half a step before the step that made it. Its event is then due this
+ * many steps after that one. */
+static inline int64_t ax_emitter_delay_steps(double delay_ms, double dt_ms)
+{
+    return ax_whole_steps(delay_ms / dt_ms + 1e-9);
+}
+
+/* NEURON's t after more steps, with the rounding of its sum. */
+static inline double ax_advance_clock(double clock_ms, double dt_ms, int64_t n_steps)
+{
+    for (int64_t i = 0; i < 2 * n_steps; i++)
+        clock_ms += dt_ms / 2;
+    return clock_ms;
+}
+
 #endif

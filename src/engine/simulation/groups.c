@@ -1,6 +1,5 @@
 /* Sets up a simulation's groups: their cells, probes, connections and tasks. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "engine/simulation/partition.h"
 #include "engine/simulation/simulation.h"
@@ -17,6 +16,11 @@ typedef struct setup {
     int32_t *probe_trace;
 } setup;
 
+static int32_t number_of(const axil_model *model, ax_cell_ref cell)
+{
+    return model->populations[cell.population].first_cell + cell.index;
+}
+
 /* The traces that need a probe, keyed and sorted by their cell's place in the partition. */
 static ax_keyed *order_traces(setup *set, int32_t *count)
 {
@@ -25,10 +29,8 @@ static ax_keyed *order_traces(setup *set, int32_t *count)
     int32_t *place = AX_NEW(&set->scratch, int32_t, model->n_cells);
     if (!traces || !place)
         return NULL;
-    for (int32_t i = 0; i < model->n_cells; i++) {
-        ax_cell_ref cell = set->partition.cells[i];
-        place[model->populations[cell.population].first_cell + cell.index] = i;
-    }
+    for (int32_t i = 0; i < model->n_cells; i++)
+        place[number_of(model, set->partition.cells[i])] = i;
     *count = 0;
     for (int32_t i = 0; i < model->n_traces; i++)
         if (!model->traces[i].is_constant)
@@ -78,25 +80,30 @@ static axil_status check_targets(const axil_model *model, const ax_group *group,
                    group->n_cells, n_targets, INT32_MAX);
 }
 
-static axil_status lower_group(const setup *set, ax_group *group, axil_error **err)
+static axil_status lower_group(const setup *set, ax_group *group, ax_arena *scratch,
+                               axil_error **err)
 {
     const axil_sim *sim = set->sim;
-    const ax_lowered_cell **cells =
-        (const ax_lowered_cell **)calloc((size_t)group->n_cells, sizeof(const ax_lowered_cell *));
-    if (!cells)
+    const ax_lowered_cell **cells = AX_NEW(scratch, const ax_lowered_cell *, group->n_cells);
+    int32_t *cell_numbers = AX_NEW(scratch, int32_t, group->n_cells);
+    if (!cells || !cell_numbers)
         return ax_out_of_memory(err);
-    for (int32_t i = 0; i < group->n_cells; i++)
+    for (int32_t i = 0; i < group->n_cells; i++) {
         cells[i] = &ax_type_of_cell(sim->model, group->cells[i])->lowered;
+        cell_numbers[i] = number_of(sim->model, group->cells[i]);
+    }
     ax_group_spec spec = {.n_cells = group->n_cells,
                           .cells = cells,
+                          .cell_numbers = cell_numbers,
                           .n_probes = group->n_probes,
-                          .n_connections = group->connections.count,
-                          .probes = set->probes + (group->probe_trace - set->probe_trace)};
+                          .probes = set->probes + (group->probe_trace - set->probe_trace),
+                          .first_kept = group->connections.kept.first,
+                          .kept_weights = group->connections.kept.weights,
+                          .n_connections = group->connections.count};
     ax_backend_failure failure = {0};
-    bool created =
-        sim->backend->create_group(sim->context, &spec, &group->lowered, &group->layout, &failure);
-    free((void *)cells);
-    return created ? AXIL_OK : ax_backend_error(sim, &failure, err);
+    if (!sim->backend->create_group(sim->context, &spec, &group->lowered, &group->layout, &failure))
+        return ax_backend_error(sim, &failure, err);
+    return AXIL_OK;
 }
 
 static axil_status build_group(void *context, int64_t task, int worker, axil_error **err)
@@ -112,7 +119,12 @@ static axil_status build_group(void *context, int64_t task, int worker, axil_err
     if (!ax_calendar_init(&group->calendar, &group->connections, sim->settings.dt_ms,
                           sim->settings.max_period_steps))
         return ax_out_of_memory(err);
-    return lower_group(set, group, err);
+    ax_arena scratch = {0};
+    axil_status status = lower_group(set, group, &scratch, err);
+    ax_arena_release(&scratch);
+    ax_arena_release(&group->connections.kept.arena);
+    group->connections.kept = (ax_kept_connections){0};
+    return status;
 }
 
 /* Preparing comes first in a group, which leaves the tiles to even out the end of a period. */
@@ -157,7 +169,7 @@ void ax_destroy_groups(axil_sim *sim)
     for (int32_t g = 0; g < sim->n_groups; g++) {
         ax_group *group = &sim->groups[g];
         sim->backend->destroy_group(group->lowered);
-        ax_arena_release(&group->connections.arena);
+        ax_connections_release(&group->connections);
         ax_calendar_release(&group->calendar);
         ax_batch_scratch_release(&group->scratch);
         ax_batch_buffer_release(&group->buffers[0]);

@@ -6,7 +6,7 @@
 
 static double cost_of(const ax_cell_type *type)
 {
-    double cost = type->lowered.n_nodes;
+    double cost = AX_MAX(type->lowered.n_nodes, 1);
     for (int32_t i = 0; i < type->lowered.n_mechanisms; i++)
         cost += type->lowered.mechanisms[i].count;
     return cost;
@@ -23,16 +23,25 @@ double ax_step_cost(const axil_model *model)
     return cost;
 }
 
+static int64_t count_ordered_instances(const ax_lowered_cell *cell)
+{
+    int64_t count = 0;
+    for (int32_t i = 0; i < cell->n_mechanisms; i++)
+        if (cell->mechanisms[i].mechanism->is_ordered)
+            count += cell->mechanisms[i].count;
+    return count;
+}
+
 int32_t ax_serial_rows(const axil_model *model)
 {
     enum { WARP_LANES = 32 };
-    int32_t most_rows = 1;
+    int64_t most_rows = 1;
     for (int32_t i = 0; i < model->n_cell_types; i++) {
         const ax_lowered_cell *cell = &model->cell_types[i].lowered;
         int32_t rows = AX_MAX(cell->height, cell->n_nodes / WARP_LANES);
-        most_rows = AX_MAX(most_rows, rows);
+        most_rows = AX_MAX(most_rows, rows + count_ordered_instances(cell));
     }
-    return most_rows;
+    return (int32_t)AX_MIN(most_rows, INT32_MAX);
 }
 
 static int compare_integers(int64_t a, int64_t b)

@@ -14,7 +14,7 @@ typedef struct ax_partition {
 double ax_step_cost(const axil_model *model);
 
 /* The most rows that a device walks one after another for any cell: its height, or its nodes
- * over a warp's lanes. */
+ * over a warp's lanes, and the instances that must be taken one at a time. */
 int32_t ax_serial_rows(const axil_model *model);
 
 /* Groups of group_size cells or, if that is zero, one of about equal cost for each thread. */

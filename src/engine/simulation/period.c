@@ -1,7 +1,8 @@
 /* The loop over integration periods.
  *
  * A period is at most half the least delay between simulated cells, so a spike fired in one is
- * not due before the one after next, and the next batch can be made while the cells advance. */
+ * not due before the one after next, and the next batch can be made while the cells advance. A
+ * net_event's delay counts in whole steps, rounded down, since it may be dated before its step. */
 #include <math.h>
 
 #include "engine/events/steps.h"
@@ -21,6 +22,7 @@ typedef struct round_plan {
     axil_sim *sim;
     bool prepares;
     int64_t first_step, end_step; /* Of the batch. */
+    double clock_ms;              /* At first_step. */
     int64_t end_given;            /* The given spikes before this may have events in it. */
 } round_plan;
 
@@ -30,14 +32,14 @@ static int64_t period_end(const axil_sim *sim, int64_t step, int64_t until_step)
     return AX_MIN(step - step % period_steps + period_steps, until_step);
 }
 
-static round_plan plan_batch(axil_sim *sim, int64_t first_step, int64_t end_step)
+static round_plan plan_batch(axil_sim *sim, int64_t first_step, int64_t end_step, double clock_ms)
 {
     const axil_model *model = sim->model;
     int64_t given = sim->n_given_sent;
     while (given < model->n_given_spikes &&
            ax_delivery_step(model->given_spikes[given].time_ms, sim->settings.dt_ms) < end_step)
         given++;
-    return (round_plan){sim, true, first_step, end_step, given};
+    return (round_plan){sim, true, first_step, end_step, clock_ms, given};
 }
 
 static double batch_work(const round_plan *plan)
@@ -51,11 +53,19 @@ static double batch_work(const round_plan *plan)
            (n_spikes * (fan_out + sim->n_groups) + (double)sim->period_events + sim->n_groups);
 }
 
+static bool send_unsent(const ax_unsent_spike *unsent, ax_calendar *calendar)
+{
+    ax_spike spike = unsent->spike;
+    if (unsent->is_emitted)
+        return ax_calendar_add_emitted(calendar, spike.source, spike.time_ms, unsent->step);
+    return ax_calendar_add_fired(calendar, spike.source, unsent->step);
+}
+
 static bool send_spikes(const round_plan *plan, ax_calendar *calendar)
 {
     const axil_sim *sim = plan->sim;
     for (int64_t i = 0; i < sim->n_unsent; i++)
-        if (!ax_calendar_add_fired(calendar, sim->unsent[i].source, sim->unsent[i].step))
+        if (!send_unsent(&sim->unsent[i], calendar))
             return false;
     for (int64_t i = sim->n_given_sent; i < plan->end_given; i++) {
         const ax_given_spike *spike = &sim->model->given_spikes[i];
@@ -77,6 +87,7 @@ static axil_status prepare_group(void *context, int64_t index, int worker, axil_
                        (int32_t)(plan->end_step - plan->first_step), &group->layout,
                        &group->scratch, buffer))
         return ax_out_of_memory(err);
+    buffer->batch.clock_ms = plan->clock_ms;
     ax_backend_failure failure = {0};
     if (!sim->backend->prepare(group->lowered, &buffer->batch, &failure))
         return ax_backend_error(sim, &failure, err);
@@ -115,7 +126,7 @@ static axil_status run_round(round_plan *plan, int64_t n_tasks, ax_task_fn run, 
 
 static axil_status prepare_period(axil_sim *sim, int64_t end_step, axil_error **err)
 {
-    round_plan plan = plan_batch(sim, sim->step, end_step);
+    round_plan plan = plan_batch(sim, sim->step, end_step, sim->clock_ms);
     return run_round(&plan, sim->n_groups, prepare_group, 0, err);
 }
 
@@ -150,9 +161,11 @@ static axil_status run_period(axil_sim *sim, int64_t end_step, int64_t next_end_
     AX_TRY(dispatch_groups(sim, err));
     double dispatched_seconds = ax_now_seconds();
 
+    /* Once for each step that is run, however often its batch was made. */
+    sim->clock_ms = ax_advance_clock(sim->clock_ms, sim->settings.dt_ms, end_step - sim->step);
     round_plan plan = {.sim = sim};
     if (next_end_step > end_step)
-        plan = plan_batch(sim, end_step, next_end_step);
+        plan = plan_batch(sim, end_step, next_end_step, sim->clock_ms);
     double cell_work = sim->step_cost * (double)AX_MAX(end_step - sim->step, 1);
     AX_TRY(run_round(&plan, sim->n_tasks, run_period_task, cell_work, err));
 
@@ -210,7 +223,8 @@ static axil_status run_periods(axil_sim *sim, int64_t until_step, axil_error **e
         if (sim->progress && end_step < until_step)
             AX_TRY(report_progress(sim, &last_progress, err));
     }
-    return AXIL_OK;
+    /* Not after cancelling, whose moment is chance and so must not show in the spikes' order. */
+    return ax_release_spikes(sim, axil_sim_time_ms(sim)) ? AXIL_OK : ax_out_of_memory(err);
 }
 
 static axil_status find_last_step(const axil_sim *sim, double until_ms, int64_t *step,

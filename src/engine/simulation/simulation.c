@@ -63,7 +63,16 @@ static int64_t least_delay_steps(const axil_model *model, double dt_ms)
         if (model->populations[projection->from].n_cell_types > 0)
             least_ms = fmin(least_ms, projection->min_delay_ms);
     }
-    return ax_delivery_step(least_ms, dt_ms);
+    return AX_MIN(ax_delivery_step(least_ms, dt_ms),
+                  ax_emitter_delay_steps(model->min_emitter_delay_ms, dt_ms));
+}
+
+static bool has_emitters(const axil_model *model)
+{
+    for (int32_t id = 0; id < model->catalogue.n_mechanisms; id++)
+        if (model->used_mechanisms[id] && model->used_mechanisms[id]->emits_spikes)
+            return true;
+    return false;
 }
 
 static int32_t choose_period_steps(const axil_sim *sim, const ax_workload *work,
@@ -84,9 +93,12 @@ static int32_t choose_period_steps(const axil_sim *sim, const ax_workload *work,
 
 static void choose_settings(axil_sim *sim, double dt_ms, const ax_workload *work)
 {
-    const ax_run_settings *run = &sim->model->run;
+    const axil_model *model = sim->model;
+    const ax_run_settings *run = &model->run;
     int64_t sample_steps = AX_MAX(ax_nearest_step(run->sample_ms, dt_ms), 1);
-    sim->step_cost = ax_step_cost(sim->model);
+    sim->step_cost = ax_step_cost(model);
+    sim->has_emitters = has_emitters(model);
+    sim->emitter_delay_steps = ax_emitter_delay_steps(model->min_emitter_delay_ms, dt_ms);
     sim->overlapped = work->delay_steps >= 2;
     sim->settings = (ax_backend_settings){
         .dt_ms = dt_ms,
@@ -94,7 +106,11 @@ static void choose_settings(axil_sim *sim, double dt_ms, const ax_workload *work
         .v_init_mV = run->v_init_mV,
         .v_limit_mV = run->v_limit_mV,
         .crank_nicolson = run->crank_nicolson,
-        .use_tables = run->use_tables,
+        .seed = run->seed,
+        .mechanisms = model->used_mechanisms,
+        .n_mechanisms = model->catalogue.n_mechanisms,
+        .n_fields = model->catalogue.n_ions * AX_FIELDS_PER_ION,
+        .self_event_room = run->self_event_room,
         .sample_steps = sample_steps,
         .max_period_steps = choose_period_steps(sim, work, sample_steps),
         .n_workers = work->n_threads,
@@ -104,7 +120,9 @@ static void choose_settings(axil_sim *sim, double dt_ms, const ax_workload *work
 static axil_status return_to_start(axil_sim *sim, axil_error **err)
 {
     sim->step = sim->n_given_sent = sim->n_unsent = sim->period_events = 0;
+    sim->clock_ms = 0;
     sim->totals = (ax_totals){0};
+    ax_held_spikes_clear(&sim->held);
     ax_queue_clear(&sim->spikes);
     ax_queue_clear(&sim->samples);
     for (int32_t g = 0; g < sim->n_groups; g++)
@@ -140,7 +158,8 @@ static void stop_backend(axil_sim *sim)
     sim->context = NULL;
 }
 
-/* A GPU can be listed and still be busy, too small, too old, or lost to a fork. */
+/* A GPU can be listed and still be busy, too small, too old, lost to a fork, or without a
+ * compiler for the model's mechanisms. */
 static axil_status start_gpu_or_cpu(axil_sim *sim, const axil_sim_options *options,
                                     const ax_workload *work, axil_error **err)
 {
@@ -209,6 +228,7 @@ void axil_sim_destroy(axil_sim *sim)
     axil_error_destroy(sim->gpu_problem);
     ax_queue_clear(&sim->spikes);
     ax_queue_clear(&sim->samples);
+    ax_held_spikes_clear(&sim->held);
     free(sim->unsent);
     ax_arena_release(&sim->arena);
     axil_model_destroy((axil_model *)sim->model);

@@ -3,6 +3,7 @@
 #define AX_ENGINE_SIMULATION_SIMULATION_H
 
 #include "engine/events/batch.h"
+#include "engine/simulation/held.h"
 #include "engine/simulation/queue.h"
 #include "support/pool.h"
 
@@ -29,10 +30,12 @@ typedef struct ax_task {
     int32_t host_task; /* Or AX_PREPARE_TASK. */
 } ax_task;
 
-typedef struct ax_spike {
+typedef struct ax_unsent_spike {
+    ax_spike spike;
+    /* A crossing's step, or the earliest that an emission's events may be delivered in. */
     int64_t step;
-    int32_t source, population;
-} ax_spike;
+    bool is_emitted;
+} ax_unsent_spike;
 
 typedef struct ax_worker_times {
     _Alignas(AX_CACHE_LINE_BYTES) double integrate_seconds;
@@ -59,6 +62,8 @@ struct axil_sim {
     ax_backend_context *context;
     ax_backend_settings settings; /* Periods begin at the multiples of max_period_steps. */
     bool overlapped;              /* The next batch is prepared during a period. */
+    bool has_emitters;
+    int64_t emitter_delay_steps; /* The least. */
     double step_cost;
     int32_t n_groups;
     ax_group *groups;
@@ -66,12 +71,14 @@ struct axil_sim {
     const ax_task *tasks; /* One period's, group by group. */
 
     int64_t step;
+    double clock_ms; /* At that step, as in ax_batch. */
     bool is_running, needs_reset;
-    int next_buffer;       /* Which of each group's buffers is not with the back end. */
-    int64_t period_events; /* In the batches dispatched last. */
-    int64_t n_given_sent;  /* Given spikes that the calendars have had. */
-    ax_spike *unsent;      /* Fired spikes that they have not. */
+    int next_buffer;         /* Which of each group's buffers is not with the back end. */
+    int64_t period_events;   /* In the batches dispatched last. */
+    int64_t n_given_sent;    /* Given spikes that the calendars have had. */
+    ax_unsent_spike *unsent; /* Fired spikes that they have not. */
     int64_t n_unsent, unsent_capacity;
+    ax_held_spikes held;      /* Those that a later period could still precede. */
     ax_queue spikes, samples; /* For the caller. A sample is a row of all traces. */
 
     double build_seconds;
@@ -105,7 +112,19 @@ void ax_destroy_groups(axil_sim *sim);
 axil_status ax_initialise_groups(axil_sim *sim, axil_error **err);
 
 /* results.c: stores what the groups returned for the period up to end_step, and moves the
- * simulation there or, if a voltage failed, to the last sound step. */
+ * simulation there or, if a cell failed, to the last sound step. */
 axil_status ax_store_results(axil_sim *sim, int64_t end_step, axil_error **err);
+
+/* spikes.c: takes the groups' spikes that were made up to last_step, for the calendars and the
+ * caller. This and the next are false if memory ran out. */
+bool ax_store_spikes(axil_sim *sim, int64_t last_step);
+
+/* Lets the caller have the held spikes up to and with that time. */
+bool ax_release_spikes(axil_sim *sim, double until_ms);
+
+/* failure.c: the group with the period's first failure, or NULL; and its message. */
+const ax_group *ax_first_failed_group(const axil_sim *sim);
+axil_status ax_describe_failure(const axil_sim *sim, const ax_group *group, int64_t step,
+                                axil_error **err);
 
 #endif
