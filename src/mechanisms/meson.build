@@ -1,1 +1,21 @@
-library_sources += files('catalogue.c')
+subdir('syntax')
+subdir('compiler')
+
+# From a .mod file to kernels' source. The build's own tools need this much too.
+nmodl_sources = [syntax_sources, compiler_sources, files('kernel_set.c')]
+
+# In the order of ax_builtin_sources.
+builtin_files = files(
+  'builtin/pas.mod',
+  'builtin/IClamp.mod',
+  'builtin/ExpSyn.mod',
+  'builtin/Exp2Syn.mod',
+  'builtin/hh.mod',
+  'builtin/ion_nernst.mod',
+  'builtin/ion_centring.mod',
+)
+subdir('generate')
+
+library_sources += nmodl_sources
+library_sources += files('catalogue.c', 'catalogue_files.c', 'catalogue_ions.c', 'describe.c')
+library_dependencies += builtin_headers_dep

@@ -1,0 +1,128 @@
+/* Compiles the built-in mechanisms into the headers that kernel_set.h describes, and writes their
+ * text as builtin_sources.h. Each file is compiled with every choice of options, so that no run of
+ * built-in mechanisms needs a C compiler. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "mechanisms/compiler/compiler.h"
+#include "mechanisms/generate/output.h"
+#include "mechanisms/kernel_set.h"
+#include "support/text.h"
+
+enum { N_CHOICES = 4, FIRST_INPUT = 4 };
+
+typedef struct builtin_file {
+    const char *name, *text;
+} builtin_file;
+
+typedef struct builtins {
+    ax_arena arena;
+    int32_t n_files, n_members;
+    builtin_file *files;
+    const ax_mechanism **members;
+} builtins;
+
+static void add_unless_repeated(builtins *all, const ax_mechanism *mechanism)
+{
+    for (int32_t n = 0; n < all->n_members; n++)
+        if (all->members[n]->kernel_key == mechanism->kernel_key)
+            return;
+    all->members[all->n_members++] = mechanism;
+}
+
+static axil_status compile_choice(builtins *all, const char *path, builtin_file *file, int choice,
+                                  axil_error **err)
+{
+    ax_compile_options options = {
+        .use_tables = choice & 1, .crank_nicolson = choice & 2, .is_builtin = true};
+    ax_mechanism *mechanism = AX_NEW(&all->arena, ax_mechanism, 1);
+    if (!mechanism)
+        return ax_out_of_memory(err);
+    ax_syntax syntax = {0};
+    AX_TRY(ax_parse_nmodl(path, file->text, &all->arena, &syntax, err));
+    ax_warnings warnings = {0};
+    axil_status status =
+        ax_compile_mechanism(&syntax, options, &all->arena, mechanism, &warnings, err);
+    ax_warnings_release(&warnings);
+    AX_TRY(status);
+    file->name = mechanism->name;
+    add_unless_repeated(all, mechanism);
+    return AXIL_OK;
+}
+
+static axil_status compile_file(builtins *all, const char *path, axil_error **err)
+{
+    char *text = NULL;
+    size_t length = 0;
+    AX_TRY(ax_read_text(path, &text, &length, err));
+    builtin_file *file = &all->files[all->n_files++];
+    file->text = ax_arena_text(&all->arena, text);
+    free(text);
+    if (!file->text)
+        return ax_out_of_memory(err);
+    for (int choice = 0; choice < N_CHOICES; choice++)
+        AX_TRY(compile_choice(all, path, file, choice, err));
+    return AXIL_OK;
+}
+
+static axil_status write_header(const char *path, const char *text, axil_error **err)
+{
+    FILE *out = NULL;
+    AX_TRY(ax_open_output(path, &out, err));
+    (void)fprintf(out, "/* Made by the build from src/mechanisms/builtin. */\n%s", text);
+    return ax_close_output(path, out, err);
+}
+
+static axil_status write_set(const builtins *all, const char *kernels_path, const char *keys_path,
+                             axil_error **err)
+{
+    ax_kernel_frame frame = {"/* NOLINTBEGIN */\n", "/* NOLINTEND */\n"};
+    char *text = ax_write_kernel_set(frame, all->members, all->n_members);
+    if (!text)
+        return ax_out_of_memory(err);
+    axil_status status = write_header(kernels_path, text, err);
+    text[strlen(text) - strlen(frame.after)] = '\0';
+    if (status == AXIL_OK)
+        status = write_header(keys_path, strstr(text, "#define AX_SET_MEMBERS"), err);
+    free(text);
+    return status;
+}
+
+static axil_status write_sources(const builtins *all, const char *path, axil_error **err)
+{
+    FILE *out = NULL;
+    AX_TRY(ax_open_output(path, &out, err));
+    (void)fputs("/* Made by the build from src/mechanisms/builtin. */\n"
+                "static const struct {\n    const char *name, *text;\n} ax_builtin_sources[] = {\n",
+                out);
+    for (const builtin_file *file = all->files; file < all->files + all->n_files; file++) {
+        (void)fprintf(out, "    {\"%s\",\n", file->name);
+        ax_write_literal(out, file->text, strlen(file->text));
+        (void)fputs("},\n", out);
+    }
+    (void)fputs("};\n", out);
+    return ax_close_output(path, out, err);
+}
+
+static axil_status run(builtins *all, int argc, char **argv, axil_error **err)
+{
+    if (argc <= FIRST_INPUT)
+        return ax_fail(err, AXIL_E_INPUT, "usage: compile_builtins KERNELS KEYS SOURCES FILE...");
+    all->files = AX_NEW(&all->arena, builtin_file, argc);
+    all->members = AX_NEW(&all->arena, const ax_mechanism *, (int64_t)N_CHOICES *argc);
+    if (!all->files || !all->members)
+        return ax_out_of_memory(err);
+    for (int i = FIRST_INPUT; i < argc; i++)
+        AX_TRY(compile_file(all, argv[i], err));
+    AX_TRY(write_set(all, argv[1], argv[2], err));
+    return write_sources(all, argv[3], err);
+}
+
+int main(int argc, char **argv)
+{
+    builtins all = {0};
+    axil_error *error = NULL;
+    axil_status status = run(&all, argc, argv, &error);
+    ax_arena_release(&all.arena);
+    return ax_finish_tool(status, error);
+}
