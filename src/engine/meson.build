@@ -1,5 +1,6 @@
 subdir('description')
 subdir('morphology')
+subdir('mechanisms')
 subdir('model')
 subdir('connectivity')
 subdir('events')

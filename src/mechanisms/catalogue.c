@@ -1,191 +1,297 @@
-/* Names, defaults and set-up arithmetic of the built-in mechanisms. */
-#include <math.h>
+/* Decides which file stands for each mechanism's name, and puts the mechanisms in order. */
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "mechanisms/builtins.h"
-#include "mechanisms/mechanism.h"
+#include "builtin_sources.h"
+#include "mechanisms/catalogue_parts.h"
 
-#define PARAMETERS(list) .n_parameters = sizeof(list) / sizeof *(list), .parameters = (list)
-#define VARIABLES(list) .n_variables = sizeof(list) / sizeof *(list), .variables = (list)
+enum { N_BUILTINS = AX_COUNT_OF(ax_builtin_sources) };
 
-static const ax_parameter pas_parameters[] = {
-    {.name = "g", .default_value = 0.001},
-    {.name = "e", .default_value = -70},
-};
-static const ax_variable pas_variables[] = {{.name = "i", .column = PAS_I}};
+typedef struct loader {
+    ax_catalogue *catalogue;
+    ax_mod_files files; /* The built-in ones, then the user's. */
+    ax_ion_templates templates;
+    const char **wanted; /* Sorted, without repeats. */
+    int32_t n_wanted;
+} loader;
 
-static const ax_parameter hh_parameters[] = {
-    {.name = "gnabar", .default_value = 0.12},
-    {.name = "gkbar", .default_value = 0.036},
-    {.name = "gl", .default_value = 0.0003},
-    {.name = "el", .default_value = -54.3},
-    {.name = "ena", .default_value = 50, .is_ion_value = true},
-    {.name = "ek", .default_value = -77, .is_ion_value = true},
-};
-static const ax_variable hh_variables[] = {
-    {.name = "m", .column = HH_M},
-    {.name = "h", .column = HH_H},
-    {.name = "n", .column = HH_N},
-    {.name = "gna", .column = HH_GNA},
-    {.name = "gk", .column = HH_GK},
-    {.name = "il", .column = HH_IL},
-    {.name = "ina", .column = HH_INA, .is_ion_value = true},
-    {.name = "ik", .column = HH_IK, .is_ion_value = true},
-};
-
-static double x_over_expm1(double x)
+static int compare_names(const void *a, const void *b)
 {
-    return x == 0 ? 1 : x / expm1(x);
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static void fill_hh_shared(const ax_conditions *conditions, double *shared)
+/* Returns how many are left. */
+static int32_t sort_without_repeats(const char **names, int32_t count)
 {
-    double q10 = shared[HH_Q10] = pow(3, (conditions->celsius - 6.3) / 10);
-    double *entry = shared + HH_TABLE;
-    for (int row = 0; row <= HH_TABLE_INTERVALS; row++) {
-        double v = HH_TABLE_FROM_MV + row;
-        double opening[] = {x_over_expm1(-(v + 40) / 10), 0.07 * exp(-(v + 65) / 20),
-                            0.1 * x_over_expm1(-(v + 55) / 10)};
-        double closing[] = {4 * exp(-(v + 65) / 18), 1 / (exp(-(v + 35) / 10) + 1),
-                            0.125 * exp(-(v + 65) / 80)};
-        for (int gate = 0; gate < 3; gate++, entry += HH_GATE_ENTRIES) {
-            entry[0] = opening[gate] / (opening[gate] + closing[gate]);
-            entry[2] = 1 / (q10 * (opening[gate] + closing[gate]));
-            entry[1] = entry[3] = 0;
-            if (row > 0) {
-                double *previous = entry - HH_ROW_ENTRIES;
-                previous[1] = entry[0] - previous[0];
-                previous[3] = entry[2] - previous[2];
-            }
+    qsort(names, (size_t)count, sizeof *names, compare_names);
+    int32_t n_kept = 0;
+    for (int32_t i = 0; i < count; i++)
+        if (n_kept == 0 || strcmp(names[n_kept - 1], names[i]) != 0)
+            names[n_kept++] = names[i];
+    return n_kept;
+}
+
+static axil_status note_wanted(loader *load, const ax_catalogue_request *request, axil_error **err)
+{
+    load->wanted = AX_NEW(&load->files.scratch, const char *, request->n_wanted);
+    if (!load->wanted)
+        return ax_out_of_memory(err);
+    for (int32_t i = 0; i < request->n_wanted; i++)
+        load->wanted[i] = request->wanted[i];
+    load->n_wanted = sort_without_repeats(load->wanted, request->n_wanted);
+    return AXIL_OK;
+}
+
+static bool is_wanted(const loader *load, const char *name)
+{
+    return bsearch(&name, load->wanted, (size_t)load->n_wanted, sizeof name, compare_names);
+}
+
+/* The first file that stands for the name, or NULL. */
+static ax_mod_file *find_holder(const loader *load, const char *name)
+{
+    for (int64_t i = 0; i < load->files.count; i++) {
+        ax_mod_file *file = &load->files.items[i];
+        if (file->mechanism && strcmp(file->mechanism->name, name) == 0)
+            return file;
+    }
+    return NULL;
+}
+
+static const ax_mechanism *take_template(const loader *load, const char *name)
+{
+    ax_mod_file *file = find_holder(load, name);
+    const ax_mechanism *template = file->mechanism;
+    file->mechanism = NULL;
+    file->is_parsed = false; /* Its ion is a placeholder, whose valence says nothing. */
+    return template;
+}
+
+static axil_status compile_builtins(loader *load, ax_compile_options options, axil_error **err)
+{
+    options.is_builtin = true;
+    for (int i = 0; i < N_BUILTINS; i++) {
+        ax_mod_file *file = ax_add_mod_file(&load->files, ax_builtin_sources[i].name);
+        if (!file)
+            return ax_out_of_memory(err);
+        file->text = ax_builtin_sources[i].text;
+        AX_TRY(
+            ax_compile_mod_file(file, options, &load->files.scratch, &load->catalogue->arena, err));
+    }
+    load->templates.nernst = take_template(load, "ion_nernst");
+    load->templates.centring = take_template(load, "ion_centring");
+    return AXIL_OK;
+}
+
+/* Included files count, since two folders may give one INCLUDE different meanings. */
+static bool have_equal_text(const ax_mod_file *first, const ax_mod_file *second)
+{
+    const ax_source *a = first->syntax.sources, *b = second->syntax.sources;
+    while (a && b && strcmp(a->text, b->text) == 0) {
+        a = a->next;
+        b = b->next;
+    }
+    return !a && !b;
+}
+
+/* Leaves one file to stand for the name of this one, the latest to be compiled. */
+static axil_status claim_name(const loader *load, ax_mod_file *file, axil_error **err)
+{
+    const char *name = file->mechanism->name;
+    ax_mod_file *holder = find_holder(load, name);
+    if (holder - load->files.items < N_BUILTINS) {
+        holder->mechanism = NULL;
+    } else if (holder != file) {
+        if (is_wanted(load, name) && !have_equal_text(holder, file))
+            return ax_fail(
+                err, AXIL_E_INPUT,
+                "%s and %s define %s differently; leave one out, or rename its mechanism",
+                holder->path, file->path, name);
+        file->mechanism = NULL;
+        return AXIL_OK;
+    }
+    file->is_wanted = is_wanted(load, name);
+    return AXIL_OK;
+}
+
+static axil_status pass_on_fault(const ax_mod_file *file, axil_status status, axil_error **err)
+{
+    return ax_fail(err, status, "%s", axil_error_message(file->fault));
+}
+
+/* A folder's faulty files keep their faults, to be judged once all names are known. */
+static axil_status compile_users_files(loader *load, ax_compile_options options, axil_error **err)
+{
+    options.is_builtin = false;
+    for (int64_t i = N_BUILTINS; i < load->files.count; i++) {
+        ax_mod_file *file = &load->files.items[i];
+        axil_status status = ax_compile_mod_file(file, options, &load->files.scratch,
+                                                 &load->catalogue->arena, &file->fault);
+        if (status == AXIL_OK)
+            AX_TRY(claim_name(load, file, err));
+        else if (status != AXIL_E_INPUT || !file->is_from_folder)
+            return pass_on_fault(file, status, err);
+    }
+    return AXIL_OK;
+}
+
+static bool is_name_letter(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+static bool starts_with_word(const char *text, const char *word)
+{
+    return strncmp(text, word, strlen(word)) == 0 && !is_name_letter(text[strlen(word)]);
+}
+
+/* For a text that the parser gave up on before it came to the name. */
+static bool seems_to_declare(const char *text, const char *name)
+{
+    static const char *const keywords[] = {"SUFFIX", "POINT_PROCESS", "ARTIFICIAL_CELL"};
+    for (int i = 0; i < AX_COUNT_OF(keywords); i++) {
+        for (const char *at = text; (at = strstr(at, keywords[i]));) {
+            at += strlen(keywords[i]);
+            at += strspn(at, " \t\r\n");
+            if (starts_with_word(at, name))
+                return true;
         }
     }
+    return false;
 }
 
-static const ax_parameter expsyn_parameters[] = {
-    {.name = "tau", .default_value = 0.1, .must_be_positive = true},
-    {.name = "e", .default_value = 0},
-};
-static const ax_variable expsyn_variables[] = {
-    {.name = "g", .column = EXPSYN_G},
-    {.name = "i", .column = EXPSYN_I},
-};
-
-static void derive_expsyn(const double *parameters, const ax_conditions *conditions,
-                          double *constants)
+static bool may_hold_wanted_name(const loader *load, const ax_mod_file *file)
 {
-    constants[EXPSYN_DECAY] = exp(-conditions->dt_ms / parameters[0]);
-    constants[EXPSYN_E] = parameters[1];
+    if (file->syntax.name)
+        return is_wanted(load, file->syntax.name);
+    const char *file_name = strrchr(file->path, '/') + 1;
+    for (int32_t i = 0; i < load->n_wanted; i++) {
+        const char *name = load->wanted[i];
+        bool is_namesake = starts_with_word(file_name, name);
+        if (file->text ? seems_to_declare(file->text, name) : is_namesake)
+            return true;
+        /* The fault may lie in the declaration itself, so a missing name needs less evidence. */
+        if (!find_holder(load, name) && (!file->text || is_namesake || strstr(file->text, name)))
+            return true;
+    }
+    return false;
 }
 
-static const ax_parameter exp2syn_parameters[] = {
-    {.name = "tau1", .default_value = 0.1, .must_be_positive = true},
-    {.name = "tau2", .default_value = 10, .must_be_positive = true},
-    {.name = "e", .default_value = 0},
-};
-static const ax_variable exp2syn_variables[] = {
-    {.name = "A", .column = EXP2SYN_A},
-    {.name = "B", .column = EXP2SYN_B},
-    {.name = "g", .column = EXP2SYN_G},
-    {.name = "i", .column = EXP2SYN_I},
-};
-
-static void derive_exp2syn(const double *parameters, const ax_conditions *conditions,
-                           double *constants)
+static axil_status report_on_files(const loader *load, ax_warnings *warnings, axil_error **err)
 {
-    /* NEURON's bounds on the rise, which keep the peak's normalisation finite. */
-    double fall_ms = parameters[1];
-    double rise_ms = fmax(fmin(parameters[0], 0.9999 * fall_ms), 1e-9 * fall_ms);
-    double peak_ms = rise_ms * fall_ms / (fall_ms - rise_ms) * log(fall_ms / rise_ms);
-    constants[EXP2SYN_DECAY_A] = exp(-conditions->dt_ms / rise_ms);
-    constants[EXP2SYN_DECAY_B] = exp(-conditions->dt_ms / fall_ms);
-    constants[EXP2SYN_E] = parameters[2];
-    constants[EXP2SYN_PEAK_FACTOR] = 1 / (exp(-peak_ms / fall_ms) - exp(-peak_ms / rise_ms));
+    for (int64_t i = N_BUILTINS; i < load->files.count; i++) {
+        const ax_mod_file *file = &load->files.items[i];
+        if (file->fault && may_hold_wanted_name(load, file))
+            return pass_on_fault(file, AXIL_E_INPUT, err);
+        const char *fault = axil_error_message(file->fault);
+        if (file->fault)
+            AX_TRY(ax_warn(warnings, err, "skipped a file that the model does not use: %.*s",
+                           (int)strcspn(fault, "\n"), fault));
+        for (int64_t k = 0; file->is_wanted && k < file->warnings.count; k++)
+            AX_TRY(ax_warn(warnings, err, "%s", file->warnings.messages[k]));
+    }
+    return AXIL_OK;
 }
 
-static const ax_parameter iclamp_parameters[] = {
-    {.name = "delay", .alias = "del"},
-    {.name = "dur"},
-    {.name = "amp"},
-};
-static const ax_variable iclamp_variables[] = {{.name = "i", .column = ICLAMP_I}};
-
-static const ax_mechanism catalogue[AX_N_BUILTINS] = {
-    {
-        .name = "pas",
-        .id = AX_PAS,
-        .is_leak = true,
-        .operations = 6,
-        PARAMETERS(pas_parameters),
-        VARIABLES(pas_variables),
-        .n_constants = PAS_I,
-        .n_outputs = 1,
-    },
-    {
-        .name = "hh",
-        .id = AX_HH,
-        .operations = 200,
-        PARAMETERS(hh_parameters),
-        VARIABLES(hh_variables),
-        .n_constants = HH_M,
-        .n_states = 3,
-        .n_outputs = 5,
-        .n_shared = HH_N_SHARED,
-        .fill_shared = fill_hh_shared,
-    },
-    {
-        .name = "ExpSyn",
-        .id = AX_EXPSYN,
-        .is_point = true,
-        .receives_events = true,
-        .is_linear = true,
-        .operations = 10,
-        PARAMETERS(expsyn_parameters),
-        VARIABLES(expsyn_variables),
-        .n_constants = EXPSYN_G,
-        .n_states = 1,
-        .n_outputs = 1,
-        .derive = derive_expsyn,
-    },
-    {
-        .name = "Exp2Syn",
-        .id = AX_EXP2SYN,
-        .is_point = true,
-        .receives_events = true,
-        .is_linear = true,
-        .operations = 14,
-        PARAMETERS(exp2syn_parameters),
-        VARIABLES(exp2syn_variables),
-        .n_constants = EXP2SYN_A,
-        .n_states = 2,
-        .n_outputs = 2,
-        .derive = derive_exp2syn,
-    },
-    {
-        .name = "IClamp",
-        .id = AX_ICLAMP,
-        .is_point = true,
-        .operations = 10,
-        PARAMETERS(iclamp_parameters),
-        VARIABLES(iclamp_variables),
-        .n_constants = ICLAMP_I,
-        .n_outputs = 1,
-    },
-};
-
-int32_t ax_catalogue_size(void)
+static axil_status list_files(const loader *load, axil_error **err)
 {
-    return AX_N_BUILTINS;
+    ax_catalogue *catalogue = load->catalogue;
+    int64_t most = 0;
+    for (int64_t i = N_BUILTINS; i < load->files.count; i++) {
+        most++;
+        for (const ax_source *source = load->files.items[i].syntax.sources; source;
+             source = source->next)
+            most++;
+    }
+    const char **paths = AX_NEW(&catalogue->arena, const char *, most);
+    if (!paths)
+        return ax_out_of_memory(err);
+    int32_t count = 0;
+    for (int64_t i = N_BUILTINS; i < load->files.count; i++) {
+        const ax_mod_file *file = &load->files.items[i];
+        paths[count++] = file->path;
+        for (const ax_source *source = file->syntax.sources; source; source = source->next)
+            paths[count++] = source->path;
+    }
+    count = sort_without_repeats(paths, count);
+    for (int32_t i = 0; i < count; i++) {
+        paths[i] = ax_arena_text(&catalogue->arena, paths[i]);
+        if (!paths[i])
+            return ax_out_of_memory(err);
+    }
+    catalogue->files = paths;
+    catalogue->n_files = count;
+    return AXIL_OK;
 }
 
-const ax_mechanism *ax_catalogue_entry(int32_t id)
+static bool writes_concentration(const ax_mechanism *mechanism)
 {
-    return &catalogue[id];
+    for (int32_t i = 0; i < mechanism->n_ions; i++)
+        if (mechanism->ions[i].writes & (1U << AX_INSIDE | 1U << AX_OUTSIDE))
+            return true;
+    return false;
 }
 
-const ax_mechanism *ax_catalogue_find(const char *name)
+/* Every mechanism lives in the catalogue's arena, so none is really constant. */
+static void give_next_id(ax_catalogue *catalogue, const ax_mechanism *mechanism)
 {
-    for (int32_t id = 0; id < AX_N_BUILTINS; id++)
-        if (strcmp(catalogue[id].name, name) == 0)
-            return &catalogue[id];
+    ax_mechanism *own = (ax_mechanism *)mechanism;
+    own->id = catalogue->n_mechanisms++;
+    catalogue->mechanisms[own->id] = own;
+}
+
+static axil_status put_in_order(const loader *load, axil_error **err)
+{
+    ax_catalogue *catalogue = load->catalogue;
+    const ax_mod_file *files = load->files.items;
+    catalogue->mechanisms = AX_NEW(&catalogue->arena, ax_mechanism *,
+                                   load->files.count + 2 * (int64_t)catalogue->n_ions);
+    if (!catalogue->mechanisms)
+        return ax_out_of_memory(err);
+    for (int32_t i = 0; i < catalogue->n_ions; i++)
+        give_next_id(catalogue, catalogue->ions[i].centring);
+    for (int64_t i = load->files.count - 1; i >= 0; i--)
+        if (files[i].mechanism && writes_concentration(files[i].mechanism))
+            give_next_id(catalogue, files[i].mechanism);
+    for (int32_t i = 0; i < catalogue->n_ions; i++)
+        give_next_id(catalogue, catalogue->ions[i].nernst);
+    for (int64_t i = 0; i < load->files.count; i++)
+        if (files[i].mechanism && !writes_concentration(files[i].mechanism))
+            give_next_id(catalogue, files[i].mechanism);
+    return AXIL_OK;
+}
+
+static axil_status load_all(loader *load, const ax_catalogue_request *request,
+                            ax_warnings *warnings, axil_error **err)
+{
+    AX_TRY(note_wanted(load, request, err));
+    AX_TRY(compile_builtins(load, request->options, err));
+    for (int32_t i = 0; i < request->n_paths; i++)
+        AX_TRY(ax_find_mod_files(&load->files, request->paths[i], err));
+    AX_TRY(compile_users_files(load, request->options, err));
+    AX_TRY(report_on_files(load, warnings, err));
+    AX_TRY(ax_gather_ions(&load->files, load->templates, load->catalogue, err));
+    AX_TRY(list_files(load, err));
+    return put_in_order(load, err);
+}
+
+axil_status ax_catalogue_load(const ax_catalogue_request *request, ax_catalogue *out,
+                              ax_warnings *warnings, axil_error **err)
+{
+    *out = (ax_catalogue){0};
+    loader load = {.catalogue = out};
+    axil_status status = load_all(&load, request, warnings, err);
+    ax_mod_files_release(&load.files);
+    return status;
+}
+
+ax_mechanism *ax_catalogue_find(const ax_catalogue *catalogue, const char *name)
+{
+    for (int32_t id = 0; id < catalogue->n_mechanisms; id++) {
+        ax_mechanism *mechanism = catalogue->mechanisms[id];
+        if (strcmp(mechanism->name, name) == 0 && ax_is_nameable(mechanism))
+            return mechanism;
+    }
     return NULL;
 }
