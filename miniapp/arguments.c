@@ -19,12 +19,14 @@ static const command_spec commands[] = {
      "Simulate a model, and write its spikes, traces and report"},
     {AX_INSPECT, "inspect", "model, SWC or ASC file", "inspect FILE",
      "Check and describe a model, or an SWC or ASC morphology"},
+    {AX_MOD, "mod", ".mod file or a folder", "mod PATH...",
+     "Compile .mod files, and list their parameters and states"},
     {AX_BENCH, "bench", NULL, "bench", "Generate a network, and measure its time and memory"},
     {AX_DEVICES, "devices", NULL, "devices", "List the CPU and the GPUs that Axil can use"},
     {0},
 };
 
-typedef enum { SWITCH, TEXT, WHOLE, POSITIVE, NOT_NEGATIVE } value_kind;
+typedef enum { SWITCH, TEXT, PATHS, WHOLE, POSITIVE, NOT_NEGATIVE } value_kind;
 
 typedef struct flag_spec {
     const char *name, *placeholder;
@@ -57,14 +59,17 @@ static const flag_spec flags[] = {
     {"--dt", "MS", AX_BENCH, POSITIVE, FIELD(dt_ms), "time step (0.025)", 0},
     {"--tstop", "MS", AX_RUN, NOT_NEGATIVE, FIELD(tstop_ms), "time to simulate (the model's)", 0},
     {"--dt", "MS", AX_RUN, POSITIVE, FIELD(dt_ms), "time step (the model's)", 0},
-    {"--threads", "N", SIMULATING | AX_INSPECT, WHOLE, FIELD(threads),
+    {"--mechanisms", "PATH", SIMULATING | AX_INSPECT, PATHS, FIELD(mechanisms),
+     "one more .mod file or folder of them; may be repeated", 0},
+    {"--threads", "N", SIMULATING | AX_INSPECT | AX_MOD, WHOLE, FIELD(threads),
      "N threads; 0 is all cores, -N all but N (0)", -INT32_MAX},
     {"--backend", "NAME", SIMULATING, TEXT, FIELD(backend), "auto, multicore or gpu (auto)", 0},
     {"--group-size", "CELLS", SIMULATING, WHOLE, FIELD(group_size),
      "cells in a group; 0 lets Axil choose (0)", 0},
     {"--quiet", "", AX_RUN, SWITCH, FIELD(quiet), "print only warnings and errors", 0},
     {"--sections", "", AX_INSPECT, SWITCH, FIELD(sections), "list every section", 0},
-    {"--json", "", AX_INSPECT | AX_BENCH | AX_DEVICES, SWITCH, FIELD(json), "print JSON", 0},
+    {"--json", "", AX_INSPECT | AX_MOD | AX_BENCH | AX_DEVICES, SWITCH, FIELD(json), "print JSON",
+     0},
     {"--print-model", "", AX_BENCH, SWITCH, FIELD(print_model),
      "print the network as a model file, and do not run it", 0},
     {0},
@@ -128,7 +133,8 @@ static int refuse_command(const char *word)
         if (dissimilarity(word, strlen(word), command->name) < most_dissimilar_hint)
             return ax_refuse("unknown command '%s'; did you mean '%s'?", word, command->name);
     return ax_refuse(
-        "unknown command '%s'; expected run, inspect, bench or devices (see 'axil --help')", word);
+        "unknown command '%s'; expected run, inspect, mod, bench or devices (see 'axil --help')",
+        word);
 }
 
 static bool is_named(const char *word, size_t length, const char *name)
@@ -138,9 +144,6 @@ static bool is_named(const char *word, size_t length, const char *name)
 
 static int refuse_flag(const command_spec *command, const char *word, size_t length)
 {
-    if (is_named(word, length, "--mechanisms"))
-        return ax_refuse("--mechanisms: this version does not support .mod files; the built-in "
-                         "mechanisms are pas, hh, ExpSyn, Exp2Syn and IClamp");
     size_t dashes = strspn(word, "-");
     const char *nearest = NULL;
     double least = most_dissimilar_hint;
@@ -179,6 +182,16 @@ static int read_real(const flag_spec *flag, const char *text, double *value)
     return AX_EXIT_OK;
 }
 
+static int append_path(ax_path_list *list, const char *path)
+{
+    const char **paths = reallocarray(list->paths, (size_t)list->count + 1, sizeof *paths);
+    if (!paths)
+        return ax_no_memory();
+    paths[list->count++] = path;
+    list->paths = paths;
+    return AX_EXIT_OK;
+}
+
 static int store_value(const flag_spec *flag, const char *text, ax_arguments *arguments)
 {
     void *field = (char *)arguments + flag->offset;
@@ -188,6 +201,8 @@ static int store_value(const flag_spec *flag, const char *text, ax_arguments *ar
     }
     if (!text || !*text)
         return ax_refuse("%s needs a value: %s %s", flag->name, flag->name, flag->placeholder);
+    if (flag->kind == PATHS)
+        return append_path(field, text);
     if (flag->kind == TEXT) {
         *(const char **)field = text;
         return AX_EXIT_OK;
@@ -216,6 +231,8 @@ static int read_flag(const command_spec *command, char ***words, ax_arguments *a
 
 static int read_operand(const command_spec *command, const char *word, ax_arguments *arguments)
 {
+    if (command->command == AX_MOD)
+        return append_path(&arguments->mechanisms, word);
     if (!command->operand || arguments->input)
         return ax_refuse("unexpected argument '%s'; usage: axil %s [OPTION]...", word,
                          command->synopsis);
@@ -247,7 +264,9 @@ static int read_command(const command_spec *command, char **words, ax_arguments 
         if (status != AX_EXIT_OK)
             return status;
     }
-    if (command->operand && !arguments->input)
+    bool has_operand =
+        command->command == AX_MOD ? arguments->mechanisms.count > 0 : arguments->input != NULL;
+    if (command->operand && !has_operand)
         return ax_refuse("%s needs a %s: axil %s", command->name, command->operand,
                          command->synopsis);
     if (command->command == AX_RUN && !arguments->out)
@@ -287,4 +306,17 @@ int ax_parse_arguments(int argc, char **argv, ax_arguments *arguments)
     else
         print_overview(stdout);
     return AX_EXIT_OK;
+}
+
+void ax_release_arguments(ax_arguments *arguments)
+{
+    free(arguments->mechanisms.paths);
+}
+
+axil_model_options ax_model_options(const ax_arguments *arguments)
+{
+    return (axil_model_options){.size = sizeof(axil_model_options),
+                                .threads = arguments->threads,
+                                .mechanisms = arguments->mechanisms.paths,
+                                .n_mechanisms = arguments->mechanisms.count};
 }

@@ -2,10 +2,10 @@
 #ifndef AX_MINIAPP_ARGUMENTS_H
 #define AX_MINIAPP_ARGUMENTS_H
 
+#include <axil/axil.h>
 #include <stdbool.h>
-#include <stdint.h>
 
-typedef enum { AX_RUN = 1, AX_INSPECT = 2, AX_BENCH = 4, AX_DEVICES = 8 } ax_command;
+typedef enum { AX_RUN = 1, AX_INSPECT = 2, AX_BENCH = 4, AX_DEVICES = 8, AX_MOD = 16 } ax_command;
 
 typedef struct ax_network_shape {
     int64_t cells, cell_types, compartments, synapses, seed;
@@ -13,10 +13,17 @@ typedef struct ax_network_shape {
     bool active;
 } ax_network_shape;
 
+/* Zero-initialised, this is an empty list. */
+typedef struct ax_path_list {
+    const char **paths;
+    int64_t count;
+} ax_path_list;
+
 typedef struct ax_arguments {
     ax_command command;
     bool answered; /* Help or the version was printed, and nothing is left to do. */
     const char *input, *out, *backend;
+    ax_path_list mechanisms; /* Of --mechanisms, or the operands of `mod`. */
     int64_t threads, group_size;
     double tstop_ms; /* NaN: not given. */
     double dt_ms;    /* Zero: not given. */
@@ -24,6 +31,10 @@ typedef struct ax_arguments {
     ax_network_shape network;
 } ax_arguments;
 
+/* The caller releases the arguments, also after a failure. */
 int ax_parse_arguments(int argc, char **argv, ax_arguments *arguments);
+void ax_release_arguments(ax_arguments *arguments);
+
+axil_model_options ax_model_options(const ax_arguments *arguments);
 
 #endif

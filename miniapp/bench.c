@@ -41,7 +41,7 @@ static int generate_model(const ax_arguments *arguments, double tstop_ms, axil_m
         free(text);
         return ax_no_memory();
     }
-    const axil_model_options options = {.size = sizeof options, .threads = arguments->threads};
+    const axil_model_options options = ax_model_options(arguments);
     axil_error *error = NULL;
     axil_status outcome = axil_model_parse(text, NULL, &options, model, &error);
     free(text);
@@ -104,7 +104,9 @@ static int measure(const ax_arguments *arguments, const axil_model *model, int64
                                       .progress_context = &bar};
     axil_sim *sim = NULL;
     axil_error *error = NULL;
+    ax_progress notice = ax_announce_compiling(model);
     axil_status outcome = axil_sim_create(model, &options, &sim, &error);
+    ax_progress_erase(&notice);
     if (outcome != AXIL_OK)
         return ax_exit_for(outcome, error);
     int64_t setup_bytes = ax_resident_bytes() - start_bytes;

@@ -6,10 +6,14 @@
 
 int ax_run(const ax_arguments *arguments);
 int ax_inspect(const ax_arguments *arguments);
+int ax_mod(const ax_arguments *arguments);
 int ax_bench(const ax_arguments *arguments);
 int ax_devices(const ax_arguments *arguments);
 
 /* True if the name ends in .swc or .asc, in either case. */
 bool ax_is_morphology_file(const char *path);
+
+/* True if it ends in .mod, likewise. */
+bool ax_is_mod_file(const char *path);
 
 #endif

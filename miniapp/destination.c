@@ -4,14 +4,12 @@
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "console.h"
-#include "json_access.h"
 
 static const char *const file_names[AX_N_FILES] = {"spikes.csv", "traces.csv", "report.json"};
 
@@ -23,7 +21,7 @@ static int refuse_path(const char *path, const char *action, int error)
     return exhausted ? AX_EXIT_FAILED : AX_EXIT_USAGE;
 }
 
-static int check_nearest_existing_folder(const char *folder)
+int ax_check_destination(const char *folder)
 {
     char copy[PATH_MAX], *path = copy;
     if (snprintf(copy, sizeof copy, "%s", folder) >= (int)sizeof copy)
@@ -74,71 +72,13 @@ static int check_input(const doomed_files *doomed, const char *path)
     return AX_EXIT_OK;
 }
 
-static int check_named_file(const doomed_files *doomed, const char *model_path, const char *file)
-{
-    const char *slash = strrchr(model_path, '/');
-    int folder_length = slash && *file != '/' ? (int)(slash + 1 - model_path) : 0;
-    char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%.*s%s", folder_length, model_path, file) >= (int)sizeof path)
-        return AX_EXIT_OK;
-    return check_input(doomed, path);
-}
-
-/* Just past the JSON string that opens at `text`. */
-static const char *skip_string(const char *text)
-{
-    for (text++; *text && *text != '"'; text++)
-        text += text[0] == '\\' && text[1];
-    return text + (*text == '"');
-}
-
-/* Models name files under the keys "file" and "spikes". Picking those out of the text spares a
- * second parse of a large model. */
-static int check_files_in(const doomed_files *doomed, const char *model_path, const char *text)
-{
-    static const char blanks[] = " \t\r\n";
-    int status = AX_EXIT_OK;
-    for (const char *key; status == AX_EXIT_OK && (key = strchr(text, '"'));) {
-        text = skip_string(key);
-        text += strspn(text, blanks);
-        if (*text != ':' ||
-            (strncmp(key, "\"file\"", 6) != 0 && strncmp(key, "\"spikes\"", 8) != 0))
-            continue;
-        text += 1 + strspn(text + 1, blanks);
-        json_object *name = *text == '"' ? json_tokener_parse(text) : NULL;
-        if (name)
-            status = check_named_file(doomed, model_path, json_object_get_string(name));
-        json_object_put(name);
-    }
-    return status;
-}
-
-/* NULL for a model that cannot be read, which loading explains, or read twice, such as a pipe. */
-static char *read_model(const char *path)
-{
-    struct stat facts;
-    FILE *file = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? fopen(path, "re") : NULL;
-    if (!file)
-        return NULL;
-    char *text = malloc((size_t)facts.st_size + 1);
-    if (text)
-        text[fread(text, 1, (size_t)facts.st_size, file)] = '\0';
-    (void)fclose(file);
-    return text;
-}
-
-int ax_check_destination(const char *folder, const char *model_path)
+int ax_protect_inputs(const char *folder, const axil_model *model)
 {
     doomed_files doomed = find_doomed_files(folder);
-    int status = check_nearest_existing_folder(folder);
-    if (status == AX_EXIT_OK)
-        status = check_input(&doomed, model_path);
-    if (status != AX_EXIT_OK || doomed.count == 0)
-        return status;
-    char *text = read_model(model_path);
-    if (text)
-        status = check_files_in(&doomed, model_path, text);
-    free(text);
+    int64_t n_inputs = doomed.count > 0 ? axil_model_count(model, AXIL_FILES) : 0;
+    int status = AX_EXIT_OK;
+    for (int64_t i = 0; i < n_inputs && status == AX_EXIT_OK; i++)
+        status = check_input(&doomed, axil_model_text(model, AXIL_FILES, i));
     return status;
 }
 

@@ -57,7 +57,7 @@ static int load_morphology(const char *path, const axil_model_options *options, 
 
 static int load(const ax_arguments *arguments, axil_model **model)
 {
-    const axil_model_options options = {.size = sizeof options, .threads = arguments->threads};
+    const axil_model_options options = ax_model_options(arguments);
     if (ax_is_morphology_file(arguments->input))
         return load_morphology(arguments->input, &options, model);
     axil_error *error = NULL;
@@ -230,6 +230,8 @@ static int print_description(const ax_arguments *arguments, const char *text)
 
 int ax_inspect(const ax_arguments *arguments)
 {
+    if (ax_is_mod_file(arguments->input))
+        return ax_refuse("%s is a mechanism; 'axil mod' describes it", arguments->input);
     axil_model *model = NULL;
     int status = load(arguments, &model);
     if (status != AX_EXIT_OK)

@@ -12,6 +12,8 @@ static int dispatch(const ax_arguments *arguments)
         return ax_run(arguments);
     case AX_INSPECT:
         return ax_inspect(arguments);
+    case AX_MOD:
+        return ax_mod(arguments);
     case AX_BENCH:
         return ax_bench(arguments);
     case AX_DEVICES:
@@ -26,6 +28,7 @@ int main(int argc, char **argv)
     int status = ax_parse_arguments(argc, argv, &arguments);
     if (status == AX_EXIT_OK && !arguments.answered)
         status = dispatch(&arguments);
+    ax_release_arguments(&arguments);
     if (status == AX_EXIT_OK && (fflush(stdout) != 0 || ferror(stdout))) {
         ax_complain("cannot write to standard output: %s", strerror(errno));
         return AX_EXIT_FAILED;

@@ -13,6 +13,8 @@ axil = executable(
     'inspect.c',
     'json_access.c',
     'main.c',
+    'mod.c',
+    'mod_listing.c',
     'network.c',
     'output_file.c',
     'progress.c',
@@ -20,7 +22,7 @@ axil = executable(
     'run.c',
     'tables.c',
   ),
-  dependencies: [axil_dep, json_c, math],
+  dependencies: [axil_dep, json_c, math, dependency('threads')],
   install: true,
   install_rpath: get_option('prefix') / get_option('libdir'),
 )

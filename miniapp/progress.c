@@ -8,6 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "commands.h"
+
 static const double redraw_seconds = 0.1;
 
 static double now_seconds(void)
@@ -24,12 +26,23 @@ static int usable_columns(void)
     return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col - 1 : 79;
 }
 
-ax_progress ax_progress_start(double tstop_ms)
+static bool can_erase(void)
 {
     const char *terminal = getenv("TERM");
-    bool can_erase = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
-    return (ax_progress){
-        .enabled = can_erase && tstop_ms > 0, .tstop_ms = tstop_ms, .start_seconds = now_seconds()};
+    return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+static void draw_line(ax_progress *bar, const char *line)
+{
+    (void)fprintf(stderr, "\r%.*s\033[K", usable_columns(), line);
+    bar->drawn = true;
+}
+
+ax_progress ax_progress_start(double tstop_ms)
+{
+    return (ax_progress){.enabled = can_erase() && tstop_ms > 0,
+                         .tstop_ms = tstop_ms,
+                         .start_seconds = now_seconds()};
 }
 
 void ax_progress_draw(ax_progress *bar, double time_ms)
@@ -45,8 +58,7 @@ void ax_progress_draw(ax_progress *bar, double time_ms)
     (void)snprintf(line, sizeof line, "[%-*.*s] %3d%%  %.1f of %g ms, %.0f:%02.0f left", width,
                    (int)(done * width), full, (int)(done * 100), time_ms, bar->tstop_ms,
                    floor(left_seconds / 60), fmod(left_seconds, 60));
-    (void)fprintf(stderr, "\r%.*s\033[K", usable_columns(), line);
-    bar->drawn = true;
+    draw_line(bar, line);
     bar->drawn_seconds = now;
 }
 
@@ -55,4 +67,15 @@ void ax_progress_erase(ax_progress *bar)
     if (bar->drawn)
         (void)fputs("\r\033[K", stderr);
     bar->drawn = false;
+}
+
+ax_progress ax_announce_compiling(const axil_model *model)
+{
+    ax_progress notice = {0};
+    bool has_mod_files = false;
+    for (int64_t i = 0; i < axil_model_count(model, AXIL_FILES); i++)
+        has_mod_files |= ax_is_mod_file(axil_model_text(model, AXIL_FILES, i));
+    if (has_mod_files && can_erase())
+        draw_line(&notice, "Setting up, and compiling any mechanisms that are not in the cache...");
+    return notice;
 }

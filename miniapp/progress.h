@@ -2,6 +2,7 @@
 #ifndef AX_MINIAPP_PROGRESS_H
 #define AX_MINIAPP_PROGRESS_H
 
+#include <axil/axil.h>
 #include <stdbool.h>
 
 /* Zero-initialised, this is a bar that is never drawn. */
@@ -13,5 +14,8 @@ typedef struct ax_progress {
 ax_progress ax_progress_start(double tstop_ms);
 void ax_progress_draw(ax_progress *bar, double time_ms);
 void ax_progress_erase(ax_progress *bar);
+
+/* If the model has .mod files, draws a line that explains the wait. It is erased like a bar. */
+ax_progress ax_announce_compiling(const axil_model *model);
 
 #endif

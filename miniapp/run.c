@@ -102,14 +102,20 @@ static int32_t on_progress(axil_sim *sim, double time_ms, void *context)
     return stop_signal != 0;
 }
 
-static axil_status set_up(run_state *run, axil_error **err)
+static int load_model(run_state *run)
+{
+    const axil_model_options options = ax_model_options(run->arguments);
+    axil_error *error = NULL;
+    axil_status outcome = axil_model_load(run->arguments->input, &options, &run->model, &error);
+    if (outcome != AXIL_OK)
+        return ax_exit_for(outcome, error);
+    ax_print_warnings(run->model);
+    return ax_protect_inputs(run->arguments->out, run->model);
+}
+
+static int create_simulation(run_state *run)
 {
     const ax_arguments *arguments = run->arguments;
-    const axil_model_options loading = {.size = sizeof loading, .threads = arguments->threads};
-    axil_status status = axil_model_load(arguments->input, &loading, &run->model, err);
-    if (status != AXIL_OK)
-        return status;
-    ax_print_warnings(run->model);
     const axil_sim_options options = {.size = sizeof options,
                                       .dt_ms = arguments->dt_ms,
                                       .threads = arguments->threads,
@@ -117,7 +123,12 @@ static axil_status set_up(run_state *run, axil_error **err)
                                       .backend = arguments->backend,
                                       .progress = on_progress,
                                       .progress_context = run};
-    return axil_sim_create(run->model, &options, &run->sim, err);
+    if (!arguments->quiet)
+        run->bar = ax_announce_compiling(run->model);
+    axil_error *error = NULL;
+    axil_status outcome = axil_sim_create(run->model, &options, &run->sim, &error);
+    ax_progress_erase(&run->bar);
+    return ax_exit_for(outcome, error);
 }
 
 /* Writes the final report, and tells how the run ended. `failure` is the library's, or NULL. */
@@ -186,15 +197,19 @@ int ax_run(const ax_arguments *arguments)
         return ax_refuse("%s is a morphology; run needs a model file (JSON) that names it, and "
                          "'axil inspect' describes it",
                          arguments->input);
+    if (ax_is_mod_file(arguments->input))
+        return ax_refuse("%s is a mechanism; run needs a model file (JSON) that names it, and "
+                         "'axil mod' describes it",
+                         arguments->input);
     int64_t start_bytes = ax_resident_bytes();
-    int status = ax_check_destination(arguments->out, arguments->input);
+    int status = ax_check_destination(arguments->out);
     if (status != AX_EXIT_OK)
         return status;
 
     run_state run = {.arguments = arguments};
-    axil_error *error = NULL;
-    axil_status outcome = set_up(&run, &error);
-    status = ax_exit_for(outcome, error);
+    status = load_model(&run);
+    if (status == AX_EXIT_OK)
+        status = create_simulation(&run);
     if (status == AX_EXIT_OK) {
         run.setup_resident_bytes = ax_resident_bytes() - start_bytes;
         run.tables = ax_tables_create(run.model);
