@@ -17,5 +17,5 @@ builtin_files = files(
 subdir('generate')
 
 library_sources += nmodl_sources
-library_sources += files('catalogue.c', 'catalogue_files.c', 'catalogue_ions.c', 'describe.c')
+library_sources += files('catalogue.c', 'catalogue_files.c', 'catalogue_ions.c')
 library_dependencies += builtin_headers_dep
