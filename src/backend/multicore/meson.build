@@ -1,4 +1,5 @@
 library_sources += files('build_blocks.c', 'build_cable.c', 'isa.c', 'multicore.c')
+library_sources += files('native.c', 'native_compile.c', 'native_open.c')
 
 instruction_sets = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
