@@ -90,8 +90,8 @@ typedef enum {
     AX_DO_FOR_NETCONS, /* FOR_NETCONS(names) body */
     AX_DO_INITIAL,     /* INITIAL body, in NET_RECEIVE */
     AX_DO_RETURN,      /* From VERBATIM. value is what is returned, or NULL. */
-    AX_DO_READ_ION,    /* From VERBATIM: target = _ion_name; */
-    AX_DO_FOREIGN      /* VERBATIM that is real C, placed at its first such line. */
+    AX_DO_READ_ION,    /* From VERBATIM: target = _ion_name; with `name` set */
+    AX_DO_FOREIGN /* VERBATIM that is real C, placed at its first such line. `name` is its text. */
 } ax_statement_kind;
 
 /* "target..." and "products..." are lists of AX_SYNTAX_NAME. Those of a TABLE or a COMPARTMENT
@@ -119,7 +119,7 @@ typedef enum {
     AX_BLOCK_BEFORE_STEP,
     AX_BLOCK_CONSTRUCTOR,
     AX_BLOCK_DESTRUCTOR,
-    AX_BLOCK_VERBATIM, /* Outside any block. Only real C leaves one. */
+    AX_BLOCK_VERBATIM, /* Outside any block. Only real C leaves one, with an AX_DO_FOREIGN. */
     AX_BLOCK_FUNCTION, /* From here on, blocks have names. */
     AX_BLOCK_PROCEDURE,
     AX_BLOCK_FUNCTION_TABLE,
@@ -171,7 +171,7 @@ typedef struct ax_syntax {
 axil_status ax_parse_nmodl(const char *path, const char *text, ax_arena *arena, ax_syntax *out,
                            axil_error **err);
 
-/* A text that is one expression. */
+/* A text that is one expression. If `origin` is NULL, a message has no path and line. */
 axil_status ax_parse_expression(const char *origin, const char *text, ax_arena *arena,
                                 ax_expression **out, axil_error **err);
 
