@@ -22,6 +22,7 @@ axil = executable(
     'run.c',
     'tables.c',
   ),
+  c_args: '-DAX_HAS_THREADS=@0@'.format(get_option('threads').to_int()),
   dependencies: [axil_dep, json_c, math, dependency('threads')],
   install: true,
   install_rpath: get_option('prefix') / get_option('libdir'),

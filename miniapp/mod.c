@@ -234,7 +234,7 @@ int ax_mod(const ax_arguments *arguments)
     job_list list = {.lock = PTHREAD_MUTEX_INITIALIZER};
     bool is_planned = plan_jobs(arguments, &list);
     if (is_planned)
-        run_jobs(&list, arguments->threads);
+        run_jobs(&list, AX_HAS_THREADS ? arguments->threads : 1);
     int status = is_planned ? conclude(&list) : ax_no_memory();
     for (size_t i = 0; i < list.count; i++) {
         free(list.jobs[i].path);
