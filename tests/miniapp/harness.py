@@ -1,17 +1,26 @@
 """What the command's tests share. The environment variable AXIL names the program."""
 
+import contextlib
 import csv
 import json
 import os
+import pty
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 AXIL = os.path.abspath(os.environ["AXIL"])
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 NETWORK = EXAMPLES / "network.json"
 PATIENCE_SECONDS = 300
+
+LEAK = """NEURON { SUFFIX leak NONSPECIFIC_CURRENT i RANGE g }
+PARAMETER { g = 0.002 (S/cm2) e = -50 (mV) }
+ASSIGNED { v (mV) i (mA/cm2) }
+BREAKPOINT { i = g*(v - e) }
+"""
 
 
 def soma_model(mechanism="hh", amp=0.15, tstop=30):
@@ -41,11 +50,22 @@ class CommandTest(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
         self.out = self.folder / "out"
+        self.cache = self.folder / "cache"
+        self.set_environment(AXIL_CACHE=str(self.cache))
+
+    def set_environment(self, **variables):
+        patch = mock.patch.dict(os.environ, variables)
+        patch.start()
+        self.addCleanup(patch.stop)
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+        return path
 
     def save(self, model, name="model.json"):
-        path = self.folder / name
-        path.write_text(json.dumps(model))
-        return path
+        return self.write(name, json.dumps(model))
 
     def axil(self, *words, status=0, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": self.folder, **options}
@@ -55,6 +75,18 @@ class CommandTest(unittest.TestCase):
 
     def run_model(self, model, *words, **options):
         return self.axil("run", self.save(model), "--out", self.out, *words, **options)
+
+    def run_on_terminal(self, model, *words):
+        """What a run shows on standard error, if that is a terminal."""
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        self.run_model(model, *words, stderr=terminal, env={**os.environ, "TERM": "xterm"})
+        os.close(terminal)
+        shown = b""
+        with contextlib.suppress(OSError):
+            while part := os.read(screen, 4096):
+                shown += part
+        return shown
 
     def table(self, name):
         """A result's rows, after checking that each is whole."""

@@ -10,7 +10,7 @@ test('decimal', decimal_test, suite: 'miniapp', timeout: 600)
 # The scripts start the command themselves, which a cross build's programs do not allow.
 if not meson.is_cross_build()
   python = find_program('python3')
-  foreach name : ['arguments', 'bench', 'inspect', 'run', 'stopping']
+  foreach name : ['arguments', 'bench', 'inspect', 'mechanisms', 'mod', 'run', 'stopping']
     test(
       name,
       python,

@@ -44,7 +44,12 @@ class Arguments(CommandTest):
             ((*RUN, "--tstop", "-1"), "0 or more"),
             ((*RUN, "--tstop", "nan"), "--tstop is 'nan'"),
             ((*RUN, "--backend", "abacus"), "abacus"),
-            ((*RUN, "--mechanisms", "mod"), "does not support .mod files"),
+            ((*RUN, "--mechanisms", "mod"), "mod: cannot open"),
+            ((*RUN, "--mechanisms"), "--mechanisms needs a value"),
+            (("bench", "--cells", "1", "--mechanisms=absent.mod"), "absent.mod: cannot open"),
+            (("mod",), "needs a .mod file or a folder"),
+            (("run", "kdr.mod", "--out", "out"), "'axil mod' describes it"),
+            (("inspect", "kdr.MOD"), "'axil mod' describes it"),
         ]
         for words, message in mistakes:
             with self.subTest(words):

@@ -1,10 +1,7 @@
 """The files and messages of `axil run`."""
 
-import contextlib
 import json
 import math
-import os
-import pty
 import unittest
 from decimal import Decimal
 
@@ -95,15 +92,8 @@ class Results(CommandTest):
         self.assertEqual(self.contents(), expected)
 
     def test_progress_bar_is_drawn_on_a_terminal_and_erased(self):
-        screen, terminal = pty.openpty()
-        self.addCleanup(os.close, screen)
         # So many samples make the library call back, however fast the machine.
-        self.run_model(soma_model(tstop=20000), stderr=terminal, env={**os.environ, "TERM": "xterm"})
-        os.close(terminal)
-        shown = b""
-        with contextlib.suppress(OSError):
-            while part := os.read(screen, 4096):
-                shown += part
+        shown = self.run_on_terminal(soma_model(tstop=20000))
         self.assertRegex(shown, rb"\r\[[# ]+\] +\d+% .* of 20000 ms")
         self.assertTrue(shown.endswith(b"\r\033[K"))
 

@@ -3,6 +3,7 @@ unit_tests = {}
 subdir('support')
 subdir('description')
 subdir('morphology')
+subdir('catalogue')
 subdir('model')
 subdir('engine')
 subdir('backend')
