@@ -49,7 +49,9 @@ if cuda_found
     'axil-gpu',
     [gpu_host_sources, kernel_image_object, compaction],
     include_directories: private_includes,
+    link_with: nvrtc_loader,
     dependencies: [
+      builtin_headers_dep,
       cuda_headers_dep,
       cudart,
       math,

@@ -1,4 +1,4 @@
-emulator_dependencies = [cuda_headers_dep, math, dependency('threads')]
+emulator_dependencies = [cuda_headers_dep, math, dependency('threads'), cc.find_library('dl')]
 
 emulated_runtime = static_library(
   'emulated-runtime',
@@ -12,6 +12,7 @@ emulated_runtime = static_library(
     'runtime/errors.c',
     'runtime/fault.c',
     'runtime/fiber.c',
+    'runtime/images.c',
     'runtime/launches.c',
     'runtime/region.c',
     'runtime/settings.c',
@@ -28,7 +29,7 @@ gpu_host_code = static_library(
   'gpu-host-code',
   gpu_host_sources,
   include_directories: private_includes,
-  dependencies: emulator_dependencies,
+  dependencies: [builtin_headers_dep, emulator_dependencies],
   gnu_symbol_visibility: 'hidden',
 )
 
@@ -41,16 +42,32 @@ if host_machine.cpu_family() == 'x86_64' and not meson.is_cross_build()
   endif
 endif
 
+compiler_words = ''
+foreach word : cc.cmd_array() + kernel_flags + ['-I' + meson.current_source_dir()]
+  compiler_words += '"@0@",'.format(word)
+endforeach
+emulated_nvrtc = static_library(
+  'emulated-nvrtc',
+  'nvrtc.c',
+  c_args: '-DAX_COMPILER_WORDS=' + compiler_words,
+  include_directories: private_includes,
+  gnu_symbol_visibility: 'hidden',
+)
+
 # Libraries rather than modules, so that a call that the emulator lacks fails to link.
 emulated_plugins = {}
-foreach name, flags : {'axil-gpu': [], 'axil-gpu-missing-barrier': ['-DAX_MISSING_BARRIER']}
+foreach name, variant : {
+  'axil-gpu': [[], emulated_nvrtc],
+  'axil-gpu-missing-barrier': [['-DAX_MISSING_BARRIER'], emulated_nvrtc],
+  'axil-gpu-real-nvrtc': [[], nvrtc_loader],
+}
   plugin = shared_library(
     name,
     'period_kernel.c',
-    c_args: kernel_flags + flags,
+    c_args: kernel_flags + variant[0],
     include_directories: private_includes,
-    link_whole: [emulated_runtime, gpu_host_code],
-    dependencies: emulator_dependencies,
+    link_whole: [emulated_runtime, gpu_host_code, variant[1]],
+    dependencies: [builtin_headers_dep, emulator_dependencies],
     gnu_symbol_visibility: 'hidden',
   )
   emulated_plugins += {name: plugin}

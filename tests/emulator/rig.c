@@ -55,7 +55,7 @@ rig open_rig(void)
 {
     rig r = {0};
     MUST(cudaStreamCreateWithFlags(&r.stream, cudaStreamNonBlocking));
-    MUST(cudaLibraryLoadData(&r.library, "", NULL, NULL, 0, NULL, NULL, 0));
+    MUST(cudaLibraryLoadData(&r.library, "emulated", NULL, NULL, 0, NULL, NULL, 0));
     MUST(cudaMallocHost((void **)&r.pinned, VALUE_BYTES));
     MUST(cudaMalloc((void **)&r.device, VALUE_BYTES));
     for (int i = 0; i < N_VALUES; i++)

@@ -5,11 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-/* kernels/period.cu, compiled by the build for each architecture. */
-extern const unsigned char ax_gpu_kernel_image[];
-
-enum { DEVICE = 0 };
-
 bool ax_cuda_succeeded(cudaError_t status, const char *call, ax_backend_failure *failure)
 {
     if (status == cudaSuccess)
@@ -54,23 +49,10 @@ bool ax_describe_device(int32_t index, ax_device_info *info, ax_backend_failure 
 bool ax_enter_device(const ax_backend_context *context, ax_backend_failure *failure)
 {
     if (getpid() == context->process)
-        return AX_CUDA(failure, cudaSetDevice, DEVICE);
+        return AX_CUDA(failure, cudaSetDevice, AX_DEVICE);
     (void)snprintf(failure->message, sizeof failure->message,
                    "this simulation was made before a fork, and CUDA cannot be used after one");
     return false;
-}
-
-static bool load_kernel(ax_backend_context *context, ax_backend_failure *failure)
-{
-    cudaLibrary_t library = NULL;
-    if (!AX_CUDA(failure, cudaLibraryLoadData, &library, ax_gpu_kernel_image, NULL, NULL, 0, NULL,
-                 NULL, 0))
-        return false;
-    context->library = library;
-    return AX_CUDA(failure, cudaLibraryGetKernel, &context->kernel, library, "ax_run_period") &&
-           AX_CUDA(failure, cudaKernelSetAttributeForDevice, context->kernel,
-                   cudaFuncAttributeMaxDynamicSharedMemorySize,
-                   (int)context->properties.sharedMemPerBlockOptin, DEVICE);
 }
 
 bool ax_open_device(const ax_backend_settings *settings, ax_backend_context **out,
@@ -85,17 +67,15 @@ bool ax_open_device(const ax_backend_settings *settings, ax_backend_context **ou
     if (!context->shared)
         return ax_backend_out_of_memory(failure);
     return ax_enter_device(context, failure) &&
-           AX_CUDA(failure, cudaGetDeviceProperties, &context->properties, DEVICE) &&
-           load_kernel(context, failure);
+           AX_CUDA(failure, cudaGetDeviceProperties, &context->properties, AX_DEVICE) &&
+           ax_load_program(context, failure);
 }
 
 void ax_close_device(ax_backend_context *context)
 {
     if (!context)
         return;
-    /* There is nobody to tell of a failure here, and nothing else to try. */
-    if (context->library && getpid() == context->process)
-        (void)cudaLibraryUnload(context->library);
+    ax_unload_program(context, getpid() == context->process);
     ax_arena_release(&context->arena);
     free(context);
 }

@@ -8,12 +8,17 @@
 
 #include "backend/common/settings.h"
 
+enum { AX_DEVICE = 0 };
+
 struct ax_backend_context {
     ax_arena arena;
     ax_backend_settings settings;
     double **shared; /* By mechanism id. */
     pid_t process;   /* CUDA cannot be used after fork. */
     struct cudaDeviceProp properties;
+
+    int32_t *members; /* By mechanism id: its number in the kernel's set, or -1 if it has none. */
+    char *code;       /* Unless it is built in. CUDA may read it for as long as it is loaded. */
     cudaLibrary_t library;
     cudaKernel_t kernel;
 
@@ -32,6 +37,10 @@ bool ax_describe_device(int32_t index, ax_device_info *info, ax_backend_failure 
 bool ax_open_device(const ax_backend_settings *settings, ax_backend_context **out,
                     ax_backend_failure *failure);
 void ax_close_device(ax_backend_context *context);
+
+/* Loads the fused kernel for the settings' mechanisms, and numbers them as its members. */
+bool ax_load_program(ax_backend_context *context, ax_backend_failure *failure);
+void ax_unload_program(ax_backend_context *context, bool can_use_cuda);
 
 /* The current device belongs to a thread, so every entry into the back end begins with this. */
 bool ax_enter_device(const ax_backend_context *context, ax_backend_failure *failure);

@@ -45,11 +45,11 @@ static int64_t shared_limit_bytes(const struct cudaDeviceProp *device, const ax_
 
 static bool list_detectors(ax_backend_group *group, const ax_group_spec *spec)
 {
-    ax_detector_owner *next = AX_NEW(&group->arena, ax_detector_owner, group->image.n_detectors);
+    ax_spike_source *next = AX_NEW(&group->arena, ax_spike_source, group->image.n_detectors);
     group->detectors = next;
     for (int32_t c = 0; next && c < spec->n_cells; c++)
         for (int32_t i = 0; i < spec->cells[c]->n_detectors; i++)
-            *next++ = (ax_detector_owner){c, i};
+            *next++ = (ax_spike_source){c, i};
     return next != NULL;
 }
 
@@ -85,6 +85,7 @@ static bool size_buffers(ax_backend_group *group, int64_t n_connections,
     group->compaction_at = aligned(group->words_at + word_bytes);
     group->summary_at = aligned(group->compaction_at + group->compaction_bytes + sample_bytes);
     group->memory_bytes = group->summary_at + sizeof(ax_device_summary) + word_bytes;
+    ax_size_outbox(group, usual_spikes(settings, group->image.n_emitters));
 
     group->usual_words = AX_MIN(n_words, usual_spikes(settings, group->image.n_detectors));
     if (n_connections > 0)
@@ -106,9 +107,11 @@ bool ax_create_device_group(ax_backend_context *context, const ax_group_spec *sp
     group->n_probes = spec->n_probes;
     for (int i = 0; i < 2; i++)
         group->staged[i].batch.is_pinned = group->staged[i].results.is_pinned = true;
+    group->outbox.is_pinned = true;
+    ax_image_inputs inputs = {&context->settings, context->shared, context->members};
     ax_tile_rules rules = rules_for(&context->properties);
     if (!ax_cut_into_tiles(spec, rules, &group->arena, &group->tiling) ||
-        !ax_build_image(&group->tiling, spec, &context->settings, context->shared,
+        !ax_build_image(&group->tiling, spec, inputs,
                         shared_limit_bytes(&context->properties, &rules, spec), &group->image) ||
         !list_detectors(group, spec))
         return ax_backend_out_of_memory(failure);
@@ -124,7 +127,8 @@ static bool allocate_buffers(ax_backend_group *group, ax_backend_failure *failur
         sizeof(ax_device_summary) + (size_t)group->usual_words * sizeof(uint64_t);
     if (!ax_check_room(context, failure) ||
         !ax_reserve_buffer(context, &group->memory, group->memory_bytes, failure) ||
-        !ax_reserve_buffer(context, &group->batch, group->usual_batch_bytes, failure))
+        !ax_reserve_buffer(context, &group->batch, group->usual_batch_bytes, failure) ||
+        !ax_reserve_buffer(context, &group->outbox, ax_usual_outbox_bytes(group), failure))
         return false;
     context->allocated_bytes += (long long)(group->memory_bytes + group->usual_batch_bytes);
     for (int i = 0; i < 2; i++)
@@ -165,9 +169,13 @@ static void release_device_resources(ax_backend_group *group)
         (void)cudaStreamSynchronize(group->stream);
         (void)cudaStreamDestroy(group->stream);
     }
-    ax_buffer *buffers[] = {&group->memory,          &group->batch,
-                            &group->staged[0].batch, &group->staged[0].results,
-                            &group->staged[1].batch, &group->staged[1].results};
+    ax_buffer *buffers[] = {&group->memory,
+                            &group->batch,
+                            &group->outbox,
+                            &group->staged[0].batch,
+                            &group->staged[0].results,
+                            &group->staged[1].batch,
+                            &group->staged[1].results};
     for (int i = 0; i < AX_COUNT_OF(buffers); i++)
         (void)ax_release_buffer(buffers[i], &ignored);
 }
@@ -179,7 +187,9 @@ void ax_destroy_device_group(ax_backend_group *group)
     if (getpid() == group->context->process)
         release_device_resources(group);
     free(group->image.bytes);
-    free(group->burst_words);
+    free(group->image.emitters);
+    free(group->burst);
+    free(group->emissions);
     free(group->crossings);
     ax_arena_release(&group->arena);
     free(group);

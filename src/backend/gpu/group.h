@@ -8,40 +8,44 @@
 /* A batch in a pinned buffer: its events, its deliveries, and each tile's first delivery. */
 typedef struct ax_staged_batch {
     int64_t first_step;
+    double clock_ms;
     int32_t n_steps;
     size_t deliveries_at, first_delivery_at, bytes; /* No bytes without events. */
     ax_buffer batch, results;
 } ax_staged_batch;
 
-typedef struct ax_detector_owner {
-    int32_t cell, detector;
-} ax_detector_owner;
-
 /* After the image, the group's device memory holds
  *
  *     crossing words | CUB's workspace | samples | summary | compacted words
  *
- * A period's samples end at the summary, so that one copy brings back all its results. */
+ * A period's samples end at the summary, so that one copy brings back all those results. With
+ * emitters there follow, for a second copy from the outbox on,
+ *
+ *     each emitter's count | outbox | emissions */
 struct ax_backend_group {
     ax_arena arena;
     ax_backend_context *context;
     ax_tiling tiling;
     int32_t n_probes;
-    const ax_detector_owner *detectors;
+    const ax_spike_source *detectors;
 
     ax_image image; /* Its bytes are freed once they are on the device. */
-    size_t words_at, compaction_at, compaction_bytes, summary_at, memory_bytes;
+    size_t words_at, compaction_at, compaction_bytes, summary_at, counts_at, outbox_at,
+        memory_bytes;
     size_t usual_batch_bytes;
-    int64_t usual_words; /* Compacted words that come back with the summary. */
+    int64_t usual_words;     /* Compacted words that come back with the summary. */
+    int64_t usual_emissions; /* Those that come back with the outbox. */
+    int32_t emission_room;   /* For one emitter and period. */
 
     cudaStream_t stream;
-    ax_buffer memory, batch;
-    ax_staged_batch staged[2]; /* The host fills one while the device uses the other. */
-    int next;                  /* The one not dispatched. */
+    ax_buffer memory, batch, outbox; /* The last is the host's. */
+    ax_staged_batch staged[2];       /* The host fills one while the device uses the other. */
+    int next;                        /* The one not dispatched. */
 
-    uint64_t *burst_words; /* For a period with more than the usual. */
+    char *burst; /* For a period with more words or emissions than the usual. */
     ax_crossing *crossings;
-    int64_t burst_capacity, crossing_capacity;
+    ax_emission *emissions;
+    int64_t burst_capacity, crossing_capacity, emission_capacity;
 };
 
 bool ax_create_device_group(ax_backend_context *context, const ax_group_spec *spec,
@@ -58,6 +62,25 @@ bool ax_prepare_on_device(ax_backend_group *group, const ax_batch *batch,
 bool ax_dispatch_to_device(ax_backend_group *group, ax_backend_failure *failure);
 bool ax_collect_from_device(ax_backend_group *group, ax_period_results *results,
                             ax_backend_failure *failure);
+
+/* For rare, unplanned copies to the host. It waits for them. */
+bool ax_fetch(ax_backend_group *group, void *to, size_t offset, size_t bytes,
+              ax_backend_failure *failure);
+
+/* These four do nothing for a group without emitters. The first adds to memory_bytes. */
+void ax_size_outbox(ax_backend_group *group, int64_t usual_emissions);
+bool ax_queue_outbox_clearing(ax_backend_group *group, ax_backend_failure *failure);
+bool ax_queue_outbox_copy(ax_backend_group *group, ax_backend_failure *failure);
+bool ax_read_emissions(ax_backend_group *group, ax_period_results *results,
+                       ax_backend_failure *failure);
+
+static inline size_t ax_usual_outbox_bytes(const ax_backend_group *group)
+{
+    return group->image.n_emitters == 0
+               ? 0
+               : sizeof(ax_device_outbox) +
+                     (size_t)group->usual_emissions * sizeof(ax_device_emission);
+}
 
 static inline int64_t ax_crossing_words(const ax_backend_group *group, int32_t n_steps)
 {

@@ -5,19 +5,32 @@
 #include "backend/common/census.h"
 #include "backend/gpu/kernels/layout.h"
 
+/* A detector or an emitter: its cell in the group, and its number among that cell's sources. */
+typedef struct ax_spike_source {
+    int32_t cell, source;
+} ax_spike_source;
+
 typedef struct ax_image {
     char *bytes; /* The caller frees them. */
     int64_t size, capacity;
     bool failed; /* For lack of memory. Later additions do nothing. */
 
-    ax_offset tiles;
-    int32_t n_detectors;
+    ax_offset tiles, fault_keys;
+    int32_t n_detectors, n_emitters;
+    ax_spike_source *emitters; /* The caller frees these too. */
+    int64_t emitter_capacity;
     int64_t shared_bytes; /* The largest workspace that lies in shared memory. */
 } ax_image;
 
+/* What all groups of a simulation are built from. The arrays are by mechanism id. */
+typedef struct ax_image_inputs {
+    const ax_backend_settings *settings;
+    double *const *shared;
+    const int32_t *members;
+} ax_image_inputs;
+
 /* A tile whose workspace exceeds shared_limit_bytes gets one in the image. */
-bool ax_build_image(const ax_tiling *tiling, const ax_group_spec *spec,
-                    const ax_backend_settings *settings, double *const *shared,
+bool ax_build_image(const ax_tiling *tiling, const ax_group_spec *spec, ax_image_inputs inputs,
                     int64_t shared_limit_bytes, ax_image *image);
 
 #endif

@@ -45,9 +45,16 @@ nvcc_command = [nvcc, nvcc_flags, '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '
 gpu_kernel_source = files('kernels/period.cu')
 kernel_image = custom_target(
   input: gpu_kernel_source,
+  depends: builtin_headers,
   output: 'period.fatbin',
   depfile: 'period.d',
-  command: nvcc_command + architecture_flags + ['--fatbin'],
+  command: nvcc_command + architecture_flags + ['-I' + builtin_headers_folder, '--fatbin'],
+)
+gpu_frame = custom_target(
+  input: gpu_kernel_source,
+  output: 'period_frame.c',
+  depfile: 'period_frame.d',
+  command: [embed_frame, 'ax_gpu_frame', meson.project_source_root() / 'src', '@INPUT@', '@OUTPUT@', '@DEPFILE@'],
 )
 kernel_image_object = custom_target(
   input: ['kernel_image.S', kernel_image],
@@ -63,7 +70,30 @@ compaction = custom_target(
 
 # The emulated device builds these same files.
 gpu_host_sources = [
-  files('device.c', 'group.c', 'image.c', 'period.c', 'plugin.c'),
-  files('../../mechanisms/catalogue.c', '../../support/memory.c'),
+  files(
+    'blocks.c',
+    'compile.c',
+    'device.c',
+    'emissions.c',
+    'group.c',
+    'image.c',
+    'jobs.c',
+    'period.c',
+    'plugin.c',
+    'program.c',
+  ),
+  files('../../mechanisms/kernel_set.c', '../../support/memory.c'),
   backend_common_sources,
+  cache_sources,
+  gpu_frame,
 ]
+
+nvrtc_folder = cuda_library_dirs.length() > 0 ? cuda_library_dirs[0] : ''
+nvrtc_loader = static_library(
+  'nvrtc-loader',
+  'nvrtc.c',
+  c_args: '-DAX_CUDA_LIBRARY_FOLDER="@0@"'.format(nvrtc_folder),
+  include_directories: private_includes,
+  dependencies: [cuda_headers_dep, cc.find_library('dl')],
+  gnu_symbol_visibility: 'hidden',
+)

@@ -20,6 +20,7 @@ bool ax_prepare_on_device(ax_backend_group *group, const ax_batch *batch,
         return false;
     ax_staged_batch *staged = &group->staged[group->next];
     staged->first_step = batch->first_step;
+    staged->clock_ms = batch->clock_ms;
     staged->n_steps = batch->n_steps;
     staged->bytes = 0;
     if (batch->n_deliveries == 0)
@@ -59,9 +60,14 @@ static bool queue_kernel(ax_backend_group *group, const ax_staged_batch *staged,
     ax_launch launch = {
         .memory = memory,
         .tiles = (const ax_device_tile *)(memory + group->image.tiles),
+        .fault_keys = (unsigned long long *)(memory + group->image.fault_keys),
         .samples = (double *)(memory + group->summary_at - sample_bytes(group, staged)),
         .crossing_words = (unsigned long long *)(memory + group->words_at),
         .summary = summary_on_device(group),
+        .outbox = (ax_device_outbox *)(memory + group->outbox_at),
+        .n_emitted = (int *)(memory + group->counts_at),
+        .seed = settings->seed,
+        .clock_ms = staged->clock_ms,
         .first_step = staged->first_step,
         .sample_steps = settings->sample_steps,
         .dt_ms = settings->dt_ms,
@@ -71,7 +77,7 @@ static bool queue_kernel(ax_backend_group *group, const ax_staged_batch *staged,
         .n_detectors = group->image.n_detectors,
         .n_probes = group->n_probes,
         .crank_nicolson = settings->crank_nicolson,
-        .use_tables = settings->use_tables,
+        .emission_room = group->emission_room,
     };
     if (staged->bytes > 0) {
         launch.events = (const ax_device_event *)group->batch.bytes;
@@ -111,9 +117,14 @@ bool ax_dispatch_to_device(ax_backend_group *group, ax_backend_failure *failure)
          !ax_queue_copy(context, group->batch.bytes, staged->batch.bytes, staged->bytes,
                         cudaMemcpyHostToDevice, group->stream, failure)))
         return false;
+    if (staged->n_steps == 0 && /* Every byte of AX_HEALTHY is 0xFF. */
+        !AX_CUDA(failure, cudaMemsetAsync, &summary_on_device(group)->failure_key, 0xFF,
+                 sizeof(unsigned long long), group->stream))
+        return false;
     size_t before_bytes = sample_bytes(group, staged);
     size_t after_bytes = sizeof(ax_device_summary) + (size_t)group->usual_words * sizeof(uint64_t);
-    return queue_kernel(group, staged, failure) &&
+    return ax_queue_outbox_clearing(group, failure) && queue_kernel(group, staged, failure) &&
+           ax_queue_outbox_copy(group, failure) &&
            queue_compaction(group, staged->n_steps, failure) &&
            ax_queue_copy(context, staged->results.bytes,
                          group->memory.bytes + group->summary_at - before_bytes,
@@ -121,12 +132,11 @@ bool ax_dispatch_to_device(ax_backend_group *group, ax_backend_failure *failure)
                          failure);
 }
 
-/* For rare, unplanned copies. */
-static bool fetch(ax_backend_group *group, void *to, const void *from, size_t bytes,
-                  ax_backend_failure *failure)
+bool ax_fetch(ax_backend_group *group, void *to, size_t offset, size_t bytes,
+              ax_backend_failure *failure)
 {
-    return ax_queue_copy(group->context, to, from, bytes, cudaMemcpyDeviceToHost, group->stream,
-                         failure) &&
+    return ax_queue_copy(group->context, to, group->memory.bytes + offset, bytes,
+                         cudaMemcpyDeviceToHost, group->stream, failure) &&
            AX_CUDA(failure, cudaStreamSynchronize, group->stream);
 }
 
@@ -136,47 +146,49 @@ static bool read_crossings(ax_backend_group *group, const ax_device_summary *sum
     int64_t n_words = summary->n_crossing_words;
     const uint64_t *words = (const uint64_t *)(summary + 1);
     if (n_words > group->usual_words) {
-        if (!AX_RESERVE(group->burst_words, group->burst_capacity, n_words))
+        size_t bytes = (size_t)n_words * sizeof *words;
+        if (!AX_RESERVE(group->burst, group->burst_capacity, bytes))
             return ax_backend_out_of_memory(failure);
-        if (!fetch(group, group->burst_words, summary_on_device(group) + 1,
-                   (size_t)n_words * sizeof *words, failure))
+        if (!ax_fetch(group, group->burst, group->summary_at + sizeof *summary, bytes, failure))
             return false;
-        words = group->burst_words;
+        words = (const uint64_t *)group->burst;
     }
     for (int64_t i = 0; i < n_words; i++) {
         int32_t index = (int32_t)(words[i] >> 32), n_detectors = group->image.n_detectors;
-        ax_detector_owner owner = group->detectors[index % n_detectors];
+        ax_spike_source owner = group->detectors[index % n_detectors];
         for (uint32_t bits = (uint32_t)words[i]; bits != 0; bits &= bits - 1) {
             if (!AX_RESERVE(group->crossings, group->crossing_capacity, results->n_crossings + 1))
                 return ax_backend_out_of_memory(failure);
             int32_t steps_done = index / n_detectors * AX_GPU_STEPS_PER_WORD + __builtin_ctz(bits);
             group->crossings[results->n_crossings++] =
-                (ax_crossing){steps_done, owner.cell, owner.detector};
+                (ax_crossing){steps_done, owner.cell, owner.source};
         }
     }
     results->crossings = group->crossings;
     return true;
 }
 
-static bool read_health(ax_backend_group *group, unsigned long long flag, ax_health *health,
+static bool read_health(ax_backend_group *group, unsigned long long failure_key, ax_health *health,
                         ax_backend_failure *failure)
 {
-    if (flag == AX_GPU_HEALTHY)
+    if (failure_key == AX_HEALTHY)
         return true;
-    int32_t index = (int32_t)(uint32_t)flag, steps_done = (int32_t)(flag >> 32);
-    const ax_device_tile *tiles =
-        (const ax_device_tile *)(group->memory.bytes + group->image.tiles);
+    size_t index = (size_t)ax_failed_tile(failure_key);
     ax_device_tile tile;
-    if (!fetch(group, &tile, tiles + index, sizeof tile, failure))
+    uint64_t fault_key = 0;
+    if (!ax_fetch(group, &tile, (size_t)group->image.tiles + index * sizeof tile, sizeof tile,
+                  failure) ||
+        !ax_fetch(group, &fault_key, (size_t)group->image.fault_keys + index * sizeof fault_key,
+                  sizeof fault_key, failure))
         return false;
     double *v_mV = calloc((size_t)tile.n_slots, sizeof *v_mV);
     if (!v_mV)
         return ax_backend_out_of_memory(failure);
-    bool located = fetch(group, v_mV, group->memory.bytes + tile.v_mV,
-                         (size_t)tile.n_slots * sizeof *v_mV, failure) &&
-                   (ax_locate_failure(&group->tiling, index, v_mV,
-                                      group->context->settings.v_limit_mV, steps_done, health) ||
-                    ax_backend_out_of_memory(failure));
+    bool located =
+        ax_fetch(group, v_mV, (size_t)tile.v_mV, (size_t)tile.n_slots * sizeof *v_mV, failure) &&
+        (ax_locate_failure(&group->tiling, failure_key, fault_key, v_mV,
+                           group->context->settings.v_limit_mV, health) ||
+         ax_backend_out_of_memory(failure));
     free(v_mV);
     return located;
 }
@@ -192,5 +204,6 @@ bool ax_collect_from_device(ax_backend_group *group, ax_period_results *results,
         (const ax_device_summary *)(staged->results.bytes + sample_bytes(group, staged));
     *results = (ax_period_results){.samples = (const double *)staged->results.bytes};
     return read_crossings(group, summary, results, failure) &&
-           read_health(group, summary->failure, &results->health, failure);
+           ax_read_emissions(group, results, failure) &&
+           read_health(group, summary->failure_key, &results->health, failure);
 }

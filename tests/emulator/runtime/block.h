@@ -15,7 +15,7 @@ typedef struct ax_emulated_kernel {
     unsigned max_block_size; /* As in its __launch_bounds__. */
 } ax_emulated_kernel;
 
-/* What every library holds. Whoever links the runtime defines it, with an empty last entry. */
+/* What the built-in image holds. Whoever links the runtime defines it, with an empty last entry. */
 extern const ax_emulated_kernel ax_emulated_kernels[];
 
 typedef struct ax_grid {

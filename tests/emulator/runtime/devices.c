@@ -42,8 +42,8 @@ static cudaError_t describe_device(struct cudaDeviceProp *properties, int device
     size_t shared_bytes = (size_t)ax_settings.shared_bytes;
     *properties = (struct cudaDeviceProp){
         .name = "emulated GPU",
-        .major = 9,
-        .minor = 0,
+        .major = (int)(ax_settings.architecture / 10),
+        .minor = (int)(ax_settings.architecture % 10),
         .totalGlobalMem = (size_t)ax_settings.memory_bytes,
         .multiProcessorCount = N_MULTIPROCESSORS,
         .sharedMemPerBlock = ax_default_shared_bytes(),

@@ -18,6 +18,7 @@ static error_text text_of(cudaError_t error)
         {NAMED(cudaErrorInvalidConfiguration), "invalid configuration argument"},
         {NAMED(cudaErrorNoDevice), "no CUDA-capable device is detected"},
         {NAMED(cudaErrorInvalidDevice), "invalid device ordinal"},
+        {NAMED(cudaErrorInvalidKernelImage), "device kernel image is invalid"},
         {NAMED(cudaErrorInvalidResourceHandle), "invalid resource handle"},
         {NAMED(cudaErrorSymbolNotFound), "named symbol not found"},
         {NAMED(cudaErrorUnknown), "unknown error"},

@@ -49,4 +49,10 @@ static inline unsigned long long atomicMin(unsigned long long *address, unsigned
     return old;
 }
 
+static inline unsigned long long atomicAdd(unsigned long long *address, unsigned long long value)
+{
+    *address += value;
+    return *address - value;
+}
+
 #endif

@@ -1,4 +1,4 @@
-/* Libraries, their kernels, and launches. Whatever the image, a library is ax_emulated_kernels. */
+/* Libraries, their kernels, and launches. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +7,7 @@
 #include "calls.h"
 #include "devices.h"
 #include "fault.h"
+#include "images.h"
 #include "settings.h"
 #include "streams.h"
 
@@ -17,6 +18,7 @@ struct CUkern_st {
 
 struct CUlib_st {
     cudaLibrary_t next;
+    void *image;
     size_t n_kernels;
     struct CUkern_st kernels[];
 };
@@ -53,16 +55,23 @@ static cudaError_t load(cudaLibrary_t *out, const void *image, unsigned n_option
         ax_fault("options for loading a library are not emulated");
     if (!image)
         return cudaErrorInvalidValue;
+    void *handle = NULL;
+    const ax_emulated_kernel *kernels = ax_open_image(image, &handle);
+    if (!kernels)
+        return cudaErrorInvalidKernelImage;
     size_t n_kernels = 0;
-    while (ax_emulated_kernels[n_kernels].name)
+    while (kernels[n_kernels].name)
         n_kernels++;
     cudaLibrary_t library = malloc(sizeof(struct CUlib_st) + n_kernels * sizeof(struct CUkern_st));
-    if (!library)
+    if (!library) {
+        ax_close_image(handle);
         return cudaErrorMemoryAllocation;
+    }
+    library->image = handle;
     library->next = libraries;
     library->n_kernels = n_kernels;
     for (size_t i = 0; i < n_kernels; i++) {
-        library->kernels[i].code = &ax_emulated_kernels[i];
+        library->kernels[i].code = &kernels[i];
         for (int device = 0; device < AX_MAX_DEVICES; device++)
             library->kernels[i].max_shared_bytes[device] = ax_default_shared_bytes();
     }
@@ -76,6 +85,7 @@ static cudaError_t unload(cudaLibrary_t library)
     ax_finish_all_streams();
     cudaLibrary_t *link = link_to(library);
     *link = (*link)->next;
+    ax_close_image(library->image);
     free(library);
     ax_counts.live_libraries--;
     return cudaSuccess;

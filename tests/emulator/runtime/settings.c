@@ -42,6 +42,7 @@ void ax_read_settings(void)
         .memory_bytes = read_number("AXIL_EMULATOR_MEMORY_BYTES", INT64_C(4) << 30, INT64_MAX),
         .shared_bytes = read_number("AXIL_EMULATOR_SHARED_BYTES", 227 << 10, 1 << 30),
         .n_devices = read_number("AXIL_EMULATOR_DEVICES", 1, AX_MAX_DEVICES),
+        .architecture = read_number("AXIL_EMULATOR_ARCHITECTURE", 90, 9999),
         .failing_call = read_number("AXIL_EMULATOR_FAIL_CALL", 0, INT64_MAX),
     };
     const char *log_path = getenv("AXIL_EMULATOR_LOG");

@@ -11,7 +11,7 @@ typedef enum ax_order { AX_FORWARDS, AX_BACKWARDS, AX_SHUFFLED } ax_order;
 
 typedef struct ax_emulator_settings {
     ax_order order;
-    int64_t seed, memory_bytes, shared_bytes, n_devices, failing_call;
+    int64_t seed, memory_bytes, shared_bytes, n_devices, architecture, failing_call;
     char log_path[PATH_MAX]; /* Empty for none. */
 } ax_emulator_settings;
 

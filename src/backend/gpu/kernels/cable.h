@@ -98,7 +98,7 @@ AX_KERNEL void solve_rows(ax_workspace work, int n_slots, int lanes)
 }
 
 /* The whole block, after a barrier. Stores the new voltages and starts the next step's equations.
- * Ends in a barrier, and is true in every thread if all voltages are plausible. */
+ * Ends in a barrier, and is true if the voltages that this thread stored are plausible. */
 AX_KERNEL bool solve_cable(const ax_launch *launch, const ax_device_tile *tile, ax_workspace work)
 {
     if (threadIdx.x < AX_GPU_LANES)
@@ -112,7 +112,8 @@ AX_KERNEL bool solve_cable(const ax_launch *launch, const ax_device_tile *tile, 
         plausible = plausible && fabs(v_mV) <= launch->v_limit_mV;
         start_equations(launch->memory, tile, work, slot, v_mV);
     }
-    return !__syncthreads_or(!plausible);
+    __syncthreads();
+    return plausible;
 }
 
 #endif

@@ -2,7 +2,12 @@
  *
  * Written in the common part of C and CUDA, without standard headers, so that nvcc, NVRTC and the
  * emulated device all compile this one file. Trouble is reported by a flag, never by a trap. */
-#include "backend/gpu/kernels/blocks.h"
+#include "backend/gpu/kernels/instance.h"
+
+/* At run time, a model's own set may take the place of this one. */
+#include "builtin_kernels.h"
+
+#include "backend/gpu/kernels/events.h"
 
 #ifdef __CUDACC__
 #define AX_ENTRY extern "C" __global__
@@ -15,46 +20,6 @@ AX_KERNEL void *ax_dynamic_shared_memory(void)
 #else
 #define AX_ENTRY static __global__
 #endif
-
-/* A thread owns every AX_GPU_THREADS-th delivery of its tile. They are sorted by step, so it only
- * ever looks at its next. */
-typedef struct delivery_cursor {
-    int next, end, due_step;
-} delivery_cursor;
-
-AX_KERNEL void look_ahead(const ax_launch *launch, delivery_cursor *cursor)
-{
-    cursor->due_step = cursor->next < cursor->end ? launch->deliveries[cursor->next].step : -1;
-}
-
-AX_KERNEL delivery_cursor first_delivery(const ax_launch *launch)
-{
-    delivery_cursor cursor = {0, 0, -1};
-    if (launch->first_delivery) {
-        cursor.next = launch->first_delivery[blockIdx.x] + (int)threadIdx.x;
-        cursor.end = launch->first_delivery[blockIdx.x + 1];
-        look_ahead(launch, &cursor);
-    }
-    return cursor;
-}
-
-/* A target has at most one delivery in a step, so one thread alone touches it. */
-AX_KERNEL void deliver_events(const ax_launch *launch, const ax_device_tile *tile,
-                              delivery_cursor *cursor, int step)
-{
-    char *memory = launch->memory;
-    while (cursor->due_step == step) {
-        ax_device_delivery delivery = launch->deliveries[cursor->next];
-        ax_device_address address =
-            AX_AT(ax_device_address, memory, tile->targets)[delivery.target - tile->first_target];
-        ax_target target = {memory, AX_AT(ax_device_block, memory, tile->blocks) + address.block,
-                            address.position};
-        for (int i = 0; i < delivery.n_events; i++)
-            receive(target, &launch->events[delivery.first_event + i]);
-        cursor->next += AX_GPU_THREADS;
-        look_ahead(launch, cursor);
-    }
-}
 
 AX_KERNEL long long word_index(const ax_launch *launch, const ax_device_tile *tile, int detector,
                                int steps_done)
@@ -91,88 +56,173 @@ AX_KERNEL void detect_crossings(const ax_launch *launch, const ax_device_tile *t
 AX_KERNEL void take_sample(const ax_launch *launch, const ax_device_tile *tile, ax_workspace work,
                            long long row)
 {
-    AX_FOR_EACH (i, tile->n_probes) {
-        ax_device_probe probe = AX_AT(ax_device_probe, launch->memory, tile->probes)[i];
-        launch->samples[row * launch->n_probes + tile->first_probe + i] =
-            probe.voltage_slot >= 0 ? work.v_mV[probe.voltage_slot]
-                                    : *AX_AT(double, launch->memory, probe.value);
+    AX_FOR_EACH (i, tile->n_probes)
+        launch->samples[row * launch->n_probes + tile->first_probe + i] = read_place(
+            launch->memory, work, AX_AT(ax_device_place, launch->memory, tile->probes)[i]);
+}
+
+/* A POINTER may read a state before its own mechanism sets it, and must not see the last run's. */
+AX_KERNEL void clear_block(ax_instance at)
+{
+    AX_FOR_EACH (position, AX_FIXED(at.block->count)) {
+        at.position = position;
+        for (int k = 0; k < AX_FIXED(at.block->n_stored); k++)
+            ax_set_state(at, k, 0);
+        if (AX_FIXED(at.block->mail) >= 0)
+            ax_mailbox_clear(mail_of(at), position);
     }
 }
 
-AX_KERNEL ax_step step_at(const ax_launch *launch, int steps_done, double fraction)
+AX_KERNEL int count_calls(int phase, ax_instance at)
 {
-    ax_step step = {((double)(launch->first_step + steps_done) + fraction) * launch->dt_ms,
-                    launch->dt_ms, 0, launch->use_tables != 0, launch->crank_nicolson != 0};
-    return step;
+    if (phase != AX_CONNECT)
+        return 1;
+    return AX_FIXED(at.block->has_connections) ? (int)ax_connection_count(at) : 0;
 }
 
-AX_KERNEL void set_initial_state(const ax_launch *launch, const ax_device_tile *tile,
-                                 ax_workspace work)
+/* The switch is outside the loop over instances, and every thread takes the same case. */
+#define KERNEL_CASE(member, phase, kernel, is_ordered)                                             \
+    case AX_KERNEL_NUMBER(member, phase):                                                          \
+        if ((phase) != AX_RECEIVE)                                                                 \
+            AX_FOR_EACH_INSTANCE (at, job.owners)                                                  \
+                for (int i = 0, n = count_calls(phase, at); i < n; i++) {                          \
+                    step.connection = (phase) == AX_CONNECT ? i : -1;                              \
+                    kernel(&step, at);                                                             \
+                }                                                                                  \
+        break;
+
+AX_KERNEL void run_kernel(ax_tile_run *run, ax_device_job job)
 {
-    if (blockIdx.x == 0 && threadIdx.x == 0)
-        launch->summary->failure = AX_GPU_HEALTHY;
-    update_states(launch, tile, work, step_at(launch, 0, 0), true);
-    __syncthreads();
-    /* Only for the outputs, which the first sample may show. */
-    add_currents(launch, tile, work, step_at(launch, 0, 0));
-    detect_crossings(launch, tile, work, 0);
-    take_sample(launch, tile, work, 0);
+    ax_instance at = instance_in(run, job.block);
+    double t_ms = run->clock_ms, half_ms = run->launch->dt_ms / 2;
+    if (job.moment != AX_STEP_START)
+        t_ms += half_ms;
+    if (job.moment == AX_STEP_END)
+        t_ms += half_ms;
+    ax_step step = step_for(at, t_ms);
+    switch (job.action) {
+        AX_SET_KERNELS(KERNEL_CASE)
+    default:
+        break;
+    }
 }
 
-AX_KERNEL void run_steps(const ax_launch *launch, const ax_device_tile *tile, ax_workspace work)
+/* Two calls, so that the compiler knows each one's address space. */
+AX_KERNEL bool solve(const ax_tile_run *run)
 {
-    delivery_cursor cursor = first_delivery(launch);
-    long long steps_to_sample = launch->sample_steps - launch->first_step % launch->sample_steps;
+    const ax_device_tile tile = *run->tile; /* A copy, which no store can change. */
+    if (tile.workspace >= 0)
+        return solve_cable(run->launch, &tile, run->work);
+    return solve_cable(run->launch, &tile,
+                       divide_workspace((double *)ax_dynamic_shared_memory(), tile.n_slots));
+}
+
+AX_KERNEL void zero_sums(const ax_tile_run *run)
+{
+    double *sums = AX_AT(double, run->launch->memory, run->tile->fields);
+    for (long long sum = 0; sum < run->tile->n_sums; sum++)
+        AX_FOR_EACH (slot, run->tile->n_slots)
+            sums[sum * run->tile->n_slots + slot] = 0;
+}
+
+/* The host lists the work (see jobs.c), so each kernel's code appears here only once. */
+AX_KERNEL void run_jobs(ax_tile_run *run, ax_delivery_cursor *cursor)
+{
+    bool is_initial = run->steps_done == 0;
+    const ax_device_job *jobs = AX_AT(ax_device_job, run->launch->memory,
+                                      is_initial ? run->tile->starting_jobs : run->tile->step_jobs);
+    int n_jobs = is_initial ? run->tile->n_starting_jobs : run->tile->n_step_jobs;
+    for (int i = 0; i < n_jobs; i++) {
+        ax_device_job job = jobs[i];
+        if (job.needs_barrier)
+            __syncthreads();
+        if (job.action >= 0)
+            run_kernel(run, job);
+        else if (job.action == AX_SOLVE)
+            run->has_failed = !solve(run) || run->has_failed;
+        else if (job.action == AX_DELIVER)
+            deliver_events(run, job.moment, cursor);
+        else if (job.action == AX_SERVE_SELF_EVENTS)
+            serve_self_events(run, job);
+        else if (job.action == AX_ZERO_SUMS)
+            zero_sums(run);
+        else
+            clear_block(instance_in(run, job.block));
+    }
+}
+
+AX_KERNEL void report_failure(const ax_tile_run *run)
+{
+    /* An atomic read, since other threads' atomics pass by this multiprocessor's cache. */
+    unsigned long long fault_key = atomicMin(&run->launch->fault_keys[blockIdx.x], AX_HEALTHY);
+    atomicMin(&run->launch->summary->failure_key,
+              ax_failure_key(run->steps_done, (int)blockIdx.x, fault_key));
+}
+
+/* A period of no steps makes one pass, which sets the initial state. */
+AX_KERNEL void run_steps(ax_tile_run *run)
+{
+    const ax_launch *launch = run->launch;
+    ax_delivery_cursor cursor = first_delivery(run);
+    bool is_initial = launch->n_steps == 0;
+    long long steps_to_sample =
+        is_initial ? 1 : launch->sample_steps - launch->first_step % launch->sample_steps;
     int sample_row = 0;
-    for (int done = 0; done < launch->n_steps; done++) {
-        deliver_events(launch, tile, &cursor, done);
-        __syncthreads();
-        add_currents(launch, tile, work, step_at(launch, done, 0.5));
-        if (!solve_cable(launch, tile, work)) {
+    for (run->steps_done = !is_initial; run->steps_done <= launch->n_steps; run->steps_done++) {
+        run_jobs(run, &cursor);
+        /* At time 0 an event may just have set a voltage. */
+        if (is_initial)
+            __syncthreads();
+        detect_crossings(launch, run->tile, run->work, run->steps_done);
+        if (__syncthreads_or(run->has_failed)) {
             if (threadIdx.x == 0)
-                atomicMin(&launch->summary->failure,
-                          (unsigned long long)(done + 1) << 32 | blockIdx.x);
+                report_failure(run);
             return;
         }
-        update_states(launch, tile, work, step_at(launch, done + 1, 0), false);
-        detect_crossings(launch, tile, work, done + 1);
-        __syncthreads();
-        if (tile->n_probes > 0 && --steps_to_sample == 0) {
-            take_sample(launch, tile, work, sample_row++);
+        if (run->tile->n_probes > 0 && --steps_to_sample == 0) {
+            take_sample(launch, run->tile, run->work, sample_row++);
             steps_to_sample = launch->sample_steps;
             __syncthreads();
         }
+        run->clock_ms = run->clock_ms + launch->dt_ms / 2 + launch->dt_ms / 2;
     }
 }
 
-AX_KERNEL void run_tile(const ax_launch *launch, const ax_device_tile *tile, double *workspace)
+AX_KERNEL void begin_period(const ax_launch *launch, const ax_device_tile *tile, ax_workspace work)
 {
     char *memory = launch->memory;
-    ax_workspace work = divide_workspace(workspace, tile->n_slots);
-    double *kept_mV = AX_AT(double, memory, tile->v_mV);
     bool is_initial = launch->n_steps == 0;
     AX_FOR_EACH (slot, tile->n_slots) {
         work.axial_uS[slot] = AX_AT(double, memory, tile->axial_uS)[slot];
         work.branches[slot] = AX_AT(ax_device_branches, memory, tile->branches)[slot];
-        start_equations(memory, tile, work, slot, is_initial ? launch->v_init_mV : kept_mV[slot]);
+        start_equations(memory, tile, work, slot,
+                        is_initial ? launch->v_init_mV : AX_AT(double, memory, tile->v_mV)[slot]);
+        for (long long field = 0; is_initial && field < tile->n_fields; field++)
+            AX_AT(double, memory, tile->fields)
+        [field * tile->n_slots + slot] =
+            AX_AT(double, memory, tile->initial_fields)[field * tile->n_slots + slot];
     }
     clear_crossings(launch, tile);
+    if (threadIdx.x == 0)
+        launch->fault_keys[blockIdx.x] = AX_HEALTHY;
     __syncthreads();
-    if (is_initial)
-        set_initial_state(launch, tile, work);
-    else
-        run_steps(launch, tile, work);
-    AX_FOR_EACH (slot, tile->n_slots)
-        kept_mV[slot] = work.v_mV[slot];
 }
 
 /* Shared memory allows three or four blocks on a multiprocessor, which leaves each thread 128
- * registers. Two calls, so that the compiler knows each one's address space. */
+ * registers. */
 AX_ENTRY void __launch_bounds__(AX_GPU_THREADS, 4) ax_run_period(ax_launch launch)
 {
-    const ax_device_tile tile = launch.tiles[blockIdx.x];
-    if (tile.workspace < 0)
-        run_tile(&launch, &tile, (double *)ax_dynamic_shared_memory());
-    else
-        run_tile(&launch, &tile, AX_AT(double, launch.memory, tile.workspace));
+    ax_tile_run run;
+    run.launch = &launch;
+    run.tile = &launch.tiles[blockIdx.x];
+    run.work = divide_workspace(run.tile->workspace < 0
+                                    ? (double *)ax_dynamic_shared_memory()
+                                    : AX_AT(double, launch.memory, run.tile->workspace),
+                                run.tile->n_slots);
+    run.clock_ms = launch.clock_ms;
+    run.has_failed = false;
+    begin_period(&launch, run.tile, run.work);
+    run_steps(&run);
+    AX_FOR_EACH (slot, run.tile->n_slots)
+        AX_AT(double, launch.memory, run.tile->v_mV)[slot] = run.work.v_mV[slot];
 }
