@@ -1,9 +1,7 @@
 /* Reads a cell type: its morphology, paint and placed items. */
 #include <math.h>
-#include <string.h>
 
 #include "engine/description/parts.h"
-#include "support/text.h"
 
 enum { MOST_SEGMENTS = 32767 }; /* In one section; NEURON's limit. */
 
@@ -87,50 +85,29 @@ static axil_status read_morphology(const ax_field *field, ax_morphology_spec *mo
     return read_segment_rule(&segments, morphology);
 }
 
-static axil_status read_painted_value(const ax_field *field, ax_range range, double *value)
+static axil_status read_ion_value(const ax_field *field, void *setting)
 {
-    if (ax_is(field, json_type_string)) {
-        const char *text = json_object_get_string(field->json);
-        double quoted = 0;
-        if (ax_parse_number(text, text + strlen(text), true, &quoted))
-            return ax_expected(field, "a number without quotes");
-        return ax_expected(field, "a number, since expressions are not supported by this version");
-    }
-    return ax_read_number(field, range, value);
-}
-
-static axil_status read_painted_setting(const ax_field *field, void *item)
-{
-    ax_setting *setting = item;
-    AX_TRY(ax_read_key(field, &setting->name));
-    return read_painted_value(field, AX_ANY_NUMBER, &setting->value);
-}
-
-static axil_status read_insert(const ax_field *field, void *item)
-{
-    ax_insert_spec *insert = item;
-    AX_TRY(ax_read_key(field, &insert->mechanism));
-    return AX_READ_ITEMS(field, AX_MEMBERS, read_painted_setting, insert->parameters.items,
-                         insert->parameters.count);
+    return ax_read_painted_value(field, AX_ANY_NUMBER, setting);
 }
 
 static axil_status read_paint(const ax_field *field, void *item)
 {
     ax_paint_spec *paint = item;
     AX_TRY(AX_CHECK_KEYS(field, "on", "cm", "Ra", "insert", "ions"));
-    ax_field on = ax_member(field, "on"), cm = ax_member(field, "cm"),
+    ax_field on = ax_member(field, "on"), cm = ax_member(field, "cm"), Ra = ax_member(field, "Ra"),
              insert = ax_member(field, "insert"), ions = ax_member(field, "ions");
     AX_TRY(ax_read_where(field, &paint->where));
     AX_TRY(ax_read_region_spec(&on, &paint->on));
-    paint->cm_uF_per_cm2 = paint->Ra_ohm_cm = NAN;
     if (cm.is_given)
-        AX_TRY(read_painted_value(&cm, AX_POSITIVE, &paint->cm_uF_per_cm2));
+        AX_TRY(ax_read_painted_value(&cm, AX_POSITIVE, &paint->cm));
+    if (ax_is(&Ra, json_type_string))
+        return ax_expected(&Ra, "a number without quotes; Ra cannot be a formula");
+    paint->Ra_ohm_cm = NAN;
     AX_TRY(ax_optional_number(field, "Ra", AX_POSITIVE, &paint->Ra_ohm_cm));
     if (insert.is_given && !ax_is(&insert, json_type_object))
         return ax_expected(&insert, "mechanisms with their parameters, such as {\"hh\": {}}");
-    AX_TRY(AX_READ_ITEMS(&insert, AX_MEMBERS, read_insert, paint->inserts, paint->n_inserts));
-    return AX_READ_ITEMS(&ions, AX_MEMBERS, read_painted_setting, paint->ions.items,
-                         paint->ions.count);
+    AX_TRY(AX_READ_ITEMS(&insert, AX_MEMBERS, ax_read_insert, paint->inserts, paint->n_inserts));
+    return AX_READ_ITEMS(&ions, AX_MEMBERS, read_ion_value, paint->ions.items, paint->ions.count);
 }
 
 static axil_status read_sites(const ax_field *field, ax_place_spec *place)
@@ -144,13 +121,6 @@ static axil_status read_sites(const ax_field *field, ax_place_spec *place)
     return ax_read_count(&count, 1, &place->n_sites);
 }
 
-static axil_status read_placed_setting(const ax_field *field, void *item)
-{
-    ax_setting *setting = item;
-    AX_TRY(ax_read_key(field, &setting->name));
-    return ax_read_number(field, AX_ANY_NUMBER, &setting->value);
-}
-
 static axil_status read_place(const ax_field *field, void *item)
 {
     ax_place_spec *place = item;
@@ -161,16 +131,39 @@ static axil_status read_place(const ax_field *field, void *item)
     ax_field at = ax_member(field, "at"), mechanism = ax_member(field, "mechanism"),
              set = ax_member(field, "set");
     AX_TRY(ax_read_where(field, &place->where));
-    AX_TRY(read_sites(&at, place));
+    place->n_sites = 1;
+    if (at.is_given || !mechanism.is_given)
+        AX_TRY(read_sites(&at, place));
     if (mechanism.is_given) {
         AX_TRY(ax_read_string(&mechanism, &place->mechanism));
-        return AX_READ_ITEMS(&set, AX_MEMBERS, read_placed_setting, place->parameters.items,
+        return AX_READ_ITEMS(&set, AX_MEMBERS, ax_read_placed_setting, place->parameters.items,
                              place->parameters.count);
     }
     if (place->n_sites != 1)
         return ax_refuse(&at, "has %d sites, but a detector has one; give each its own label",
                          place->n_sites);
     return ax_optional_number(field, "threshold", AX_ANY_NUMBER, &place->threshold_mV);
+}
+
+/* Artificial cells alone need none, and only they may be placed without sites. */
+static bool needs_morphology(const ax_cell_spec *cell)
+{
+    bool has_sites = false;
+    for (int32_t i = 0; i < cell->n_places; i++)
+        has_sites |= ax_has_sites(&cell->places[i]);
+    return has_sites || cell->n_paints > 0 || cell->n_places == 0;
+}
+
+static axil_status check_d_lambda(const ax_field *paints, const ax_cell_spec *cell)
+{
+    for (int32_t i = 0; cell->morphology.segment_rule == AX_BY_D_LAMBDA && i < cell->n_paints;
+         i++) {
+        ax_field paint = ax_element(paints, i), cm = ax_member(&paint, "cm");
+        if (cell->paints[i].cm.kind == AX_SET_TO_FORMULA)
+            return ax_refuse(&cm, "is a formula, but \"d_lambda\" needs cm before there are "
+                                  "segments; give a number, or use another rule");
+    }
+    return AXIL_OK;
 }
 
 axil_status ax_read_cell_spec(const ax_field *field, void *cell_spec)
@@ -181,7 +174,12 @@ axil_status ax_read_cell_spec(const ax_field *field, void *cell_spec)
     ax_field morphology = ax_member(field, "morphology"), paint = ax_member(field, "paint"),
              place = ax_member(field, "place");
     AX_TRY(ax_read_where(field, &cell->where));
-    AX_TRY(read_morphology(&morphology, &cell->morphology));
+    if (morphology.is_given)
+        AX_TRY(read_morphology(&morphology, &cell->morphology));
     AX_TRY(AX_READ_ITEMS(&paint, AX_ELEMENTS, read_paint, cell->paints, cell->n_paints));
-    return AX_READ_ITEMS(&place, AX_MEMBERS, read_place, cell->places, cell->n_places);
+    AX_TRY(AX_READ_ITEMS(&place, AX_MEMBERS, read_place, cell->places, cell->n_places));
+    if (!morphology.is_given && needs_morphology(cell))
+        return ax_expected(&morphology, "an object; only a type that holds nothing but "
+                                        "artificial cells, placed without \"at\", needs none");
+    return check_d_lambda(&paint, cell);
 }

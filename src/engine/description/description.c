@@ -7,6 +7,8 @@
 #include "engine/description/json_text.h"
 #include "engine/description/parts.h"
 
+enum { MOST_SELF_EVENT_ROOM = 65536 };
+
 static const double absolute_zero_celsius = -273.15;
 
 static axil_status check_format(const ax_field *field)
@@ -18,13 +20,9 @@ static axil_status check_format(const ax_field *field)
     return format == 1 ? AXIL_OK : ax_expected(field, "1, the only format that this version reads");
 }
 
-static axil_status check_mechanism_files(const ax_field *field)
+static axil_status read_mechanism_path(const ax_field *field, void *path)
 {
-    if (!field->is_given ||
-        (ax_is(field, json_type_array) && json_object_array_length(field->json) == 0))
-        return AXIL_OK;
-    return ax_refuse(field, ".mod files are not supported by this version; remove the key and "
-                            "use the built-in mechanisms");
+    return ax_read_path(field, (const char **)path);
 }
 
 static axil_status read_method(const ax_field *field, bool *crank_nicolson)
@@ -60,9 +58,9 @@ static axil_status read_run(const ax_field *field, ax_run_settings *run)
     if (!field->is_given)
         return ax_expected(field, "an object such as {\"tstop\": 100}");
     AX_TRY(AX_CHECK_KEYS(field, "tstop", "dt", "celsius", "v_init", "sample", "method", "tables",
-                         "seed", "v_limit", "merge_synapses"));
+                         "seed", "v_limit", "merge_synapses", "self_event_room"));
     ax_field tstop = ax_member(field, "tstop"), method = ax_member(field, "method"),
-             seed = ax_member(field, "seed");
+             seed = ax_member(field, "seed"), room = ax_member(field, "self_event_room");
     AX_TRY(ax_read_number(&tstop, AX_NOT_NEGATIVE, &run->tstop_ms));
     AX_TRY(ax_optional_number(field, "dt", AX_POSITIVE, &run->dt_ms));
     AX_TRY(ax_optional_number(field, "sample", AX_POSITIVE, &run->sample_ms));
@@ -70,29 +68,14 @@ static axil_status read_run(const ax_field *field, ax_run_settings *run)
     AX_TRY(read_method(&method, &run->crank_nicolson));
     AX_TRY(ax_optional_flag(field, "tables", &run->use_tables));
     AX_TRY(ax_optional_flag(field, "merge_synapses", &run->merge_synapses));
-    int64_t seed_value = 0;
+    int64_t seed_value = 0, room_value = 4;
+    if (room.is_given)
+        AX_TRY(ax_read_whole(&room, 1, MOST_SELF_EVENT_ROOM, &room_value));
+    run->self_event_room = (int32_t)room_value;
     if (seed.is_given)
         AX_TRY(ax_read_whole(&seed, 0, INT64_MAX, &seed_value));
     run->seed = (uint64_t)seed_value;
     return AXIL_OK;
-}
-
-static axil_status read_recorded_variable(const ax_field *field, ax_record_spec *record)
-{
-    AX_TRY(ax_check_one_of(field, "at", "of"));
-    AX_TRY(ax_check_not_both(field, "at", "site"));
-    ax_field at = ax_member(field, "at"), of = ax_member(field, "of"),
-             variable = ax_member(field, "variable");
-    if (at.is_given) {
-        AX_TRY(ax_read_site_spec(&at, &record->at));
-        record->variable = "v";
-        return variable.is_given ? ax_read_string(&variable, &record->variable) : AXIL_OK;
-    }
-    AX_TRY(ax_read_string(&of, &record->of));
-    AX_TRY(ax_optional_count(field, "site", 0, &record->site));
-    if (!variable.is_given)
-        return ax_expected(&variable, "a variable of the placed mechanism, such as \"g\" or \"i\"");
-    return ax_read_string(&variable, &record->variable);
 }
 
 static axil_status read_record(const ax_field *field, void *item)
@@ -103,26 +86,28 @@ static axil_status read_record(const ax_field *field, void *item)
         return ax_refuse(field, "\"time\" is the first column of the traces; choose another name");
     AX_TRY(AX_CHECK_KEYS(field, "population", "cell", "at", "of", "site", "variable"));
     ax_field population = ax_member(field, "population");
-    AX_TRY(ax_read_where(field, &record->where));
     AX_TRY(ax_read_string(&population, &record->population));
     AX_TRY(ax_optional_count(field, "cell", 0, &record->cell));
-    return read_recorded_variable(field, record);
+    AX_TRY(ax_check_one_of(field, "at", "of"));
+    return ax_read_variable_spec(field, &record->variable);
 }
 
 static axil_status read_model(const ax_field *root, ax_description *out)
 {
     ax_field format = ax_member(root, "format"), run = ax_member(root, "run"),
-             mechanisms = ax_member(root, "mechanisms"), cells = ax_member(root, "cells"),
-             populations = ax_member(root, "populations"),
+             mechanisms = ax_member(root, "mechanisms"), globals = ax_member(root, "globals"),
+             cells = ax_member(root, "cells"), populations = ax_member(root, "populations"),
              projections = ax_member(root, "projections"), record = ax_member(root, "record");
     /* Another format has other keys, and a misspelt "format" is an unknown one. */
     if (format.is_given)
         AX_TRY(check_format(&format));
-    AX_TRY(AX_CHECK_KEYS(root, "format", "run", "mechanisms", "cells", "populations", "projections",
-                         "record"));
+    AX_TRY(AX_CHECK_KEYS(root, "format", "run", "mechanisms", "globals", "cells", "populations",
+                         "projections", "record"));
     if (!format.is_given)
         return ax_expected(&format, "1");
-    AX_TRY(check_mechanism_files(&mechanisms));
+    AX_TRY(AX_READ_ITEMS(&mechanisms, AX_ELEMENTS, read_mechanism_path, out->mechanism_paths,
+                         out->n_mechanism_paths));
+    AX_TRY(AX_READ_ITEMS(&globals, AX_MEMBERS, ax_read_globals, out->globals, out->n_globals));
     AX_TRY(read_run(&run, &out->run));
     AX_TRY(AX_READ_ITEMS(&cells, AX_MEMBERS, ax_read_cell_spec, out->cells, out->n_cells));
     if (!populations.is_given)

@@ -43,6 +43,11 @@ typedef struct ax_variable_spec {
     ax_site_spec at; /* With neither `of` nor a region here, a POINTER's own segment. */
 } ax_variable_spec;
 
+typedef struct ax_formula_spec {
+    const char *where;
+    const struct ax_formula *parsed;
+} ax_formula_spec;
+
 typedef enum {
     AX_SET_TO_NUMBER,
     AX_SET_TO_FORMULA,
@@ -57,7 +62,7 @@ typedef struct ax_setting {
     int32_t count; /* Of a list's elements or a curve's points. */
     union {
         double value;
-        const struct ax_formula *formula;
+        const ax_formula_spec *formula;
         const double *numbers; /* A list; or all of a curve's x, which rise, and then its y. */
         const ax_variable_spec *variable;
     };
@@ -115,6 +120,11 @@ typedef struct ax_place_spec {
     double threshold_mV;
 } ax_place_spec;
 
+static inline bool ax_has_sites(const ax_place_spec *place)
+{
+    return place->sites || place->spread.count > 0;
+}
+
 typedef struct ax_cell_spec {
     const char *where, *name;
     ax_morphology_spec morphology;
@@ -160,7 +170,7 @@ typedef struct ax_projection_spec {
 } ax_projection_spec;
 
 typedef struct ax_record_spec {
-    const char *where, *name, *population;
+    const char *name, *population;
     int32_t cell;
     ax_variable_spec variable;
 } ax_record_spec;

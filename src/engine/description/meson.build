@@ -7,4 +7,5 @@ library_sources += files(
   'json_text.c',
   'location.c',
   'network.c',
+  'settings.c',
 )

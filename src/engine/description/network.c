@@ -56,6 +56,7 @@ static axil_status read_spike_file(const ax_field *file, ax_arena *scratch,
         [CELL] = {.name = "cell", .kind = AX_CSV_INDEX, .is_required = true}};
     ax_csv_table table = {.n_columns = N_COLUMNS, .columns = columns};
     AX_TRY(read_table(file, scratch, &table));
+    population->spike_file = table.path;
     ax_spike_spec *spikes = NULL;
     AX_TRY(new_spikes(file, table.n_rows, population, &spikes));
     for (int64_t row = 0; row < table.n_rows; row++) {

@@ -10,6 +10,14 @@ axil_status ax_read_section_name(const ax_field *field, ax_section_name *name);
 axil_status ax_read_region_spec(const ax_field *field, ax_region_spec *region);
 axil_status ax_read_site_spec(const ax_field *field, void *site_spec);
 
+/* settings.c */
+axil_status ax_read_variable_spec(const ax_field *field, ax_variable_spec *spec);
+/* A number in the range, or a formula. */
+axil_status ax_read_painted_value(const ax_field *field, ax_range range, ax_setting *setting);
+axil_status ax_read_placed_setting(const ax_field *field, void *item);
+axil_status ax_read_insert(const ax_field *field, void *mechanism_spec);
+axil_status ax_read_globals(const ax_field *field, void *mechanism_spec);
+
 /* cell.c */
 axil_status ax_read_cell_spec(const ax_field *field, void *cell_spec);
 

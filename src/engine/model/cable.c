@@ -13,17 +13,17 @@ static const double least_membrane_um2 = 1e-6;
 
 typedef struct cable {
     int32_t *parent;
-    double *axial_uS, *capacitance_nF, *leak_uS, *leak_drive_nA;
+    double *axial_uS, *capacitance_nF;
 } cable;
 
-static ax_site owner_of(const ax_draft *cell, ax_site site)
+ax_site ax_owner_of(const ax_draft *cell, ax_site site)
 {
     return site.x <= 0 ? cell->sections[site.section].anchor : site;
 }
 
 int32_t ax_node_at(const ax_draft *cell, ax_site site)
 {
-    site = owner_of(cell, site);
+    site = ax_owner_of(cell, site);
     const ax_draft_section *section = &cell->sections[site.section];
     if (site.x <= 0 && cell->has_near_end_node)
         return cell->near_end_node;
@@ -34,7 +34,7 @@ int32_t ax_node_at(const ax_draft *cell, ax_site site)
 
 static void attach_at(ax_draft *cell, ax_site site)
 {
-    site = owner_of(cell, site);
+    site = ax_owner_of(cell, site);
     cell->has_near_end_node |= site.x <= 0;
     cell->sections[site.section].has_far_end_node |= site.x >= 1;
 }
@@ -45,7 +45,8 @@ static void find_used_ends(ax_draft *cell)
         attach_at(cell, (ax_site){cell->tree_order[i], 0});
     for (int32_t i = 0; i < cell->spec->n_places; i++) {
         const ax_draft_label *label = &cell->labels[i];
-        for (int32_t k = 0; label->mechanism && k < label->spec->n_sites; k++)
+        for (int32_t k = 0;
+             label->mechanism && ax_has_sites(label->spec) && k < label->spec->n_sites; k++)
             attach_at(cell, label->points[k].site);
     }
 }
@@ -64,7 +65,7 @@ static int32_t number_nodes(ax_draft *cell)
     }
     if (cell->has_near_end_node && cell->near_end_node < 0)
         cell->near_end_node = n_nodes++;
-    return n_nodes;
+    return AX_MAX(n_nodes, 1);
 }
 
 static void join(const cable *out, int32_t node, int32_t parent, double resistance_megohm)
@@ -93,24 +94,13 @@ static void add_membrane(const ax_draft *cell, int32_t index, const cable *out)
     const ax_draft_section *section = &cell->sections[index];
     for (int32_t k = 0; k < section->n_segments; k++)
         out->capacitance_nF[section->first_node + k] =
-            section->cm_uF_per_cm2 * section->segments[k].area_um2 * nF_per_uF_per_cm2_um2;
-    for (int32_t id = 0; id < ax_catalogue_size(); id++) {
-        double *const *painted = cell->mechanisms[id].painted;
-        if (!painted || !painted[index] || !ax_catalogue_entry(id)->is_leak)
-            continue;
-        double g_S_per_cm2 = painted[index][0], e_mV = painted[index][1];
-        for (int32_t k = 0; k < section->n_segments; k++) {
-            double g_uS = g_S_per_cm2 * section->segments[k].area_um2 / 100;
-            out->leak_uS[section->first_node + k] += g_uS;
-            out->leak_drive_nA[section->first_node + k] += g_uS * e_mV;
-        }
-    }
+            ax_value_in(cell, section->cm_uF_per_cm2, (ax_segment){index, k}) *
+            section->segments[k].area_um2 * nF_per_uF_per_cm2_um2;
 }
 
 static bool is_sound(const cable *out, int32_t node)
 {
-    return (node == 0 || isnormal(out->axial_uS[node])) && isfinite(out->capacitance_nF[node]) &&
-           isfinite(out->leak_uS[node]) && isfinite(out->leak_drive_nA[node]);
+    return (node == 0 || isnormal(out->axial_uS[node])) && isfinite(out->capacitance_nF[node]);
 }
 
 static axil_status check_cable(const ax_draft *cell, const cable *out)
@@ -129,12 +119,13 @@ static axil_status check_cable(const ax_draft *cell, const cable *out)
         if (!sound)
             return ax_fail(cell->err, AXIL_E_INPUT,
                            "%s: a conductance or capacitance of %s[%d] is out of a number's range; "
-                           "check its size, Ra (%g), cm (%g) and leak",
+                           "check its size, Ra (%g) and cm (%g)",
                            cell->spec->where, section->shape.region, section->shape.index,
-                           section->Ra_ohm_cm, section->cm_uF_per_cm2);
+                           section->Ra_ohm_cm,
+                           ax_value_in(cell, section->cm_uF_per_cm2, (ax_segment){i, 0}));
     }
     /* A bare skeleton can still be inspected. */
-    if (!cell->is_simulated)
+    if (!cell->is_simulated || cell->n_sections == 0)
         return AXIL_OK;
     if (!has_area)
         return ax_fail(
@@ -166,14 +157,14 @@ axil_status ax_lower_cable(ax_draft *cell)
         .parent = AX_NEW(cell->kept, int32_t, n_nodes),
         .axial_uS = AX_NEW(cell->kept, double, n_nodes),
         .capacitance_nF = AX_NEW(cell->kept, double, n_nodes),
-        .leak_uS = AX_NEW(cell->kept, double, n_nodes),
-        .leak_drive_nA = AX_NEW(cell->kept, double, n_nodes),
     };
     int32_t *depth = AX_NEW(&cell->scratch, int32_t, n_nodes);
-    if (!depth || !out.parent || !out.axial_uS || !out.capacitance_nF || !out.leak_uS ||
-        !out.leak_drive_nA)
+    if (!depth || !out.parent || !out.axial_uS || !out.capacitance_nF)
         return ax_out_of_memory(cell->err);
     out.parent[0] = -1;
+    /* Artificial cells need a node to lie at. With any capacitance, its voltage stays put. */
+    if (cell->n_sections == 0)
+        out.capacitance_nF[0] = 1;
     for (int32_t i = 0; i < cell->n_sections; i++) {
         join_section(cell, i, &out);
         add_membrane(cell, i, &out);
@@ -184,8 +175,6 @@ axil_status ax_lower_cable(ax_draft *cell)
         .parent = out.parent,
         .axial_uS = out.axial_uS,
         .capacitance_nF = out.capacitance_nF,
-        .leak_uS = out.leak_uS,
-        .leak_drive_nA = out.leak_drive_nA,
     };
     return check_cable(cell, &out);
 }

@@ -23,17 +23,18 @@ typedef struct type_tasks {
 static axil_status find_recorded_cell(const ax_compiler *compiler, const ax_record_spec *spec,
                                       ax_trace *trace, int32_t *type)
 {
+    const char *where = spec->variable.where;
     int32_t index = 0;
-    AX_TRY(ax_find_population(compiler, spec->population, spec->where, "population", &index));
+    AX_TRY(ax_find_population(compiler, spec->population, where, "population", &index));
     const ax_population *population = &compiler->model->populations[index];
     if (population->n_cell_types == 0)
         return ax_fail(
             compiler->err, AXIL_E_INPUT,
             "%s.population: \"%s\" holds given spike trains; only simulated cells can be recorded",
-            spec->where, population->name);
+            where, population->name);
     if (spec->cell >= population->count)
         return ax_fail(compiler->err, AXIL_E_INPUT,
-                       "%s.cell: there is no cell %d; \"%s\" has %d, counted from 0", spec->where,
+                       "%s.cell: there is no cell %d; \"%s\" has %d, counted from 0", where,
                        spec->cell, population->name, population->count);
     *type = population->cell_types[spec->cell % population->n_cell_types];
     trace->cell = population->first_cell + spec->cell;
@@ -73,12 +74,17 @@ static axil_status run_passes(ax_draft *cell)
     AX_TRY(ax_assemble_sections(cell));
     AX_TRY(ax_paint_sections(cell));
     AX_TRY(ax_cut_sections(cell));
+    AX_TRY(ax_check_formulas(cell));
     AX_TRY(ax_place_labels(cell));
     AX_TRY(ax_lower_cable(cell));
-    AX_TRY(ax_resolve_records(cell));
+    AX_TRY(ax_list_instances(cell));
+    AX_TRY(ax_fold_leaks(cell));
+    AX_TRY(ax_mark_ions(cell));
+    AX_TRY(ax_resolve_references(cell));
+    AX_TRY(ax_lower_ions(cell));
     AX_TRY(ax_lower_mechanisms(cell));
-    AX_TRY(ax_lower_detectors(cell));
-    ax_bind_records(cell);
+    AX_TRY(ax_lower_sources(cell));
+    AX_TRY(ax_bind_references(cell));
     return ax_keep_naming(cell);
 }
 
@@ -91,7 +97,8 @@ static axil_status compile_type(void *context, int64_t index, int worker, axil_e
         .spec = &description->cells[index],
         .origin = description->origin,
         .detector_labels = AX_NAMES(model->detector_labels, model->n_detector_labels),
-        .merge_synapses = description->run.merge_synapses,
+        .catalogue = &model->catalogue,
+        .run = &model->run,
         .is_simulated = all->tasks[index].is_simulated,
         .n_records = all->tasks[index].n_records,
         .records = all->tasks[index].records,

@@ -12,20 +12,24 @@ static void count_compartments(axil_model *model)
     }
 }
 
-static axil_status run_steps(ax_compiler *compiler, int64_t threads)
+static axil_status run_steps(ax_compiler *compiler, const char *path,
+                             const axil_model_options *options)
 {
+    AX_TRY(ax_load_mechanisms(compiler, options));
     AX_TRY(ax_compile_populations(compiler));
-    AX_TRY(ax_compile_cell_types(compiler, threads));
+    AX_TRY(ax_compile_cell_types(compiler, options->threads));
     count_compartments(compiler->model);
-    return ax_compile_projections(compiler);
+    AX_TRY(ax_find_used_mechanisms(compiler));
+    AX_TRY(ax_compile_projections(compiler));
+    return ax_keep_files(compiler, path);
 }
 
-axil_status ax_model_compile(const ax_description *description, int64_t threads, axil_model *model,
-                             axil_error **err)
+axil_status ax_model_compile(const ax_description *description, const char *path,
+                             const axil_model_options *options, axil_model *model, axil_error **err)
 {
     ax_compiler compiler = {.description = description, .model = model, .err = err};
     model->run = description->run;
-    axil_status status = run_steps(&compiler, threads);
+    axil_status status = run_steps(&compiler, path, options);
     ax_arena_release(&compiler.scratch);
     if (status != AXIL_OK)
         ax_prefix_error(err, "%s: ", description->origin);

@@ -5,8 +5,10 @@
 #include "engine/model/model.h"
 #include "engine/model/names.h"
 
-/* Fills a zeroed model, and adds to its warnings. A half-filled one can be destroyed. */
-axil_status ax_model_compile(const ax_description *description, int64_t threads, axil_model *model,
+/* Fills a zeroed model, and adds to its warnings. A half-filled one can be destroyed. `path` is
+ * the model file's, or NULL. */
+axil_status ax_model_compile(const ax_description *description, const char *path,
+                             const axil_model_options *options, axil_model *model,
                              axil_error **err);
 
 /* What the steps of ax_model_compile share. Their messages begin with a path in the file. */
@@ -18,9 +20,12 @@ typedef struct ax_compiler {
 } ax_compiler;
 
 /* The steps, in their order. */
+axil_status ax_load_mechanisms(ax_compiler *compiler, const axil_model_options *options);
 axil_status ax_compile_populations(ax_compiler *compiler);
 axil_status ax_compile_cell_types(ax_compiler *compiler, int64_t threads);
+axil_status ax_find_used_mechanisms(ax_compiler *compiler);
 axil_status ax_compile_projections(ax_compiler *compiler);
+axil_status ax_keep_files(ax_compiler *compiler, const char *model_path);
 
 axil_status ax_find_population(const ax_compiler *compiler, const char *name, const char *where,
                                const char *key, int32_t *out);

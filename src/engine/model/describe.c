@@ -32,7 +32,7 @@ static void write_label(ax_writer *out, const ax_label *label)
     ax_close_bracket(out, '}');
 }
 
-static void write_cell_type(ax_writer *out, const ax_cell_type *type)
+static void write_cell_type(ax_writer *out, const axil_model *model, const ax_cell_type *type)
 {
     const ax_cell_naming *naming = type->naming;
     double length_um = 0, area_um2 = 0;
@@ -51,7 +51,7 @@ static void write_cell_type(ax_writer *out, const ax_cell_type *type)
     ax_close_bracket(out, ']');
     ax_open_bracket(out, "mechanisms", '[');
     for (int32_t i = 0; i < naming->n_mechanisms; i++)
-        ax_write_text(out, NULL, ax_catalogue_entry(naming->mechanisms[i])->name);
+        ax_write_text(out, NULL, model->catalogue.mechanisms[naming->mechanisms[i]]->name);
     ax_close_bracket(out, ']');
     ax_open_bracket(out, "labels", '[');
     for (int32_t i = 0; i < naming->n_labels; i++)
@@ -114,7 +114,7 @@ static void write_model(ax_writer *out, const void *subject)
     write_run(out, &model->run);
     ax_open_bracket(out, "cell_types", '[');
     for (int32_t i = 0; i < model->n_cell_types; i++)
-        write_cell_type(out, &model->cell_types[i]);
+        write_cell_type(out, model, &model->cell_types[i]);
     ax_close_bracket(out, ']');
     ax_open_bracket(out, "populations", '[');
     for (int32_t i = 0; i < model->n_populations; i++)

@@ -3,9 +3,9 @@
 #ifndef AX_ENGINE_MODEL_DRAFT_H
 #define AX_ENGINE_MODEL_DRAFT_H
 
-#include "engine/model/ions.h"
 #include "engine/model/names.h"
 #include "engine/model/naming.h"
+#include "engine/model/parameters.h"
 #include "engine/morphology/geometry.h"
 
 /* Limits that turn a slip of the pen into a message before it exhausts memory. */
@@ -20,6 +20,10 @@ typedef struct ax_site {
     double x;
 } ax_site;
 
+typedef struct ax_segment {
+    int32_t section, index;
+} ax_segment;
+
 typedef struct ax_draft_section {
     ax_section shape;
     const ax_section_spec *spec; /* NULL for a section of the file. */
@@ -27,12 +31,15 @@ typedef struct ax_draft_section {
     ax_site anchor;    /* The site that x = 0 stands for. Its own x is 0 only on the root. */
     int32_t selection; /* The last selection that took it. */
 
-    double cm_uF_per_cm2, Ra_ohm_cm;
-    ax_ions ions;
+    ax_draft_value cm_uF_per_cm2;
+    double Ra_ohm_cm;
 
     int32_t n_segments, first_node;
     bool has_far_end_node;
     ax_segment_geometry *segments;
+
+    /* For formulas: where the path from the origin of `distance` enters, and its length there. */
+    double entry_along_um, entry_distance_um;
 } ax_draft_section;
 
 typedef struct ax_section_key {
@@ -46,25 +53,52 @@ typedef struct ax_selection {
     const int32_t *sections;
 } ax_selection;
 
+/* A mechanism in one segment or at one site, before any are merged or left out. */
+typedef struct ax_draft_instance {
+    const ax_draft_value *values;
+    int32_t node;
+    ax_segment segment; /* The nearest; in section -1 for an artificial cell without a site. */
+    int32_t label;      /* Of a point process. */
+    int32_t lowered;    /* Its index among the kept ones, or that of the one it is merged into. */
+    bool is_observed;   /* One of its variables is recorded or pointed to. */
+    bool is_kept;
+} ax_draft_instance;
+
+/* What a record or a POINTER names. */
+typedef struct ax_reference {
+    ax_observable observable; /* With an instance, its `mechanism` is a catalogue id. */
+    ax_draft_instance *instance;
+    bool is_fixed;
+} ax_reference;
+
 typedef struct ax_draft_mechanism {
-    /* A density's parameters in each section, or NULL where it is not inserted. The array is
-     * NULL if that is everywhere. */
-    double **painted;
+    /* A density's values in each section, or NULL where it is not inserted. The array is NULL if
+     * that is everywhere. */
+    ax_draft_value **painted;
     bool is_placed;
-    bool *is_recorded_at; /* For each node; only for a leak, and NULL if it is never recorded. */
-    int32_t lowered;      /* Index into the lowered cell's mechanisms, where it has instances. */
+    int32_t n_instances, n_kept;
+    ax_draft_instance *instances; /* By node. */
+    ax_reference *pointees;       /* The mechanism's n_pointers for each instance. */
+    ax_instances *lowered;        /* NULL if none is kept. */
 } ax_draft_mechanism;
+
+typedef struct ax_ion_node ax_ion_node;
+
+typedef struct ax_draft_ion {
+    ax_draft_value *painted[AX_SLOPE];  /* By section; NULL for a value that is never painted. */
+    ax_ion_node *nodes;                 /* NULL unless something uses the ion. */
+    unsigned reads, writes, pointed_to; /* At any node; a bit for each ax_ion_value. */
+} ax_draft_ion;
 
 typedef struct ax_draft_point {
     ax_site site;
-    bool is_recorded;
-    int32_t instance;
+    ax_draft_instance *instance;
 } ax_draft_point;
 
 typedef struct ax_draft_label {
     const ax_place_spec *spec;
     const ax_mechanism *mechanism; /* NULL: a detector. */
-    double parameters[AX_MAX_COLUMNS];
+    ax_draft_value *values;
     ax_draft_point *points; /* One for each of the spec's sites. */
 } ax_draft_label;
 
@@ -72,16 +106,15 @@ typedef struct ax_draft_label {
 typedef struct ax_draft_record {
     const ax_record_spec *spec;
     ax_trace *trace;
-    const ax_mechanism *mechanism; /* NULL for a voltage or a constant. */
-    const ax_draft_point *point;   /* NULL unless it reads a point process. */
-    int32_t node;
+    ax_reference reference;
 } ax_draft_record;
 
 typedef struct ax_draft {
     const ax_cell_spec *spec;
     const char *origin;
     ax_names detector_labels; /* The model's. */
-    bool merge_synapses;
+    const ax_catalogue *catalogue;
+    const ax_run_settings *run;
     bool is_simulated; /* A population names this type. */
     int32_t n_records;
     ax_draft_record *records;
@@ -92,29 +125,35 @@ typedef struct ax_draft {
     ax_warnings *warnings;
     axil_error **err;
 
-    int32_t n_sections;
+    int32_t n_sections; /* Zero for a type without morphology. */
     ax_draft_section *sections;
     int32_t *tree_order;  /* Depth first, from the root. */
     ax_section_key *keys; /* Sorted by region and index. */
     int32_t *selected, n_selections;
 
     ax_draft_mechanism *mechanisms; /* By catalogue id. */
+    ax_draft_ion *ions;             /* As the catalogue's. */
     ax_draft_label *labels;         /* As the spec's places. */
     ax_named_index *labels_by_name;
 
-    bool has_near_end_node;
+    bool has_formulas, has_near_end_node;
     int32_t near_end_node;
 } ax_draft;
 
 axil_status ax_assemble_sections(ax_draft *cell);
 axil_status ax_paint_sections(ax_draft *cell);
 axil_status ax_cut_sections(ax_draft *cell);
+axil_status ax_check_formulas(ax_draft *cell);
 axil_status ax_place_labels(ax_draft *cell);
 axil_status ax_lower_cable(ax_draft *cell);
-axil_status ax_resolve_records(ax_draft *cell);
+axil_status ax_list_instances(ax_draft *cell);
+axil_status ax_fold_leaks(ax_draft *cell);
+axil_status ax_mark_ions(ax_draft *cell);
+axil_status ax_resolve_references(ax_draft *cell);
+axil_status ax_lower_ions(ax_draft *cell);
 axil_status ax_lower_mechanisms(ax_draft *cell);
-axil_status ax_lower_detectors(ax_draft *cell);
-void ax_bind_records(const ax_draft *cell);
+axil_status ax_lower_sources(ax_draft *cell);
+axil_status ax_bind_references(const ax_draft *cell);
 axil_status ax_keep_naming(ax_draft *cell);
 
 /* Makes the present sections known to the next two calls, and refuses two of one name. */
@@ -130,13 +169,50 @@ int32_t ax_segment_at(const ax_draft *cell, ax_site site);
 /* The node whose voltage is the site's, once the cable is lowered. */
 int32_t ax_node_at(const ax_draft *cell, ax_site site);
 
-/* Finds a density to insert or a point process to place. */
-axil_status ax_find_mechanism(const char *name, bool is_point, const char *where, const char *key,
-                              const ax_mechanism **out, axil_error **err);
+/* The same place, but for x = 0 named by the section that it hangs from. */
+ax_site ax_owner_of(const ax_draft *cell, ax_site site);
 
-/* Checks settings and gives a value for each parameter: NaN where none is set. */
-axil_status ax_read_parameters(const ax_mechanism *mechanism, ax_settings settings,
-                               const char *where, const char *key, double *values,
-                               axil_error **err);
+static inline const ax_segment_geometry *ax_geometry_of(const ax_draft *cell, ax_segment segment)
+{
+    return &cell->sections[segment.section].segments[segment.index];
+}
+
+static inline bool ax_is_formula(ax_draft_value value)
+{
+    return value.setting && value.setting->kind == AX_SET_TO_FORMULA;
+}
+
+double ax_formula_in(const ax_draft *cell, const ax_formula_spec *formula, ax_segment segment);
+
+static inline double ax_value_in(const ax_draft *cell, ax_draft_value value, ax_segment segment)
+{
+    return ax_is_formula(value) ? ax_formula_in(cell, value.setting->formula, segment)
+                                : value.number;
+}
+
+bool ax_has_membrane(const ax_draft *cell, const ax_draft_instance *instance);
+double ax_parameter_of(const ax_draft *cell, const ax_mechanism *mechanism,
+                       const ax_draft_instance *instance, int32_t parameter);
+
+/* Marks and numbers the instances that are kept. */
+axil_status ax_choose_instances(ax_draft *cell, const ax_mechanism *mechanism);
+
+/* Copies the values, unless they are all equal. There is at least one. */
+axil_status ax_keep_values(const ax_draft *cell, const double *values, int32_t count,
+                           ax_values *out);
+
+/* `owner` is the instance whose POINTER names the variable, or NULL for a record. */
+axil_status ax_find_variable(const ax_draft *cell, const ax_variable_spec *spec,
+                             const ax_draft_instance *owner, ax_reference *out);
+
+static inline bool ax_is_concentration(ax_ion_value value)
+{
+    return value == AX_INSIDE || value == AX_OUTSIDE;
+}
+
+/* These three hold once the ions are marked. An ion is present where it is used or painted. */
+bool ax_is_ion_present(const ax_draft *cell, int32_t index, ax_segment segment);
+bool ax_is_set_by_nernst(const ax_draft *cell, int32_t field, int32_t node);
+axil_status ax_observe_field(ax_draft *cell, int32_t field, int32_t node, bool is_pointed_to);
 
 #endif

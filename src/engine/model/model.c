@@ -1,6 +1,7 @@
 /* The public calls that load a model, query it and let it go. */
 #include "engine/model/model.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #ifdef __GLIBC__
@@ -15,7 +16,8 @@
 enum { LARGE_DESCRIPTION_BYTES = 1 << 20 };
 
 typedef struct model_source {
-    const char *json, *origin, *folder;
+    const char *json;
+    const char *path, *folder; /* Either may be NULL. */
 } model_source;
 
 const char *axil_version(void)
@@ -36,14 +38,15 @@ static void return_freed_memory(void)
 #endif
 }
 
-static axil_status fill_model(axil_model *model, model_source source, int64_t threads,
-                              axil_error **err)
+static axil_status fill_model(axil_model *model, model_source source,
+                              const axil_model_options *options, axil_error **err)
 {
     ax_description description = {0};
-    axil_status status = ax_description_read(source.json, source.origin, source.folder,
-                                             &description, &model->warnings, err);
+    const char *origin = source.path ? source.path : "model text";
+    axil_status status = ax_description_read(source.json, origin, source.folder, &description,
+                                             &model->warnings, err);
     if (status == AXIL_OK)
-        status = ax_model_compile(&description, threads, model, err);
+        status = ax_model_compile(&description, source.path, options, model, err);
     bool is_large = description.arena.held_bytes > LARGE_DESCRIPTION_BYTES;
     ax_arena_release(&description.arena);
     if (is_large)
@@ -51,16 +54,32 @@ static axil_status fill_model(axil_model *model, model_source source, int64_t th
     return status;
 }
 
+static axil_status check_options(const axil_model_options *options, axil_error **err)
+{
+    if (options->n_mechanisms < 0 || options->n_mechanisms > INT32_MAX)
+        return ax_fail(err, AXIL_E_INPUT,
+                       "axil_model_options: n_mechanisms is %" PRId64
+                       "; expected a count from 0 to %d",
+                       options->n_mechanisms, INT32_MAX);
+    for (int64_t i = 0; i < options->n_mechanisms; i++) {
+        if (!options->mechanisms || !options->mechanisms[i])
+            return ax_fail(err, AXIL_E_INPUT,
+                           "axil_model_options: path %" PRId64 " of mechanisms is NULL", i);
+    }
+    return AXIL_OK;
+}
+
 static axil_status create_model(model_source source, const axil_model_options *options,
                                 double began_seconds, axil_model **out, axil_error **err)
 {
     axil_model_options ours;
     AX_TRY(ax_read_sized(&ours, sizeof ours, options, "axil_model_options", err));
+    AX_TRY(check_options(&ours, err));
     axil_model *model = calloc(1, sizeof *model);
     if (!model)
         return ax_out_of_memory(err);
     atomic_init(&model->references, 1);
-    axil_status status = fill_model(model, source, ours.threads, err);
+    axil_status status = fill_model(model, source, &ours, err);
     model->load_seconds = ax_now_seconds() - began_seconds;
     if (status == AXIL_OK)
         *out = model;
@@ -97,8 +116,7 @@ axil_status axil_model_parse(const char *json, const char *folder,
         *out = NULL;
     if (!json || !out)
         return ax_fail(err, AXIL_E_INPUT, "%s: %s is NULL", __func__, out ? "json" : "out");
-    return create_model((model_source){json, "model text", folder}, options, ax_now_seconds(), out,
-                        err);
+    return create_model((model_source){json, NULL, folder}, options, ax_now_seconds(), out, err);
 }
 
 const axil_model *ax_model_retain(const axil_model *model)
@@ -114,6 +132,7 @@ void axil_model_destroy(axil_model *model)
         return;
     for (int32_t i = 0; i < model->n_worker_arenas; i++)
         ax_arena_release(&model->worker_arenas[i]);
+    ax_arena_release(&model->catalogue.arena);
     ax_arena_release(&model->arena);
     ax_warnings_release(&model->warnings);
     free(model);
@@ -137,6 +156,8 @@ int64_t axil_model_count(const axil_model *model, axil_list list)
         return model->n_traces;
     case AXIL_WARNINGS:
         return model->warnings.count;
+    case AXIL_FILES:
+        return model->n_files;
     default:
         return 0;
     }
@@ -153,6 +174,8 @@ const char *axil_model_text(const axil_model *model, axil_list list, int64_t ind
         return model->detector_labels[index];
     case AXIL_TRACES:
         return model->traces[index].name;
+    case AXIL_FILES:
+        return model->files[index];
     default:
         return model->warnings.messages[index];
     }

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "support/error.h"
+#include "support/memory.h"
 
 /* A view of an array of structs whose first member is a name, sorted as strcmp does. */
 typedef struct ax_names {
@@ -26,6 +27,15 @@ int ax_compare_names(const void *a, const void *b);
 
 /* The item's position, or -1. */
 int32_t ax_names_find(ax_names names, const char *name);
+
+/* The same for a few items, which need not be sorted. */
+int32_t ax_names_scan(ax_names names, const char *name);
+
+/* Sorts names and removes repeats. Returns how many are left. */
+int32_t ax_sort_distinct_names(const char **names, size_t count);
+
+/* NULL without memory. */
+const char **ax_copy_names(const char *const *names, int32_t count, ax_arena *arena);
 
 /* NULL if there are no names. */
 const char *ax_names_nearest(ax_names names, const char *name);

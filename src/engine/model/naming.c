@@ -51,15 +51,14 @@ static axil_status keep_label(const ax_draft *cell, const ax_draft_label *label,
     };
     if (!out->name)
         return ax_out_of_memory(cell->err);
-    if (!label->mechanism || !label->mechanism->receives_events || out->sites.count == 0)
+    if (!label->mechanism || !label->mechanism->receives_events)
         return AXIL_OK;
     int32_t *target = AX_NEW(cell->kept, int32_t, out->sites.count);
     if (!target)
         return ax_out_of_memory(cell->err);
-    int32_t lowered = cell->mechanisms[label->mechanism->id].lowered;
+    int32_t first_target = cell->mechanisms[label->mechanism->id].lowered->first_target;
     for (int32_t k = 0; k < out->sites.count; k++)
-        target[k] =
-            cell->type->lowered.mechanisms[lowered].first_target + label->points[k].instance;
+        target[k] = first_target + label->points[k].instance->lowered;
     out->sites.target = target;
     return AXIL_OK;
 }
@@ -71,13 +70,13 @@ static bool is_used(const ax_draft_mechanism *use)
 
 static axil_status keep_mechanisms(const ax_draft *cell, ax_cell_naming *naming)
 {
-    for (int32_t id = 0; id < ax_catalogue_size(); id++)
+    for (int32_t id = 0; id < cell->catalogue->n_mechanisms; id++)
         naming->n_mechanisms += is_used(&cell->mechanisms[id]);
     int32_t *ids = AX_NEW(cell->kept, int32_t, naming->n_mechanisms);
     if (!ids)
         return ax_out_of_memory(cell->err);
     naming->mechanisms = ids;
-    for (int32_t id = 0; id < ax_catalogue_size(); id++) {
+    for (int32_t id = 0; id < cell->catalogue->n_mechanisms; id++) {
         if (is_used(&cell->mechanisms[id]))
             *ids++ = id;
     }

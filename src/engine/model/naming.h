@@ -20,6 +20,13 @@ typedef struct ax_label {
     ax_sites sites; /* Without targets unless the mechanism receives events. */
 } ax_label;
 
+/* Whether a label is a source of spikes. A source is known by its label alone, so it has one site.
+ */
+static inline bool ax_is_source(const ax_mechanism *mechanism, int32_t n_sites)
+{
+    return !mechanism || (mechanism->emits_spikes && n_sites == 1);
+}
+
 /* A section's far end, where it has a node, follows its last segment. */
 typedef struct ax_cell_naming {
     int32_t n_sections, n_labels, n_mechanisms;

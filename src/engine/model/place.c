@@ -1,4 +1,4 @@
-/* Finds the sites of `place` entries, and lowers the detectors among them. */
+/* Finds the sites of `place` entries, and lowers the sources of spikes among them. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -31,16 +31,21 @@ static axil_status spread_points(ax_draft *cell, const ax_place_spec *spec, ax_d
 static axil_status read_point_process(ax_draft *cell, ax_draft_label *label)
 {
     const ax_place_spec *spec = label->spec;
-    AX_TRY(ax_find_mechanism(spec->mechanism, true, spec->where, "mechanism", &label->mechanism,
+    AX_TRY(ax_find_mechanism(cell->catalogue, spec->mechanism, true,
+                             (ax_key_path){spec->where, "mechanism"}, &label->mechanism,
                              cell->err));
     const ax_mechanism *mechanism = label->mechanism;
-    AX_TRY(ax_read_parameters(mechanism, spec->parameters, spec->where, "set", label->parameters,
-                              cell->err));
-    for (int32_t p = 0; p < mechanism->n_parameters; p++) {
-        if (isnan(label->parameters[p]))
-            label->parameters[p] = mechanism->parameters[p].default_value;
-    }
-    cell->mechanisms[mechanism->id].is_placed |= spec->n_sites > 0;
+    if (!ax_has_sites(spec) && !mechanism->is_artificial)
+        return ax_fail(cell->err, AXIL_E_INPUT,
+                       "%s.at: is missing; expected a site such as \"soma(0.5)\", since %s is not "
+                       "an ARTIFICIAL_CELL",
+                       spec->where, mechanism->name);
+    label->values = ax_default_values(mechanism, &cell->scratch);
+    if (!label->values)
+        return ax_out_of_memory(cell->err);
+    AX_TRY(ax_read_parameters(mechanism, spec->parameters, (ax_key_path){spec->where, "set"},
+                              label->values, cell->err));
+    cell->mechanisms[mechanism->id].is_placed = true;
     return AXIL_OK;
 }
 
@@ -52,6 +57,8 @@ static axil_status place_label(ax_draft *cell, ax_draft_label *label)
     label->points = AX_NEW(&cell->scratch, ax_draft_point, spec->n_sites);
     if (!label->points)
         return ax_out_of_memory(cell->err);
+    if (!ax_has_sites(spec))
+        return AXIL_OK;
     if (!spec->sites)
         return spread_points(cell, spec, label->points);
     for (int32_t k = 0; k < spec->n_sites; k++)
@@ -91,25 +98,59 @@ axil_status ax_place_labels(ax_draft *cell)
     return AXIL_OK;
 }
 
-axil_status ax_lower_detectors(ax_draft *cell)
+static const ax_draft_label *label_by_name(const ax_draft *cell, int32_t rank)
 {
-    int32_t count = 0;
-    for (int32_t i = 0; i < cell->spec->n_places; i++)
-        count += !cell->labels[i].mechanism;
-    ax_detector *detectors = AX_NEW(cell->kept, ax_detector, count);
-    int32_t *detector_label = AX_NEW(cell->kept, int32_t, count);
+    return &cell->labels[cell->labels_by_name[rank].index];
+}
+
+/* Numbers the mechanism's labels that are sources, after those numbered so far. */
+static axil_status lower_emitters(ax_draft *cell, ax_instances *instances, int32_t *detector_label)
+{
+    ax_lowered_cell *lowered = &cell->type->lowered;
+    int32_t *source = AX_NEW(cell->kept, int32_t, instances->count);
+    if (!source)
+        return ax_out_of_memory(cell->err);
+    instances->source = source;
+    for (int32_t i = 0; i < instances->count; i++)
+        source[i] = -1;
+    for (int32_t i = 0; i < cell->spec->n_places; i++) {
+        const ax_draft_label *label = label_by_name(cell, i);
+        if (label->mechanism != instances->mechanism ||
+            !ax_is_source(label->mechanism, label->spec->n_sites))
+            continue;
+        int32_t number = lowered->n_detectors + lowered->n_emitters++;
+        source[label->points[0].instance->lowered] = number;
+        detector_label[number] = ax_names_find(cell->detector_labels, label->spec->label);
+    }
+    return AXIL_OK;
+}
+
+axil_status ax_lower_sources(ax_draft *cell)
+{
+    ax_lowered_cell *lowered = &cell->type->lowered;
+    int32_t n_sources = 0;
+    for (int32_t i = 0; i < cell->spec->n_places; i++) {
+        lowered->n_detectors += !cell->labels[i].mechanism;
+        n_sources += ax_is_source(cell->labels[i].mechanism, cell->labels[i].spec->n_sites);
+    }
+    ax_detector *detectors = AX_NEW(cell->kept, ax_detector, lowered->n_detectors);
+    int32_t *detector_label = AX_NEW(cell->kept, int32_t, n_sources);
     if (!detectors || !detector_label)
         return ax_out_of_memory(cell->err);
-    cell->type->lowered.n_detectors = count;
-    cell->type->lowered.detectors = detectors;
+    lowered->detectors = detectors;
     cell->type->detector_label = detector_label;
-    for (int32_t i = 0; i < cell->spec->n_places; i++) {
-        const ax_draft_label *label = &cell->labels[cell->labels_by_name[i].index];
+    for (int32_t i = 0, number = 0; i < cell->spec->n_places; i++) {
+        const ax_draft_label *label = label_by_name(cell, i);
         if (label->mechanism)
             continue;
-        *detectors++ =
+        detectors[number] =
             (ax_detector){ax_node_at(cell, label->points[0].site), label->spec->threshold_mV};
-        *detector_label++ = ax_names_find(cell->detector_labels, label->spec->label);
+        detector_label[number++] = ax_names_find(cell->detector_labels, label->spec->label);
+    }
+    for (int32_t id = 0; id < cell->catalogue->n_mechanisms; id++) {
+        ax_instances *instances = cell->mechanisms[id].lowered;
+        if (instances && instances->mechanism->emits_spikes)
+            AX_TRY(lower_emitters(cell, instances, detector_label));
     }
     return AXIL_OK;
 }

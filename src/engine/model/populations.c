@@ -4,6 +4,7 @@
 
 #include "engine/model/compile.h"
 #include "engine/model/indices.h"
+#include "engine/model/naming.h"
 
 typedef struct population_lookup {
     ax_named_index *cell_types; /* Sorted by name. */
@@ -20,6 +21,15 @@ static int compare_spikes(const void *first, const void *second)
     return a->source - b->source;
 }
 
+static bool is_source(const axil_model *model, const ax_place_spec *place)
+{
+    if (!place->mechanism)
+        return true;
+    /* An unknown name is reported when its cell type is compiled. */
+    const ax_mechanism *mechanism = ax_catalogue_find(&model->catalogue, place->mechanism);
+    return mechanism && ax_is_source(mechanism, place->n_sites);
+}
+
 static axil_status gather_detector_labels(ax_compiler *compiler)
 {
     const ax_description *description = compiler->description;
@@ -32,27 +42,14 @@ static axil_status gather_detector_labels(ax_compiler *compiler)
     size_t n_all = 0;
     for (int32_t i = 0; i < description->n_cells; i++) {
         for (int32_t k = 0; k < description->cells[i].n_places; k++) {
-            if (!description->cells[i].places[k].mechanism)
+            if (is_source(compiler->model, &description->cells[i].places[k]))
                 all[n_all++] = description->cells[i].places[k].label;
         }
     }
-    qsort((void *)all, n_all, sizeof *all, ax_compare_names);
-    int32_t count = 0;
-    for (size_t i = 0; i < n_all; i++) {
-        if (count == 0 || strcmp(all[count - 1], all[i]) != 0)
-            all[count++] = all[i];
-    }
-    const char **labels = AX_NEW(&compiler->model->arena, const char *, count);
-    if (!labels)
-        return ax_out_of_memory(compiler->err);
-    for (int32_t i = 0; i < count; i++) {
-        labels[i] = ax_arena_text(&compiler->model->arena, all[i]);
-        if (!labels[i])
-            return ax_out_of_memory(compiler->err);
-    }
-    compiler->model->n_detector_labels = count;
-    compiler->model->detector_labels = labels;
-    return AXIL_OK;
+    axil_model *model = compiler->model;
+    model->n_detector_labels = ax_sort_distinct_names(all, n_all);
+    model->detector_labels = ax_copy_names(all, model->n_detector_labels, &model->arena);
+    return model->detector_labels ? AXIL_OK : ax_out_of_memory(compiler->err);
 }
 
 static axil_status make_lookup(ax_compiler *compiler, population_lookup *lookup)
@@ -103,7 +100,7 @@ static axil_status list_detector_labels(const ax_compiler *compiler,
         lookup->type_seen_in[type] = ordinal;
         const ax_cell_spec *cell = &compiler->description->cells[type];
         for (int32_t k = 0; k < cell->n_places; k++) {
-            if (cell->places[k].mechanism)
+            if (!is_source(model, &cell->places[k]))
                 continue;
             int32_t label = ax_names_find(
                 AX_NAMES(model->detector_labels, model->n_detector_labels), cell->places[k].label);

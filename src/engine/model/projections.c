@@ -1,5 +1,6 @@
 /* Resolves the sources and targets of projections, and sorts edge files by cell. */
 #include <math.h>
+#include <string.h>
 
 #include "engine/model/compile.h"
 #include "engine/model/indices.h"
@@ -15,6 +16,7 @@ typedef struct linker {
     /* For each entry of the populations' cell_types. A type that takes no part in any
      * connection need not have the detector or the label. */
     bool *sends, *receives;
+    bool *emits; /* It sends, and its source is a net_event. */
 } linker;
 
 static int32_t type_entries(const ax_population *population)
@@ -111,37 +113,47 @@ static axil_status find_sites(const linker *link, const ax_cell_type *type, ax_s
     return AXIL_OK;
 }
 
-/* Gives the detector's AXIL_DETECTORS. */
-static axil_status find_detector(const linker *link, const ax_cell_type *type, int32_t *detector)
+static axil_status refuse_source(const linker *link, const ax_cell_type *type, int32_t n_sources)
 {
     const ax_projection_spec *spec = link->spec;
-    const axil_model *model = link->compiler->model;
+    const char *const *names = link->compiler->model->detector_labels;
     axil_error **err = link->compiler->err;
-    int32_t count = type->lowered.n_detectors;
-    if (count == 0)
+    for (int32_t i = 0; i < type->naming->n_labels; i++) {
+        const ax_label *label = &type->naming->labels[i];
+        bool is_meant = spec->detector ? strcmp(spec->detector, label->name) == 0 : n_sources == 0;
+        if (is_meant && label->mechanism && label->mechanism->emits_spikes)
+            return ax_fail(err, AXIL_E_INPUT,
+                           "%s.%s: \"%s\" in cell type \"%s\" has %d sites, whose spikes could not "
+                           "be told apart; give each source its own label",
+                           spec->where, spec->detector ? "detector" : "from", label->name,
+                           type->name, label->sites.count);
+    }
+    if (n_sources == 0)
         return ax_fail(err, AXIL_E_INPUT,
                        "%s.from: cell type \"%s\" has no detector; place one with a \"threshold\"",
                        spec->where, type->name);
-    const char *const *names = model->detector_labels;
-    if (!spec->detector) {
-        *detector = type->detector_label[0];
-        if (count == 1)
-            return AXIL_OK;
+    if (!spec->detector)
         return ax_fail(err, AXIL_E_INPUT,
                        "%s.detector: cell type \"%s\" has %d detectors; name one, such as \"%s\"",
-                       spec->where, type->name, count, names[*detector]);
-    }
-    const ax_label *label = find_label(type, spec->detector);
-    if (label && !label->mechanism) {
-        *detector = ax_names_find(AX_NAMES(names, model->n_detector_labels), label->name);
-        return AXIL_OK;
-    }
+                       spec->where, type->name, n_sources, names[type->detector_label[0]]);
     ax_nearest nearest = {.word = spec->detector};
-    for (int32_t i = 0; i < count; i++)
+    for (int32_t i = 0; i < n_sources; i++)
         ax_nearest_offer(&nearest, names[type->detector_label[i]]);
     return ax_fail(err, AXIL_E_INPUT,
                    "%s.detector: cell type \"%s\" has no detector \"%s\"; the nearest is \"%s\"",
                    spec->where, type->name, spec->detector, nearest.best);
+}
+
+static axil_status find_source(const linker *link, const ax_cell_type *type, const ax_label **out)
+{
+    int32_t n_sources = type->lowered.n_detectors + type->lowered.n_emitters;
+    const char *name = link->spec->detector;
+    if (!name && n_sources == 1)
+        name = link->compiler->model->detector_labels[type->detector_label[0]];
+    *out = name ? find_label(type, name) : NULL;
+    if (*out && ax_is_source((*out)->mechanism, (*out)->sites.count))
+        return AXIL_OK;
+    return refuse_source(link, type, n_sources);
 }
 
 static axil_status resolve_sources(const linker *link)
@@ -160,11 +172,44 @@ static axil_status resolve_sources(const linker *link)
     for (int32_t i = 0; i < from->n_cell_types; i++) {
         if (!link->sends[i])
             continue;
-        int32_t detector = 0;
-        AX_TRY(find_detector(link, ax_type_of(model, from, i), &detector));
+        const ax_label *label = NULL;
+        AX_TRY(find_source(link, ax_type_of(model, from, i), &label));
+        link->emits[i] = label->mechanism != NULL;
+        int32_t detector =
+            ax_names_find(AX_NAMES(model->detector_labels, model->n_detector_labels), label->name);
         offsets[i] = ax_lower_bound(from->detector_labels, from->sources_per_cell, detector);
     }
     return AXIL_OK;
+}
+
+static double least_emitter_delay_ms(const linker *link)
+{
+    const ax_edge_table *table = &link->spec->edges;
+    bool any_emits = false;
+    for (int32_t i = 0; i < link->from->n_cell_types; i++)
+        any_emits |= link->emits[i];
+    if (!any_emits || !table->delay_ms)
+        return any_emits ? link->out->min_delay_ms : INFINITY;
+    double least_ms = INFINITY;
+    for (int64_t i = 0; i < table->count; i++) {
+        if (link->emits[table->source[i] % type_entries(link->from)])
+            least_ms = AX_MIN(least_ms, table->delay_ms[i]);
+    }
+    return least_ms;
+}
+
+static axil_status note_emitter_delay(const linker *link)
+{
+    axil_model *model = link->compiler->model;
+    double delay_ms = least_emitter_delay_ms(link);
+    model->min_emitter_delay_ms = AX_MIN(model->min_emitter_delay_ms, delay_ms);
+    if (delay_ms >= model->run.dt_ms)
+        return AXIL_OK;
+    return ax_warn(&model->warnings, link->compiler->err,
+                   "%s: %s: a delay of %g ms is less than the step of %g ms, so spikes from "
+                   "net_event can arrive a step later than in NEURON",
+                   link->compiler->description->origin, link->spec->where, delay_ms,
+                   model->run.dt_ms);
 }
 
 static axil_status resolve_targets(const linker *link)
@@ -243,7 +288,8 @@ static axil_status find_populations(linker *link)
             spec->where, spec->to);
     link->sends = AX_NEW(&compiler->scratch, bool, type_entries(link->from));
     link->receives = AX_NEW(&compiler->scratch, bool, type_entries(link->to));
-    return link->sends && link->receives ? AXIL_OK : ax_out_of_memory(compiler->err);
+    link->emits = AX_NEW(&compiler->scratch, bool, type_entries(link->from));
+    return link->sends && link->receives && link->emits ? AXIL_OK : ax_out_of_memory(compiler->err);
 }
 
 static axil_status compile_projection(ax_compiler *compiler, const ax_projection_spec *spec,
@@ -257,6 +303,7 @@ static axil_status compile_projection(ax_compiler *compiler, const ax_projection
     AX_TRY(find_populations(&link));
     AX_TRY(spec->rule == AX_RULE_EDGES ? survey_edges(&link) : survey_rule(&link));
     AX_TRY(resolve_sources(&link));
+    AX_TRY(note_emitter_delay(&link));
     AX_TRY(resolve_targets(&link));
     if (spec->rule == AX_RULE_EDGES) {
         AX_TRY(check_edge_sites(&link));
@@ -279,6 +326,7 @@ axil_status ax_compile_projections(ax_compiler *compiler)
     ax_projection *projections = AX_NEW(&compiler->model->arena, ax_projection, count);
     if (!projections)
         return ax_out_of_memory(compiler->err);
+    compiler->model->min_emitter_delay_ms = INFINITY;
     for (int32_t i = 0; i < count; i++)
         AX_TRY(
             compile_projection(compiler, &compiler->description->projections[i], &projections[i]));

@@ -190,6 +190,8 @@ static axil_status order_tree(ax_draft *cell, int32_t root)
 axil_status ax_assemble_sections(ax_draft *cell)
 {
     const ax_morphology_spec *spec = &cell->spec->morphology;
+    if (!spec->where)
+        return AXIL_OK;
     AX_TRY(read_file_sections(cell));
     AX_TRY(drop_sections(cell));
     for (int32_t i = 0; i < spec->n_sections; i++)

@@ -14,7 +14,7 @@ static double count_by_rule(const ax_morphology_spec *spec, const ax_draft_secti
     if (spec->segment_rule == AX_BY_CHUNK)
         return 1 + 2 * floor(section->length_um / value);
     double lambda_um = ax_section_lambda_um(&section->shape, d_lambda_frequency_Hz,
-                                            section->Ra_ohm_cm, section->cm_uF_per_cm2);
+                                            section->Ra_ohm_cm, section->cm_uF_per_cm2.number);
     return 1 + 2 * floor((section->length_um / (value * lambda_um) + 0.9) / 2);
 }
 

@@ -1,0 +1,42 @@
+/* Lists the files that a model was made from. */
+#include "engine/model/compile.h"
+
+/* Returns how many there are, repeats included. */
+static size_t list_named_files(const ax_compiler *compiler, const char **paths)
+{
+    const ax_description *description = compiler->description;
+    const ax_catalogue *catalogue = &compiler->model->catalogue;
+    size_t count = 0;
+    for (int32_t i = 0; i < description->n_cells; i++) {
+        if (description->cells[i].morphology.file)
+            paths[count++] = description->cells[i].morphology.file;
+    }
+    for (int32_t i = 0; i < description->n_populations; i++) {
+        if (description->populations[i].spike_file)
+            paths[count++] = description->populations[i].spike_file;
+    }
+    for (int32_t i = 0; i < description->n_projections; i++) {
+        if (description->projections[i].edges.file)
+            paths[count++] = description->projections[i].edges.file;
+    }
+    for (int32_t i = 0; i < catalogue->n_files; i++)
+        paths[count++] = catalogue->files[i];
+    return count;
+}
+
+axil_status ax_keep_files(ax_compiler *compiler, const char *model_path)
+{
+    const ax_description *description = compiler->description;
+    axil_model *model = compiler->model;
+    int64_t most = (int64_t)description->n_cells + description->n_populations +
+                   description->n_projections + model->catalogue.n_files + 1;
+    const char **paths = AX_NEW(&compiler->scratch, const char *, most);
+    if (!paths)
+        return ax_out_of_memory(compiler->err);
+    paths[0] = model_path;
+    const char **named = paths + (model_path != NULL);
+    int32_t n_named = ax_sort_distinct_names(named, list_named_files(compiler, named));
+    model->n_files = n_named + (model_path != NULL);
+    model->files = ax_copy_names(paths, model->n_files, &model->arena);
+    return model->files ? AXIL_OK : ax_out_of_memory(compiler->err);
+}

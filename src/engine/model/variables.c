@@ -1,0 +1,192 @@
+/* Finds the variable that a record or a POINTER names. */
+#include <stdio.h>
+#include <string.h>
+
+#include "engine/model/draft.h"
+#include "support/text.h"
+
+enum { NAME_BYTES = 128 };
+
+/* Everything that has a value at a place is offered to a search, so that one list serves to find
+ * the variable and, if that fails, to suggest another. */
+typedef struct variable_search {
+    const ax_draft *cell;
+    const char *wanted;
+    ax_reference *out;
+    bool is_found, is_suggesting;
+    ax_nearest nearest;
+    char nearest_name[NAME_BYTES];
+} variable_search;
+
+static void suggest(variable_search *search, const char *mechanism, const char *variable)
+{
+    char name[NAME_BYTES];
+    (void)snprintf(name, sizeof name, "%s%s%s", mechanism ? mechanism : "", mechanism ? "." : "",
+                   variable);
+    ax_nearest nearest = search->nearest;
+    ax_nearest_offer(&nearest, name);
+    if (nearest.best == name) {
+        memcpy(search->nearest_name, name, strlen(name) + 1);
+        search->nearest.best = search->nearest_name;
+        search->nearest.distance = nearest.distance;
+    }
+}
+
+/* True if this is the first to match. `mechanism` is NULL for a bare name. */
+static bool offer(variable_search *search, const char *mechanism, const char *variable)
+{
+    if (search->is_suggesting)
+        suggest(search, mechanism, variable);
+    const char *rest = search->wanted;
+    if (mechanism) {
+        size_t length = strlen(mechanism);
+        if (strncmp(rest, mechanism, length) != 0 || rest[length] != '.')
+            return false;
+        rest += length + 1;
+    }
+    bool is_first = !search->is_found && strcmp(rest, variable) == 0;
+    search->is_found |= is_first;
+    return is_first;
+}
+
+static void find_constant(const variable_search *search, double value)
+{
+    search->out->observable = (ax_observable){.mechanism = AX_FIXED_VALUE, .value = value};
+}
+
+static void offer_instance(variable_search *search, const ax_mechanism *mechanism,
+                           ax_draft_instance *instance)
+{
+    const char *prefix = mechanism->is_point ? NULL : mechanism->name;
+    for (int32_t i = 0; i < mechanism->n_variables; i++) {
+        const ax_variable *variable = &mechanism->variables[i];
+        if (offer(search, prefix, variable->name))
+            *search->out = (ax_reference){
+                .observable = {.mechanism = mechanism->id, .column = variable->column},
+                .instance = instance,
+                .is_fixed = variable->is_fixed,
+            };
+    }
+    for (int32_t i = 0; i < mechanism->n_parameters; i++) {
+        const ax_parameter *parameter = &mechanism->parameters[i];
+        if (parameter->role == AX_GIVEN &&
+            (offer(search, prefix, parameter->name) ||
+             (parameter->alias && offer(search, prefix, parameter->alias))))
+            find_constant(search, ax_parameter_of(search->cell, mechanism, instance, i));
+    }
+    for (int32_t i = 0; i < mechanism->n_globals; i++) {
+        if (offer(search, prefix, mechanism->globals[i].name))
+            find_constant(search, mechanism->global_values[i]);
+    }
+}
+
+/* The density has an instance there. */
+static ax_draft_instance *instance_at(const ax_draft_mechanism *use, int32_t node)
+{
+    int32_t low = 0, high = use->n_instances - 1;
+    while (low < high) {
+        int32_t middle = low + (high - low) / 2;
+        if (use->instances[middle].node < node)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return &use->instances[low];
+}
+
+static void offer_membrane(variable_search *search, ax_segment segment, int32_t voltage_node)
+{
+    const ax_draft *cell = search->cell;
+    const ax_catalogue *catalogue = cell->catalogue;
+    const ax_draft_section *section = &cell->sections[segment.section];
+    int32_t node = section->first_node + segment.index;
+    if (offer(search, NULL, "v"))
+        search->out->observable = (ax_observable){.mechanism = AX_VOLTAGE, .index = voltage_node};
+    for (int32_t id = 0; !search->is_found && id < catalogue->n_mechanisms; id++) {
+        const ax_draft_mechanism *use = &cell->mechanisms[id];
+        if (use->painted && use->painted[segment.section])
+            offer_instance(search, catalogue->mechanisms[id], instance_at(use, node));
+    }
+    if (offer(search, NULL, "cm"))
+        find_constant(search, ax_value_in(cell, section->cm_uF_per_cm2, segment));
+    if (offer(search, NULL, "diam"))
+        find_constant(search, ax_geometry_of(cell, segment)->diameter_um);
+    for (int32_t ion = 0; ion < catalogue->n_ions; ion++) {
+        for (int32_t value = 0; value < AX_SLOPE && ax_is_ion_present(cell, ion, segment);
+             value++) {
+            if (offer(search, NULL, catalogue->ions[ion].value_names[value]))
+                search->out->observable =
+                    (ax_observable){.mechanism = AX_FIELD,
+                                    .index = node,
+                                    .column = ion * AX_FIELDS_PER_ION + value};
+        }
+    }
+}
+
+static axil_status find_in_segment(variable_search *search, const ax_variable_spec *spec,
+                                   ax_segment segment, int32_t voltage_node)
+{
+    offer_membrane(search, segment, voltage_node);
+    if (search->is_found)
+        return AXIL_OK;
+    search->is_suggesting = true;
+    offer_membrane(search, segment, voltage_node);
+    const ax_draft *cell = search->cell;
+    const ax_section *shape = &cell->sections[segment.section].shape;
+    return ax_fail(cell->err, AXIL_E_INPUT,
+                   "%s.variable: there is no \"%s\" in %s[%d] of cell type \"%s\"; the nearest "
+                   "there is \"%s\"",
+                   spec->where, spec->name, shape->region, shape->index, cell->spec->name,
+                   search->nearest_name);
+}
+
+static axil_status find_in_label(variable_search *search, const ax_variable_spec *spec)
+{
+    const ax_draft *cell = search->cell;
+    ax_names names = AX_NAMES(cell->labels_by_name, cell->spec->n_places);
+    int32_t found = ax_names_find(names, spec->of);
+    if (found < 0)
+        return ax_unknown_name(cell->err, spec->where, "of", "label", spec->of,
+                               ax_names_nearest(names, spec->of));
+    const ax_draft_label *label = &cell->labels[cell->labels_by_name[found].index];
+    if (!label->mechanism)
+        return ax_fail(
+            cell->err, AXIL_E_INPUT,
+            "%s.of: \"%s\" is a detector, which has no variables; record its voltage with \"at\"",
+            spec->where, spec->of);
+    if (spec->site >= label->spec->n_sites)
+        return ax_fail(cell->err, AXIL_E_INPUT,
+                       "%s.site: there is no site %d; \"%s\" has %d, counted from 0", spec->where,
+                       spec->site, spec->of, label->spec->n_sites);
+    offer_instance(search, label->mechanism, label->points[spec->site].instance);
+    if (search->is_found)
+        return AXIL_OK;
+    search->is_suggesting = true;
+    offer_instance(search, label->mechanism, label->points[spec->site].instance);
+    if (!search->nearest.best)
+        return ax_fail(cell->err, AXIL_E_INPUT, "%s.variable: %s has no variables", spec->where,
+                       label->mechanism->name);
+    return ax_fail(cell->err, AXIL_E_INPUT,
+                   "%s.variable: there is no \"%s\" in %s; the nearest there is \"%s\"",
+                   spec->where, spec->name, label->mechanism->name, search->nearest_name);
+}
+
+axil_status ax_find_variable(const ax_draft *cell, const ax_variable_spec *spec,
+                             const ax_draft_instance *owner, ax_reference *out)
+{
+    variable_search search = {
+        .cell = cell, .wanted = spec->name, .out = out, .nearest.word = spec->name};
+    if (spec->of)
+        return find_in_label(&search, spec);
+    if (spec->at.section.region) {
+        ax_site site;
+        AX_TRY(ax_find_site(cell, spec->at, spec->where, "at", &site));
+        ax_segment segment = {site.section, ax_segment_at(cell, site)};
+        return find_in_segment(&search, spec, segment, ax_node_at(cell, site));
+    }
+    if (!owner || owner->segment.section < 0)
+        return ax_fail(cell->err, AXIL_E_INPUT,
+                       "%s: needs either \"at\" or \"of\", as the mechanism lies in no segment",
+                       spec->where);
+    return find_in_segment(&search, spec, owner->segment, owner->node);
+}
