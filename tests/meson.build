@@ -5,6 +5,9 @@ runner_dep = declare_dependency(
   dependencies: [check, math],
 )
 
+# No test touches the user's own cache of compiled mechanisms.
+add_test_setup('default', env: {'AXIL_CACHE': meson.current_build_dir() / 'cache'}, is_default: true)
+
 subdir('unit')
 if cuda_found
   subdir('emulator')

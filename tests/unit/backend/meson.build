@@ -1,4 +1,6 @@
 unit_tests += {
   'backend-exponential': files('test_exponential.c'),
+  'backend-native': files('test_native.c'),
   'backend-placement': files('test_placement.c'),
 }
+subdir('arithmetic')

@@ -31,7 +31,10 @@ START_TEST(saturates_and_keeps_nan)
 {
     ck_assert_double_eq(kernel_exp(0), 1);
     ck_assert_double_eq_tol(kernel_exp(INFINITY) / exp(709), 1, 1e-15);
-    ck_assert_double_eq_tol(kernel_exp(-1e300) / exp(-708), 1, 1e-15);
+    ck_assert_double_eq_tol(kernel_exp(-708) / exp(-708), 1, 1e-15);
+    ck_assert_double_eq(kernel_exp(-708.01), 0);
+    ck_assert_double_eq(kernel_exp(-1e300), 0);
+    ck_assert_double_eq(kernel_exp(-INFINITY), 0);
     ck_assert_double_nan(kernel_exp(NAN));
 }
 END_TEST

@@ -1,4 +1,5 @@
 unit_tests += {
+  'cache_test': files('cache_test.c'),
   'memory_test': files('memory_test.c'),
   'sized_test': files('sized_test.c'),
   'text_test': files('text_test.c'),
