@@ -3,6 +3,13 @@ subdir('compiler')
 
 # From a .mod file to kernels' source. The build's own tools need this much too.
 nmodl_sources = [syntax_sources, compiler_sources, files('kernel_set.c')]
+nmodl = static_library(
+  'nmodl',
+  nmodl_sources,
+  include_directories: private_includes,
+  gnu_symbol_visibility: 'hidden',
+)
+kernel_libraries += nmodl
 
 # In the order of ax_builtin_sources.
 builtin_files = files(
@@ -16,6 +23,5 @@ builtin_files = files(
 )
 subdir('generate')
 
-library_sources += nmodl_sources
 library_sources += files('catalogue.c', 'catalogue_files.c', 'catalogue_ions.c')
 library_dependencies += builtin_headers_dep

@@ -1,11 +1,12 @@
 # These tools run during the build, so they are compiled for the machine that builds.
-add_languages('c', native: true)
+is_cross = meson.is_cross_build()
+add_languages('c', native: is_cross)
 tool_settings = {
-  'native': true,
+  'native': is_cross,
   'c_args': ['-D_GNU_SOURCE', '-ffp-contract=off'],
   'include_directories': private_includes,
-  'dependencies': meson.get_compiler('c', native: true).find_library('m'),
-  'override_options': ['c_std=c11', 'optimization=0'],
+  'dependencies': meson.get_compiler('c', native: is_cross).find_library('m'),
+  'override_options': ['c_std=c11'],
 }
 tool_support = static_library(
   'tool-support',
@@ -23,8 +24,8 @@ embed_frame = executable(
 
 compile_builtins = executable(
   'compile_builtins',
-  ['compile_builtins.c', nmodl_sources],
-  link_with: tool_support,
+  ['compile_builtins.c', is_cross ? nmodl_sources : []],
+  link_with: [is_cross ? [] : nmodl, tool_support],
   kwargs: tool_settings,
 )
 builtin_headers = custom_target(
