@@ -1,6 +1,7 @@
 # Each folder adds its programs: unit_tests += {'name': files(...)}.
 unit_tests = {}
 subdir('support')
+subdir('syntax')
 subdir('description')
 subdir('morphology')
 subdir('catalogue')
