@@ -4,6 +4,8 @@
 ring       1,024 cells, every tree different; hh soma, passive dendrites   (the tree solve)
 storm      128 such cells; 2,000 synapses each, every one driven at 25 Hz  (event delivery)
 active     32 reconstructed cells with hh everywhere                       (channel arithmetic)
+pyramidal  32 layer-5 cells of Hay et al. 2011, in a ring                  (a published model)
+single     one such cell, at any scale                                     (latency)
 """
 
 import argparse
@@ -16,7 +18,10 @@ from typing import Any
 
 from modelfile import write_table
 
-CELLS = {"ring": 1024, "storm": 128, "active": 32}
+CELLS = {"ring": 1024, "storm": 128, "active": 32, "pyramidal": 32, "single": 1}
+# The option that supplies what a workload needs from outside the repository.
+NEEDS = {"active": "morphologies", "pyramidal": "mechanisms", "single": "mechanisms"}
+PYRAMIDAL_SHAPE = "../morphologies/cell1.asc"  # From the mod folder of ModelDB 139653.
 DETECTOR = {"at": "soma(0.5)", "threshold": -10}
 SYNAPSE = {"mechanism": "ExpSyn", "set": {"tau": 2}}
 
@@ -98,9 +103,22 @@ def active(count: int, morphologies: Path) -> dict[str, Any]:
     return with_ring(network(cells, count), 0.2)
 
 
+def pyramidal(count: int, tstop_ms: float, mechanisms: Path) -> dict[str, Any]:
+    cell = json.loads(Path(__file__).with_name("pyramidal_cell.json").read_text())
+    cell["morphology"]["file"] = str((mechanisms / PYRAMIDAL_SHAPE).resolve())
+    step = {"at": "soma(0.5)", "mechanism": "IClamp", "set": {"delay": 5, "dur": tstop_ms, "amp": 0.8}}
+    cell["place"] = {"spike": DETECTOR, "step": step, "syn": {"at": "soma(0.5)", **SYNAPSE}}
+    model = with_ring(network([cell], count), 0.005)
+    model["run"] |= {"tstop": tstop_ms, "v_init": -80}
+    return model | {"mechanisms": [str(mechanisms.resolve())]}
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("names", nargs="*", metavar="WORKLOAD", help=f"{', '.join(CELLS)} (default: all)")
     parser.add_argument("--morphologies", type=Path, metavar="DIR", help="a folder of SWC files, for active")
+    parser.add_argument(
+        "--mechanisms", type=Path, metavar="DIR", help="mod/ in a copy of ModelDB 139653, for pyramidal and single"
+    )
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of cells")
 
 
@@ -112,11 +130,14 @@ def chosen_names(parser: argparse.ArgumentParser, args: argparse.Namespace) -> l
         parser.error(f"--scale is {args.scale}; expected a positive number")
     if args.morphologies and not any(args.morphologies.glob("*.swc")):
         parser.error(f"{args.morphologies} holds no .swc files")
-    if "active" in names and not args.morphologies:
-        if args.names:
-            parser.error("active needs --morphologies DIR")
-        print("Leaving out active, which needs --morphologies DIR.", file=sys.stderr)
-        names.remove("active")
+    if args.mechanisms and not all((args.mechanisms / name).is_file() for name in ("Ih.mod", PYRAMIDAL_SHAPE)):
+        parser.error(f"{args.mechanisms} lacks Ih.mod or {PYRAMIDAL_SHAPE}; expected mod/ in a copy of ModelDB 139653")
+    for name, option in NEEDS.items():
+        if name in names and not getattr(args, option):
+            if args.names:
+                parser.error(f"{name} needs --{option} DIR")
+            print(f"Leaving out {name}, which needs --{option} DIR.", file=sys.stderr)
+            names.remove(name)
     return names
 
 
@@ -128,8 +149,12 @@ def write_workload(name: str, folder: Path, args: argparse.Namespace) -> Path:
             model = ring(count)
         case "storm":
             model = storm(count, folder)
-        case _:
+        case "active":
             model = active(count, args.morphologies)
+        case "pyramidal":
+            model = pyramidal(count, 50, args.mechanisms)
+        case _:
+            model = pyramidal(1, 1000, args.mechanisms)
     path = folder / f"{name}.json"
     path.write_text(json.dumps(model))
     return path

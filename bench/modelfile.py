@@ -32,6 +32,7 @@ class Model:
         self.steps = round(self.run["tstop"] / self.run["dt"])
         self.stride = max(1, round(self.run.get("sample", 0) / self.run["dt"]))
         self.mechanisms = [self.folder / name for name in spec.get("mechanisms", [])]
+        self.globals: dict[str, dict[str, Any]] = spec.get("globals", {})
         self.cells: dict[str, Any] = spec["cells"]
         self.populations: dict[str, Any] = spec["populations"]
         self.projections: list[Any] = spec.get("projections", [])
@@ -83,6 +84,10 @@ class Model:
 
 def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
+
+
+def mod_files(paths: list[Path]) -> list[Path]:
+    return [file for path in paths for file in (sorted(path.glob("*.mod")) if path.is_dir() else [path])]
 
 
 def write_table(path: Path, header: list[str], rows: Iterable[Iterable[Any]]) -> None:

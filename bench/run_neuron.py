@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Runs a model file in NEURON (pip install neuron), whose results define the right answer.
 
-It trusts its input, and does not cover d_lambda, painted concentrations, two detectors at one
-site, or given spike trains whose delay is one step or less.
+It trusts its input, and does not cover d_lambda, two detectors at one site, or given spike trains
+whose delay is one step or less. Where a mechanism writes a concentration, NEURON has one initial
+value for all cells: the last one painted.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -19,7 +21,7 @@ from typing import Any
 
 os.environ.setdefault("NEURON_MODULE_OPTIONS", "-nogui")
 import neuron
-from modelfile import Model, listed, write_results, write_table
+from modelfile import Model, listed, mod_files, write_results, write_table
 from neuron import h
 
 h.load_file("stdrun.hoc")
@@ -27,19 +29,50 @@ h.load_file("import3d.hoc")
 REGIONS = ["soma", "axon", "dend", "apic"]
 
 
-def load_mechanisms(paths: list[Path]) -> list[str]:
-    files = sorted(f for p in paths for f in (p.glob("*.mod") if p.is_dir() else [p]))
+def load_mechanisms(paths: list[Path]) -> None:
+    files = mod_files(paths)
     if not files:
-        return []
+        return
     digest = hashlib.sha256(b"".join(f.read_bytes() for f in files)).hexdigest()[:16]
     cache = Path(tempfile.gettempdir()) / f"nrnmech-{digest}"
     if not list(cache.glob("*/libnrnmech.*")):
         cache.mkdir(exist_ok=True)
         for file in files:
             shutil.copy(file, cache)
-        subprocess.run(["nrnivmodl"], cwd=cache, check=True, stdout=subprocess.DEVNULL)
+        # A virtual environment has its commands beside its Python, and need not be activated.
+        command = shutil.which("nrnivmodl", path=Path(sys.executable).parent) or "nrnivmodl"
+        included = {"MODL_INCLUDE": ":".join({str(file.resolve().parent) for file in files})}
+        subprocess.run([command], cwd=cache, env=os.environ | included, check=True, stdout=subprocess.DEVNULL)
     neuron.load_mechanisms(str(cache))
-    return [f.stem for f in files]
+
+
+def emits_spikes(mechanism: str) -> bool:
+    types = h.MechanismType(1)
+    types.select(mechanism)
+    return bool(types.has_net_event(types.selected()))
+
+
+def suffixed(name: str, mechanism: str) -> str:
+    """rate[2] of hh is rate_hh[2]."""
+    stem, bracket, rest = name.partition("[")
+    return f"{stem}_{mechanism}{bracket}{rest}"
+
+
+def reference(owner: Any, name: str) -> Any:
+    stem, _, index = name.rstrip("]").partition("[")
+    found = getattr(owner, f"_ref_{stem}")
+    return found[int(index)] if index else found
+
+
+def assign(owner: Any, name: str, value: float | list[float]) -> None:
+    stem, _, index = name.rstrip("]").partition("[")
+    if isinstance(value, list):
+        for i, element in enumerate(value):
+            getattr(owner, stem)[i] = element
+    elif index:
+        getattr(owner, stem)[int(index)] = value
+    else:
+        setattr(owner, name, value)
 
 
 def indexed(name: str) -> str:
@@ -49,7 +82,7 @@ def indexed(name: str) -> str:
 class Cell:
     def __init__(self, spec: dict[str, Any], folder: Path) -> None:
         self.sections: dict[str, Any] = {}
-        shape = spec["morphology"]
+        shape = spec.get("morphology", {})
         if "file" in shape:
             self._read(folder / shape["file"], shape.get("drop", []))
         for section in shape.get("sections", []):
@@ -58,19 +91,15 @@ class Cell:
         for name, section in self.sections.items():
             if name not in fixed:
                 section.nseg = segment_count(section.L, shape.get("segments", {"max_length": 20}))
+        self._pointers: list[tuple[Any, str, dict[str, Any], Any]] = []
         for paint in spec.get("paint", []):
             self._paint(paint)
         self.points: dict[str, list[Any]] = {}
-        self.detectors: dict[str, tuple[Any, float]] = {}
+        self.detectors: dict[str, Any] = {}
         for label, place in spec.get("place", {}).items():
-            sites = self.sites(place["at"])
-            if "threshold" in place:
-                self.detectors[label] = (sites[0], place["threshold"])
-                continue
-            self.points[label] = [getattr(h, place["mechanism"])(site) for site in sites]
-            for point in self.points[label]:
-                for key, value in place.get("set", {}).items():
-                    setattr(point, key, value)
+            self._place(label, place)
+        for owner, name, probe, segment in self._pointers:
+            setattr(owner, f"_ref_{name}", self.pointer(probe, segment))
 
     def _read(self, path: Path, drop: list[str]) -> None:
         reader = h.Import3d_SWC_read() if path.suffix.lower() == ".swc" else h.Import3d_Neurolucida3()
@@ -101,17 +130,37 @@ class Cell:
             values = {"cm": paint["cm"]} if "cm" in paint else {}
             for mechanism, parameters in paint.get("insert", {}).items():
                 section.insert(mechanism)
-                values |= {f"{key}_{mechanism}": value for key, value in parameters.items()}
+                values |= {suffixed(key, mechanism): value for key, value in parameters.items()}
             for key, value in paint.get("ions", {}).items():
-                if not key.startswith("e"):
-                    raise ValueError(f"{key}: this runner paints reversal potentials only")
-                section.insert(f"{key[1:]}_ion")
+                ion = key[1:] if key.startswith("e") and h.name_declared(f"{key[1:]}_ion") else key[:-1]
+                section.insert(f"{ion}_ion")
                 values[key] = value
+                if key != f"e{ion}":
+                    setattr(h, f"{key}0_{ion}_ion", self._evaluate(value, section(0.5)))
             for segment in section:
-                for key, value in values.items():
-                    setattr(segment, key, self._evaluate(value, segment))
+                self._set(segment, values, segment)
 
-    def _evaluate(self, value: float | str, segment: Any) -> float:
+    def _place(self, label: str, place: dict[str, Any]) -> None:
+        sites: list[Any] = self.sites(place["at"]) if "at" in place else [None]
+        if "threshold" in place:
+            self.detectors[label] = h.NetCon(sites[0]._ref_v, None, sec=sites[0].sec)
+            self.detectors[label].threshold = place["threshold"]
+            return
+        create = getattr(h, place["mechanism"])
+        self.points[label] = [create() if site is None else create(site) for site in sites]
+        for point, site in zip(self.points[label], sites, strict=True):
+            self._set(point, place.get("set", {}), site)
+        if len(sites) == 1 and emits_spikes(place["mechanism"]):
+            self.detectors[label] = h.NetCon(self.points[label][0], None)
+
+    def _set(self, owner: Any, values: dict[str, Any], segment: Any) -> None:
+        for key, value in values.items():
+            if isinstance(value, dict):
+                self._pointers.append((owner, key, value, segment))
+            else:
+                assign(owner, key, self._evaluate(value, segment))
+
+    def _evaluate(self, value: Any, segment: Any) -> Any:
         if not isinstance(value, str):
             return value
         root = next(iter(self.sections.values()))
@@ -140,11 +189,12 @@ class Cell:
             start += section.L
         return found
 
-    def pointer(self, probe: dict[str, Any]) -> Any:
+    def pointer(self, probe: dict[str, Any], own_segment: Any = None) -> Any:
         if "of" in probe:
-            return getattr(self.points[probe["of"]][probe.get("site", 0)], f"_ref_{probe['variable']}")
-        name = "_".join(reversed(probe.get("variable", "v").split(".")))
-        return getattr(self.site(probe["at"]), f"_ref_{name}")
+            return reference(self.points[probe["of"]][probe.get("site", 0)], probe["variable"])
+        mechanism, _, name = probe.get("variable", "v").rpartition(".")
+        segment = self.site(probe["at"]) if "at" in probe else own_segment
+        return reference(segment, suffixed(name, mechanism) if mechanism else name)
 
     def compartments(self) -> int:
         return sum(s.nseg for s in self.sections.values())
@@ -156,16 +206,26 @@ def segment_count(length: float, rule: dict[str, float]) -> int:
     return math.ceil(length / rule["max_length"]) | 1
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", type=Path)
-    parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--mechanisms", type=Path, action="append", default=[])
-    args = parser.parse_args()
-    model = Model(args.model)
+def set_globals(model: Model, cells: list[Cell]) -> list[Any]:
+    """Returns the vectors of function tables, which NEURON does not copy."""
+    points = {p[0].hname().partition("[")[0]: p[0] for cell in cells for p in cell.points.values()}
+    vectors = []
+    for mechanism, values in model.globals.items():
+        for name, value in values.items():
+            set_table = getattr(points.get(mechanism), f"table_{name}", getattr(h, f"table_{name}_{mechanism}", None))
+            if set_table is None:
+                assign(h, suffixed(name, mechanism), value)
+            elif isinstance(value, dict):
+                vectors += [h.Vector(value["y"]), h.Vector(value["x"])]
+                set_table(*vectors[-2:])
+            else:
+                set_table(value)
+    return vectors
+
+
+def simulate(model: Model, out: Path, threads: int = 1) -> None:
+    """Once in a process, with the model's mechanisms already loaded."""
     run = model.run
-    load_mechanisms(model.mechanisms + args.mechanisms)
     for name in dir(h):
         if name.startswith("usetable_"):
             setattr(h, name, run["tables"])
@@ -179,13 +239,12 @@ def main() -> None:
     # Every spike source is a NEURON gid; given trains are replayed on theirs by a PatternStim.
     context = h.ParallelContext()
     gids: dict[tuple[str, int, str], int] = {}
-    times, senders, keep = h.Vector(), h.Vector(), []
+    times, senders = h.Vector(), h.Vector()
+    keep = set_globals(model, [cell for members in cells.values() for cell in members])
     for name, members in cells.items():
         for i, cell in enumerate(members):
-            for label, (site, threshold) in cell.detectors.items():
+            for label, watch in cell.detectors.items():
                 gid = gids[name, i, label] = len(gids)
-                watch = h.NetCon(site._ref_v, None, sec=site.sec)
-                watch.threshold = threshold
                 context.set_gid2node(gid, 0)
                 context.cell(gid, watch)
                 context.spike_record(gid, times, senders)
@@ -213,7 +272,7 @@ def main() -> None:
         for label, probe in model.record.items()
     }
 
-    context.nthread(args.threads)
+    context.nthread(threads)
     context.set_maxstep(10)
     h.dt, h.celsius = run["dt"], run["celsius"]
     h.secondorder = {"backward-euler": 0, "crank-nicolson": 2}[run["method"]]
@@ -225,17 +284,35 @@ def main() -> None:
     if traces:
         columns = [list(trace)[: model.steps + 1 : model.stride] for trace in traces.values()]
         rows = ([k * model.stride * h.dt, *row] for k, row in enumerate(zip(*columns, strict=True)))
-        write_table(args.out / "traces.csv", ["time", *traces], rows)
+        write_table(out / "traces.csv", ["time", *traces], rows)
     report = {
         "simulator": f"NEURON {neuron.__version__}",
-        "threads": args.threads,
+        "threads": threads,
         "compartments": sum(cell.compartments() for members in cells.values() for cell in members),
         "steps": model.steps,
         "setup_seconds": ready - began,
         "run_seconds": done - ready,
     }
-    fired = ((round(t / h.dt), detectors[int(gid)]) for t, gid in zip(times, senders, strict=True))
-    write_results(args.out, [(step * h.dt, *source) for step, source in fired if step <= model.steps], report)
+    spikes = []
+    for t, gid in zip(times, senders, strict=True):
+        name, i, label = detectors[int(gid)]
+        # A mechanism's spike has its event's time, and belongs to the step that delivers that.
+        is_emitted = label in cells[name][i].points
+        if round(t / h.dt) + is_emitted <= model.steps:
+            spikes.append((t if is_emitted else round(t / h.dt) * h.dt, name, i, label))
+    write_results(out, spikes, report)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--mechanisms", type=Path, action="append", default=[])
+    args = parser.parse_args()
+    model = Model(args.model)
+    load_mechanisms(model.mechanisms + args.mechanisms)
+    simulate(model, args.out, args.threads)
 
 
 if __name__ == "__main__":
