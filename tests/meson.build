@@ -14,4 +14,5 @@ if cuda_found
   subdir('gpu')
 endif
 subdir('validation')
+subdir('mechanisms')
 subdir('miniapp')

@@ -8,8 +8,9 @@
 #include "harness.h"
 
 static const char *const cases[] = {
-    "soma-hh", "soma-hh-table", "branched-taper",          "crank-nicolson", "synapses",
-    "ring",    "assigned",      "assigned-crank-nicolson", "zero-radius",
+    "soma-hh",     "soma-hh-table", "branched-taper",          "crank-nicolson", "synapses",
+    "ring",        "assigned",      "assigned-crank-nicolson", "zero-radius",    "calcium-kinetics",
+    "self-events", "plasticity",
 };
 
 /* NEURON takes conductances from a difference of two currents, which costs it some digits. */
