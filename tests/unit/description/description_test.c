@@ -4,10 +4,11 @@
 #include "reading.h"
 
 static const char full_model[] =
-    "{'format': 1.0, 'mechanisms': [],"
+    "{'format': 1.0, 'mechanisms': ['mod', '/a.mod'],"
+    " 'globals': {'k': {'q': 3, 'rate': [1, 2], 'tau': {'x': [0, 1], 'y': [5, 4]}}},"
     " 'run': {'tstop': 80, 'dt': 0.01, 'celsius': 34, 'v_init': -70, 'sample': 0.5,"
     "  'method': 'crank-nicolson', 'tables': false, 'seed': 9007199254740993, 'v_limit': 200,"
-    "  'merge_synapses': false},"
+    "  'merge_synapses': false, 'self_event_room': 9},"
     " 'cells': {'tree': {"
     "  'morphology': {'file': 'a.swc', 'drop': ['axon', 'dend[2]'], 'segments': {'d_lambda': 0.1},"
     "   'sections': [{'name': 'ais', 'length': 30, 'diameter': [2, 1], 'parent': 'soma(0)'},"
@@ -63,7 +64,20 @@ START_TEST(run_settings_arrive)
     ck_assert(run.celsius == 34 && run.v_init_mV == -70 && run.v_limit_mV == 200);
     ck_assert(run.crank_nicolson && !run.use_tables && !run.merge_synapses);
     ck_assert_uint_eq(run.seed, 9007199254740993U); /* No double holds this. */
+    ck_assert_int_eq(run.self_event_room, 9);
     ck_assert_int_eq(full.warnings.count, 0);
+}
+END_TEST
+
+START_TEST(mechanisms_and_globals_arrive)
+{
+    ck_assert(full.model.n_mechanism_paths == 2 && full.model.n_globals == 1);
+    ck_assert_str_eq(full.model.mechanism_paths[0] + strlen(scratch_folder()), "/mod");
+    ck_assert_str_eq(full.model.mechanism_paths[1], "/a.mod");
+    const ax_setting *q = full.model.globals[0].parameters.items, *rate = q + 1, *tau = q + 2;
+    ck_assert(is_setting(*q, "q", 3));
+    ck_assert(rate->kind == AX_SET_TO_LIST && rate->count == 2 && rate->numbers[1] == 2);
+    ck_assert(tau->kind == AX_SET_TO_CURVE && tau->count == 2 && tau->numbers[2] == 5);
 }
 END_TEST
 
@@ -91,9 +105,9 @@ START_TEST(paint_arrives)
     ck_assert_int_eq(full.model.cells[0].n_paints, 2);
     const ax_paint_spec *first = &full.model.cells[0].paints[0], *second = first + 1;
     ck_assert(first->on.count == 1 && is_name(first->on.names[0], "all", -1));
-    ck_assert(first->Ra_ohm_cm == 100 && isnan(first->cm_uF_per_cm2) && first->n_inserts == 0);
+    ck_assert(first->Ra_ohm_cm == 100 && !first->cm.name && first->n_inserts == 0);
     ck_assert(second->on.count == 2 && is_name(second->on.names[1], "dend", 13));
-    ck_assert(isnan(second->Ra_ohm_cm) && second->cm_uF_per_cm2 == 2 && second->n_inserts == 2);
+    ck_assert(isnan(second->Ra_ohm_cm) && second->cm.value == 2 && second->n_inserts == 2);
     ck_assert_str_eq(second->inserts[0].mechanism, "hh");
     ax_settings pas = second->inserts[1].parameters;
     ck_assert(pas.count == 2 && is_setting(pas.items[0], "g", 1e-4) &&
@@ -150,12 +164,12 @@ START_TEST(records_arrive)
 {
     ck_assert_int_eq(full.model.n_records, 3);
     const ax_record_spec *v = full.model.records, *m = v + 1, *g = v + 2;
-    ck_assert(!v->of && v->cell == 0 && is_site(v->at, "dend", 3, 1));
-    ck_assert_str_eq(v->variable, "v");
+    ck_assert(!v->variable.of && v->cell == 0 && is_site(v->variable.at, "dend", 3, 1));
+    ck_assert_str_eq(v->variable.name, "v");
     ck_assert_int_eq(m->cell, 4);
-    ck_assert_str_eq(m->variable, "hh.m");
-    ck_assert_str_eq(g->of, "syn");
-    ck_assert_int_eq(g->site, 7);
+    ck_assert_str_eq(m->variable.name, "hh.m");
+    ck_assert_str_eq(g->variable.of, "syn");
+    ck_assert_int_eq(g->variable.site, 7);
 }
 END_TEST
 
@@ -187,6 +201,7 @@ START_TEST(defaults_are_neurons)
     ck_assert(run.dt_ms == 0.025 && run.celsius == 6.3 && run.v_init_mV == -65);
     ck_assert(run.sample_ms == 0 && run.v_limit_mV == 1000 && run.seed == 0);
     ck_assert(!run.crank_nicolson && run.use_tables && run.merge_synapses);
+    ck_assert_int_eq(run.self_event_room, 4);
     const ax_morphology_spec *shape = &result.model.cells[0].morphology;
     ck_assert(shape->segment_rule == AX_BY_MAX_LENGTH && shape->segment_rule_value == 20);
     ck_assert_str_eq(shape->file, "/a.swc");
@@ -223,6 +238,7 @@ Suite *test_suite(void)
     TCase *keys = add_case(suite, "every key");
     tcase_add_checked_fixture(keys, read_full, release_full);
     tcase_add_test(keys, run_settings_arrive);
+    tcase_add_test(keys, mechanisms_and_globals_arrive);
     tcase_add_test(keys, morphology_arrives);
     tcase_add_test(keys, paint_arrives);
     tcase_add_test(keys, places_arrive);

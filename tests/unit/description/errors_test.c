@@ -2,6 +2,7 @@
 #include "reading.h"
 
 #define RUN(members) "{'format': 1, 'run': {" members "}, 'populations': {}}"
+#define GLOBAL(value) MODEL("'globals': {'m': {'f': " value "}}")
 #define CELL(members) MODEL("'cells': {'c': {" members "}}")
 #define SHAPE(members) CELL("'morphology': {" members "}")
 #define SECTION(members) SHAPE("'sections': [{" members "}]")
@@ -41,7 +42,14 @@ static const struct {
     {"{'Format': 1}", "Format: unknown key; did you mean \"format\"?"},
     {"{'format': 1}", "run: is missing"},
     {MODEL("'cells': {}"), "populations: is missing"},
-    {MODEL("'mechanisms': ['mod']"), "mechanisms: .mod files are not supported by this version"},
+    {MODEL("'mechanisms': 'mod'"), "mechanisms: is \"mod\"; expected a list"},
+    {MODEL("'mechanisms': ['']"), "mechanisms[0]: is \"\"; expected a file's path"},
+    {MODEL("'globals': {'q_hh': 3}"), "globals.q_hh: is 3; expected a mechanism's globals"},
+    {GLOBAL("'diam'"), "globals.m.f: is \"diam\"; expected a finite number"},
+    {GLOBAL("[]"), "globals.m.f: is []; expected a list of at least one number"},
+    {GLOBAL("{'x': [1]}"), "globals.m.f.y: is missing"},
+    {GLOBAL("{'x': [1, 2], 'y': [1]}"), "f.y: has 1 numbers, but \"x\" has 2"},
+    {GLOBAL("{'x': [1, 1], 'y': [1, 2]}"), "f.x[1]: is 1; expected more than"},
     {MODEL("'cells': []"), "cells: is []; expected an object"},
     {NETWORK("'projections': {}"), "projections: is {}; expected a list"},
 
@@ -61,6 +69,7 @@ static const struct {
     {RUN("'tstop': 1, 'v_limit': 50"), "is -65 mV, which is beyond the \"v_limit\" of 50 mV"},
     {RUN("'tstop': 1, 'method': 'euler'"), "is \"euler\"; expected \"backward-euler\" or"},
     {RUN("'tstop': 1, 'tables': 1"), "run.tables: is 1; expected true or false"},
+    {RUN("'tstop': 1, 'self_event_room': 0"), "run.self_event_room: is 0"},
     {RUN("'tstop': 1, 'seed': -1"), "run.seed: is -1"},
     {RUN("'tstop': 1, 'seed': 9223372036854775808"), "run.seed: is 9223372036854775808"},
 
@@ -69,6 +78,9 @@ static const struct {
     {MODEL("'cells': {'': {}}"), "may not be empty"},
     {MODEL("'cells': {'a\\nb': {}}"), "control character"},
     {CELL(""), "cells.c.morphology: is missing"},
+    {CELL("'place': {'x': {'mechanism': 'm', 'at': 'a(0)'}}"), "cells.c.morphology: is missing"},
+    {CELL("'paint': [{'on': 'all'}], 'place': {'x': {'mechanism': 'm'}}"),
+     "morphology: is missing"},
     {SHAPE("'sections': []"), "needs a \"file\" or"},
     {SHAPE("'file': ''"), "expected a file's path"},
     {SHAPE("'drop': 'axon'"), "drop: removes regions of a \"file\", but there is none"},
@@ -88,10 +100,17 @@ static const struct {
     {PAINT("'on': ['soma', 'dend(0.5)']"), "on[1]: is \"dend(0.5)\"; expected a region"},
     {PAINT("'on': 'all', 'ra': 1"), "did you mean \"Ra\"?"},
     {PAINT("'on': 'all', 'Ra': 0"), "Ra: is 0"},
-    {PAINT("'on': 'all', 'cm': '2'"), "a number without quotes"},
-    {PAINT("'on': 'all', 'cm': '2*diam'"), "expressions are not supported by this version"},
-    {PAINT("'on': 'all', 'ions': {'ek': 'distance'}"), "not supported by this version"},
-    {PAINT("'on': 'all', 'insert': {'pas': {'g': 'diam'}}"), "insert.pas.g: is \"diam\""},
+    {PAINT("'on': 'all', 'Ra': '2*diam'"), "Ra cannot be a formula"},
+    {PAINT("'on': 'all', 'cm': '2*'"), "cells.c.paint[0].cm: "},
+    {PAINT("'on': 'all', 'cm': '1,5'"), "cells.c.paint[0].cm: "},
+    {PAINT("'on': 'all', 'ions': {'ek': 'distanse'}"), "distanse"},
+    {PAINT("'on': 'all', 'ions': {'ek': [1]}"), "ions.ek: is [1]"},
+    {PAINT("'on': 'all', 'insert': {'m': {'a': [1, 'diam']}}"), "insert.m.a[1]: is \"diam\""},
+    {PAINT("'on': 'all', 'insert': {'m': {'p': {'site': 1}}}"), "there is no \"of\""},
+    {PAINT("'on': 'all', 'insert': {'m': {'p': {'cell': 1}}}"), "p.cell: unknown key"},
+    {CELL("'morphology': {'file': 'a', 'segments': {'d_lambda': 0.1}}, "
+          "'paint': [{'on': 'all', 'cm': 'diam'}]"),
+     "paint[0].cm: is a formula, but \"d_lambda\""},
     {PAINT("'on': 'all', 'insert': ['hh']"), "such as {\"hh\": {}}"},
     {PAINT("'on': 'all', 'insert': {'hh': null}"), "insert.hh: is null; expected an object"},
 
@@ -102,6 +121,8 @@ static const struct {
     {PLACE("'threshold': 0, 'at': {'spread': 'all', 'count': 3}"), "has 3 sites"},
     {PLACE("'mechanism': 'm', 'at': {'spread': 'all', 'count': 0}"), "at.count: is 0"},
     {PLACE("'mechanism': 'm', 'at': 'a(0)', 'set': {'e': NaN}"), "set.e: is NaN"},
+    {PLACE("'mechanism': 'm', 'set': {'e': 'diam'}"), "set.e: is \"diam\""},
+    {PLACE("'threshold': 0"), "place.x.at: is missing"},
     {SITE("soma"), "expected a site"},
     {SITE("soma(0.5"), "expected a site"},
     {SITE("soma(0.5)x"), "expected a site"},

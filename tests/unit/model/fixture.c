@@ -45,6 +45,38 @@ const ax_instances *instances_of(const axil_model *model, const char *mechanism)
     return NULL;
 }
 
+int32_t count_instances(const axil_model *model, const ax_mechanism *mechanism)
+{
+    const ax_lowered_cell *cell = &model->cell_types[0].lowered;
+    for (int32_t i = 0; i < cell->n_mechanisms; i++) {
+        if (cell->mechanisms[i].mechanism == mechanism)
+            return cell->mechanisms[i].count;
+    }
+    return 0;
+}
+
+const ax_field *field_of(const axil_model *model, const char *name)
+{
+    for (int32_t ion = 0; ion < model->catalogue.n_ions; ion++) {
+        for (int32_t value = 0; value < AX_SLOPE; value++) {
+            if (strcmp(model->catalogue.ions[ion].value_names[value], name) == 0)
+                return &model->cell_types[0].lowered.fields[ion * AX_FIELDS_PER_ION + value];
+        }
+    }
+    ck_abort_msg("no ion has %s", name);
+    return NULL;
+}
+
+void assert_warning(const axil_model *model, const char *part)
+{
+    bool is_found = false;
+    for (int64_t i = 0; i < model->warnings.count; i++) {
+        ck_assert_msg(part, "unexpected warning: %s", model->warnings.messages[i]);
+        is_found |= strstr(model->warnings.messages[i], part) != NULL;
+    }
+    ck_assert_msg(is_found || !part, "no warning holds \"%s\"", part);
+}
+
 void assert_node_is(const axil_model *model, int32_t node, const char *site)
 {
     char text[64];

@@ -23,12 +23,17 @@
 axil_status try_load(const char *text, int64_t threads, axil_model **model, axil_error **err);
 axil_model *load(const char *text);
 
+/* Some warning holds this text; or, if it is NULL, there are none. */
+void assert_warning(const axil_model *model, const char *part);
+
 /* Writes cell.swc: a soma with an axon 30 um long, and a dendrite that forks in two. */
 void write_swc(void);
 
 const ax_instances *instances_of(const axil_model *model, const char *mechanism);
 
-/* In the first cell type. */
+/* These are about the first cell type. */
+int32_t count_instances(const axil_model *model, const ax_mechanism *mechanism);
+const ax_field *field_of(const axil_model *model, const char *name);
 void assert_node_is(const axil_model *model, int32_t node, const char *site);
 
 /* For results of a few operations on exact inputs. */

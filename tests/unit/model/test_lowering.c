@@ -109,15 +109,71 @@ START_TEST(later_paint_keeps_what_it_does_not_set)
                              "{'on': ['dend', 'dend[0]'], 'insert': {'hh': {'gnabar': 0.3}}}]")));
     const ax_instances *hh = instances_of(model, "hh");
     ck_assert_int_eq(hh->count, 5);
-    const double soma[] = {0.2, 0.036, 0.001, -54.3, 50, -77};
-    const double dend[] = {0.3, 0.036, 0.001, -54.3, 50, -90};
+    const double soma[] = {0.2, 0.036, 0.001, -54.3};
+    const double dend[] = {0.3, 0.036, 0.001, -54.3};
     for (int p = 0; p < AX_COUNT_OF(soma); p++) {
         ck_assert_double_eq(ax_value_at(hh->parameters[p], 0), soma[p]);
         ck_assert_double_eq(ax_value_at(hh->parameters[p], 4), dend[p]);
         ck_assert((hh->parameters[p].each == NULL) == (soma[p] == dend[p]));
     }
+    ax_values ek = field_of(model, "ek")->initial;
+    ck_assert(ax_value_at(ek, hh->node[0]) == -77 && ax_value_at(ek, hh->node[4]) == -90);
     assert_close(ax_value_at(hh->scale, 0), M_PI);
     assert_close(ax_value_at(hh->scale, 1), M_PI / 2);
+    axil_model_destroy(model);
+}
+END_TEST
+
+/* The first section, where distances start, hangs from the middle of the root. Each path runs
+ * between nodes: dend(0.3) stands for the middle of its second segment, 37.5 um along. */
+#define MEASURED(site)                                                                             \
+    MODEL(ONE_CELL(                                                                                \
+        "'morphology': {'sections': ["                                                             \
+        "{'name': 'first', 'parent': 'dend(0.3)', 'length': 20, 'diameter': 1, 'segments': "       \
+        "2}, " SOMA ", " DEND ", "                                                                 \
+        "{'name': 'tip', 'parent': 'dend(1)', 'length': 8, 'diameter': [3, 1], 'segments': 2}, "   \
+        "{'name': 'back', 'parent': 'first(0)', 'length': 6, 'diameter': 1}]}, "                   \
+        "'paint': [{'on': 'all', 'insert': {'hh': {'gl': '1/0', 'el': 'distance + 1000*diam'}}}, " \
+        "{'on': 'all', 'insert': {'hh': {'gl': 0}}}]") ", 'record': {'x': {'population': 'p', "    \
+                                                       "'at': '" site "', 'variable': 'hh.el'}}")
+
+static const struct {
+    const char *text;
+    double diam_um, distance_um;
+} measures[] = {
+    {MEASURED("first(0.5)"), 1, 0},    {MEASURED("first(0.1)"), 1, 10},
+    {MEASURED("dend(0.3)"), 2, 15},    {MEASURED("dend(0.9)"), 2, 65},
+    {MEASURED("soma(0.5)"), 10, 57.5}, {MEASURED("tip(0.9)"), 1.5, 83.5},
+    {MEASURED("back(0.5)"), 1, 18},
+};
+
+START_TEST(formulas_see_each_segment)
+{
+    axil_model *model = load(measures[_i].text);
+    assert_close(model->traces[0].constant, measures[_i].distance_um + 1000 * measures[_i].diam_um);
+    axil_model_destroy(model);
+}
+END_TEST
+
+START_TEST(formulas_reach_the_cable_and_the_instances)
+{
+    axil_model *model =
+        load(MODEL(ONE_CELL(STICK ", 'paint': [{'on': 'dend', 'cm': 'distance', "
+                                  "'insert': {'pas': {'g': 'distance', 'e': '-distance'}, 'hh': "
+                                  "{'gl': 'distance', 'el': 'diam'}}, "
+                                  "'ions': {'ek': '-distance'}}]")));
+    const ax_lowered_cell *cell = &model->cell_types[0].lowered;
+    const ax_instances *hh = instances_of(model, "hh");
+    for (int32_t k = 0; k < 4; k++) {
+        double distance_um = 5 + 25 * (k + 0.5), area_cm2 = M_PI * 2 * 25 * 1e-8;
+        int32_t node = hh->node[k];
+        assert_close(cell->capacitance_nF[node], distance_um * area_cm2 * 1e3);
+        assert_close(cell->leak_uS[node], distance_um * area_cm2 * 1e6);
+        assert_close(cell->leak_drive_nA[node], -distance_um * cell->leak_uS[node]);
+        assert_close(ax_value_at(hh->parameters[2], k), distance_um);
+        assert_close(ax_value_at(field_of(model, "ek")->initial, node), -distance_um);
+    }
+    ck_assert_ptr_null(hh->parameters[3].each);
     axil_model_destroy(model);
 }
 END_TEST
@@ -231,7 +287,7 @@ static const struct {
     const char *text, *mechanism, *variable, *site;
 } observables[] = {
     {RECORDED("'at': 'dend(0.5)', 'variable': 'hh.n'"), "hh", "n", "dend[0](0.625)"},
-    {RECORDED("'at': 'dend(0)', 'variable': 'ina'"), "hh", "ina", "dend[0](0.125)"},
+    {RECORDED("'at': 'dend(0)', 'variable': 'hh.gna'"), "hh", "gna", "dend[0](0.125)"},
     {RECORDED("'at': 'dend(1)', 'variable': 'pas.i'"), "pas", "i", "dend[0](0.875)"},
     {RECORDED("'of': 'in', 'variable': 'i'"), "IClamp", "i", "soma[0](0.5)"},
 };
@@ -265,6 +321,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, free_ends_get_nodes_only_for_point_processes);
     tcase_add_loop_test(tests, segment_rules_follow_their_formulas, 0, AX_COUNT_OF(rules));
     tcase_add_test(tests, later_paint_keeps_what_it_does_not_set);
+    tcase_add_loop_test(tests, formulas_see_each_segment, 0, AX_COUNT_OF(measures));
+    tcase_add_test(tests, formulas_reach_the_cable_and_the_instances);
     tcase_add_test(tests, spread_follows_the_cells_order_of_sections);
     tcase_add_test(tests, dropped_names_can_be_used_again);
     tcase_add_loop_test(tests, alike_synapses_merge_unless_recorded, 0, AX_COUNT_OF(mergers));
