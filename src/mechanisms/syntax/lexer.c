@@ -162,7 +162,9 @@ static size_t scan_sign(ax_parser *p)
     const char *text = p->token.text;
     unsigned char byte = (unsigned char)*text;
     p->token.kind = AX_TOKEN_SIGN;
-    if (byte < ' ' || byte > '~')
+    if (starts_with(text, "\xC2\xA0"))
+        ax_refuse(p, p->token.place, "this is a no-break space; replace it with a plain one");
+    else if (byte < ' ' || byte > '~')
         ax_refuse(p, p->token.place,
                   "byte 0x%02X is not printable ASCII; only comments may hold it", byte);
     for (const char *const *sign = p->lexer.language == AX_IN_C ? c_signs : nmodl_signs; *sign;

@@ -14,6 +14,7 @@ static const char *const mistakes[][2] = {
     {"INITIAL { x = 2 `(a\n) }", "this unit has no ')' on its line"},
     {"INITIAL { x = `1e999 }", "this number is too large"},
     {"INITIAL { x = `\xE2\x88\x92 1 }", "byte 0xE2 is not printable ASCII"},
+    {"INITIAL { x =`\xC2\xA0 1 }", "this is a no-break space"},
     {"INITIAL { f(`\"a) }", "this string has no closing"},
     {"INITIAL { x[`1.5] = 1 }", "expected a whole number, but found '1.5'"},
     {"INITIAL { x = y`@1 }", "'@' belongs to DISCRETE blocks"},
