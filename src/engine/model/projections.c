@@ -144,14 +144,16 @@ static axil_status refuse_source(const linker *link, const ax_cell_type *type, i
                    spec->where, type->name, spec->detector, nearest.best);
 }
 
-static axil_status find_source(const linker *link, const ax_cell_type *type, const ax_label **out)
+/* Gives the source's place among the type's labels. */
+static axil_status find_source(const linker *link, const ax_cell_type *type, int32_t *index)
 {
+    const ax_label *labels = type->naming->labels;
     int32_t n_sources = type->lowered.n_detectors + type->lowered.n_emitters;
     const char *name = link->spec->detector;
     if (!name && n_sources == 1)
         name = link->compiler->model->detector_labels[type->detector_label[0]];
-    *out = name ? find_label(type, name) : NULL;
-    if (*out && ax_is_source((*out)->mechanism, (*out)->sites.count))
+    *index = name ? ax_names_find(AX_NAMES(labels, type->naming->n_labels), name) : -1;
+    if (*index >= 0 && ax_is_source(labels[*index].mechanism, labels[*index].sites.count))
         return AXIL_OK;
     return refuse_source(link, type, n_sources);
 }
@@ -172,8 +174,10 @@ static axil_status resolve_sources(const linker *link)
     for (int32_t i = 0; i < from->n_cell_types; i++) {
         if (!link->sends[i])
             continue;
-        const ax_label *label = NULL;
-        AX_TRY(find_source(link, ax_type_of(model, from, i), &label));
+        const ax_cell_type *type = ax_type_of(model, from, i);
+        int32_t index = 0;
+        AX_TRY(find_source(link, type, &index));
+        const ax_label *label = &type->naming->labels[index];
         link->emits[i] = label->mechanism != NULL;
         int32_t detector =
             ax_names_find(AX_NAMES(model->detector_labels, model->n_detector_labels), label->name);
