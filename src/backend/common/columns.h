@@ -4,6 +4,7 @@
 #ifndef AX_BACKEND_COLUMNS_H
 #define AX_BACKEND_COLUMNS_H
 
+#include "backend/common/address.h"
 #include "backend/common/census.h"
 #include "backend/common/mailbox.h"
 
@@ -19,11 +20,6 @@ const int32_t *ax_position_cells(const ax_tile_plan *plan, const ax_census *cens
                                  int64_t n_positions, ax_arena *arena);
 const int32_t *ax_position_sources(const ax_tile_plan *plan, const ax_census *census,
                                    int64_t n_positions, ax_arena *arena);
-
-/* An instance's mechanism among the plan's, and its position. */
-typedef struct ax_address {
-    int32_t block, position;
-} ax_address;
 
 void ax_fill_target_addresses(const ax_tile_plan *plan, ax_address *targets);
 

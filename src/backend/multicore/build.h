@@ -7,15 +7,26 @@
 typedef struct ax_tile_builder {
     ax_tile_plan *plan;
     int32_t vector_lanes;
-    double *const *shared; /* By mechanism id. */
+    double *const *shared; /* By mechanism id, as is the next. */
+    ax_block_kernel *const *const *kernels;
     ax_arena *kept;
 } ax_tile_builder;
 
 /* Nodes, joints and detectors. */
 bool ax_build_cable(const ax_tile_builder *builder, ax_tile *tile);
 
+/* Then the live fields. */
+bool ax_build_fields(const ax_tile_builder *builder, ax_tile *tile);
+
 /* Then mechanisms, targets and probes. */
 bool ax_build_blocks(const ax_tile_builder *builder, ax_tile *tile);
+
+/* Sets the census's positions, and the block's layout and slots. */
+bool ax_choose_positions(const ax_tile_builder *builder, const ax_census *all, ax_block *block);
+
+/* Copies whole vectors of values, or only the first if they do not vary. */
+bool ax_keep_column(const ax_tile_builder *builder, const double *values, int64_t count,
+                    ax_column *column);
 
 static inline double *ax_new_vectors(const ax_tile_builder *builder, int64_t n_doubles)
 {

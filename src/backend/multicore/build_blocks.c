@@ -1,91 +1,153 @@
-/* Lays out a tile's mechanism instances, and points targets and probes at them. */
+/* Fills a tile's blocks, and points targets, probes and POINTERs at their values. */
 #include <string.h>
 
 #include "backend/multicore/build.h"
 
-/* What it costs to move one packed instance's voltage and currents, in vector operations. */
-enum { OPERATIONS_PER_PACKED_LANE = 6 };
-
-static bool pack_instances(const ax_tile_builder *builder, const ax_census *all, ax_block *block)
+bool ax_keep_column(const ax_tile_builder *builder, const double *values, int64_t count,
+                    ax_column *column)
 {
-    int32_t *slots = AX_NEW(builder->kept, int32_t, block->n_positions);
-    if (!slots)
+    bool varies = ax_column_varies(values, count);
+    int64_t n_kept = varies ? count : builder->vector_lanes;
+    double *kept = ax_new_vectors(builder, n_kept);
+    if (!kept)
         return false;
-    int32_t spare_slot = builder->plan->placement.n_rows * builder->plan->placement.lanes;
-    for (int32_t i = 0; i < block->n_positions; i++)
-        slots[i] = i < all->count ? all->slot[i] : spare_slot + i % builder->vector_lanes;
+    *column = (ax_column){memcpy(kept, values, (size_t)n_kept * sizeof *values), varies ? -1 : 0};
+    return true;
+}
+
+static bool keep_scale(const ax_tile_builder *builder, const ax_census *all, const double *values,
+                       ax_block *block)
+{
+    double *scale = AX_NEW(&builder->plan->arena, double, block->n_positions);
+    if (!scale)
+        return false;
+    for (int32_t position = 0; position < block->n_positions; position++)
+        scale[position] = -1;
     for (int32_t i = 0; i < all->count; i++)
-        all->position[i] = i;
-    block->slots = slots;
-    return true;
+        scale[all->position[i]] = values[all->position[i]];
+    return ax_keep_column(builder, scale, block->n_positions, &block->scale);
 }
 
-/* Aligns instances with their nodes, unless empty lanes would cost more than packing. A node's
- * second instance goes in a second layer over the same vector of nodes, and so on. */
-static bool choose_positions(const ax_tile_builder *builder, const ax_census *all, ax_block *block)
+static bool fill_constants(const ax_tile_builder *builder, const ax_tile *tile,
+                           const ax_census *all, ax_block *block)
 {
-    int32_t lanes = builder->vector_lanes;
-    int32_t n_slots = builder->plan->placement.n_rows * builder->plan->placement.lanes;
-    int32_t *n_at_slot = AX_NEW(&builder->plan->arena, int32_t, n_slots);
-    int32_t *first_layer = AX_NEW(&builder->plan->arena, int32_t, n_slots / lanes + 1);
-    if (!n_at_slot || !first_layer)
-        return false;
-    for (int32_t i = 0; i < all->count; i++) {
-        int32_t layer = all->position[i] = n_at_slot[all->slot[i]]++;
-        int32_t *n_layers = &first_layer[all->slot[i] / lanes + 1];
-        *n_layers = AX_MAX(*n_layers, layer + 1);
-    }
-    for (int32_t vector = 0; vector < n_slots / lanes; vector++)
-        first_layer[vector + 1] += first_layer[vector];
-
-    int64_t n_aligned = first_layer[n_slots / lanes], n_packed = (all->count + lanes - 1) / lanes;
-    int32_t operations = all->mechanism->operations;
-    block->is_aligned =
-        n_aligned * lanes <= INT32_MAX &&
-        n_aligned * operations <= n_packed * (operations + OPERATIONS_PER_PACKED_LANE * lanes);
-    block->n_positions = (int32_t)(block->is_aligned ? n_aligned : n_packed) * lanes;
-    if (!block->is_aligned)
-        return pack_instances(builder, all, block);
-
-    int32_t *slots = AX_NEW(builder->kept, int32_t, n_aligned);
-    if (!slots)
-        return false;
-    for (int32_t i = 0; i < all->count; i++) {
-        int32_t lane = all->slot[i] % lanes;
-        int32_t vector = first_layer[all->slot[i] / lanes] + all->position[i];
-        slots[vector] = all->slot[i] - lane;
-        all->position[i] = vector * lanes + lane;
-    }
-    block->slots = slots;
-    return true;
-}
-
-static bool keep_column(const ax_tile_builder *builder, const double *values, int32_t n_positions,
-                        ax_column *column)
-{
-    bool varies = ax_column_varies(values, n_positions);
-    int32_t n_kept = varies ? n_positions : builder->vector_lanes;
-    *column = (ax_column){ax_new_vectors(builder, n_kept), varies ? -1 : 0};
-    if (column->values)
-        memcpy(column->values, values, (size_t)n_kept * sizeof *values);
-    return column->values != NULL;
-}
-
-static bool fill_columns(const ax_tile_builder *builder, const ax_census *all, ax_block *block)
-{
-    int32_t count = block->n_positions;
+    const ax_mechanism *mechanism = all->mechanism;
+    int64_t count = block->n_positions;
     const double *values = ax_constant_columns(builder->plan, all, count);
-    if (!values || !keep_column(builder, values, count, &block->scale))
+    ax_column *constants = AX_NEW(builder->kept, ax_column, mechanism->n_constants);
+    ax_block_link *links = AX_NEW(builder->kept, ax_block_link, mechanism->n_links);
+    if (!values || !constants || !links || !keep_scale(builder, all, values, block))
         return false;
-    for (int32_t k = 0; k < all->mechanism->n_constants; k++)
-        if (!keep_column(builder, values + (int64_t)(k + 1) * count, count, &block->columns[k]))
+    block->constants = constants;
+    block->links = links;
+    for (int32_t k = 0; k < mechanism->n_constants; k++)
+        if (!ax_keep_column(builder, values + (k + 1) * count, count, &constants[k]))
             return false;
-    for (int32_t k = all->mechanism->n_constants; k < ax_stored_columns(all); k++) {
-        block->columns[k] = (ax_column){ax_new_vectors(builder, count), -1};
-        if (!block->columns[k].values)
+    values += (mechanism->n_constants + 1) * count;
+    for (int32_t k = 0; k < mechanism->n_links; k++) {
+        if (builder->plan->is_live[mechanism->links[k].field])
+            links[k].field = tile->fields[mechanism->links[k].field].values;
+        else if (!ax_keep_column(builder, values + k * count, count, &links[k].fixed))
             return false;
     }
     return true;
+}
+
+static bool add_variables(const ax_tile_builder *builder, const ax_census *all, ax_block *block)
+{
+    int64_t count = block->n_positions;
+    block->states = ax_new_vectors(builder, count * ax_stored_columns(all));
+    if (block->states && all->is_recorded)
+        block->outputs = block->states + count * block->n_states;
+    return block->states != NULL;
+}
+
+static bool add_messages(const ax_tile_builder *builder, const ax_census *all, ax_block *block)
+{
+    const ax_mechanism *mechanism = all->mechanism;
+    if (mechanism->can_fault || mechanism->sends_to_itself || mechanism->emits_spikes) {
+        block->cells = ax_position_cells(builder->plan, all, block->n_positions, builder->kept);
+        if (!block->cells)
+            return false;
+    }
+    if (mechanism->emits_spikes) {
+        block->sources = ax_position_sources(builder->plan, all, block->n_positions, builder->kept);
+        if (!block->sources)
+            return false;
+    }
+    if (!ax_has_mailboxes(mechanism))
+        return true;
+    block->mail = ax_build_mailboxes(builder->plan, all, block->n_positions, builder->kept);
+    return block->mail != NULL;
+}
+
+static bool build_block(const ax_tile_builder *builder, const ax_tile *tile, const ax_census *all,
+                        ax_block *block)
+{
+    const ax_mechanism *mechanism = all->mechanism;
+    *block = (ax_block){.kernels = builder->kernels[mechanism->id],
+                        .shared = builder->shared[mechanism->id],
+                        .id = mechanism->id,
+                        .count = all->count,
+                        .n_states = mechanism->n_states,
+                        .n_outputs = mechanism->n_outputs,
+                        .n_pointers = mechanism->n_pointers};
+    return ax_choose_positions(builder, all, block) && fill_constants(builder, tile, all, block) &&
+           add_variables(builder, all, block) && add_messages(builder, all, block);
+}
+
+/* NULL for lack of memory, which only a fixed value needs. */
+static double *value_at(const ax_tile_builder *builder, const ax_tile *tile, ax_location where)
+{
+    if (where.block == AX_VOLTAGE)
+        return tile->v_mV + where.position;
+    if (where.block == AX_FIELD)
+        return tile->fields[where.column].values + where.position;
+    if (where.block == AX_FIXED_VALUE) {
+        double *fixed = AX_NEW(builder->kept, double, 1);
+        if (fixed)
+            *fixed = where.value;
+        return fixed;
+    }
+    const ax_block *block = &tile->blocks[where.block];
+    intptr_t lanes = builder->vector_lanes, output = where.column - block->n_states;
+    if (output >= 0)
+        return block->outputs + ax_first_column(where.position, block->n_outputs, lanes) +
+               output * lanes;
+    return block->states + ax_first_column(where.position, block->n_states, lanes) +
+           where.column * lanes;
+}
+
+static bool set_pointers(const ax_tile_builder *builder, const ax_tile *tile, const ax_census *all,
+                         ax_block *block)
+{
+    int64_t count = (int64_t)block->n_positions * block->n_pointers;
+    if (count == 0)
+        return true;
+    const ax_location *locations = ax_pointee_locations(builder->plan, all, block->n_positions);
+    double **pointees = AX_NEW(builder->kept, double *, count);
+    if (!locations || !pointees)
+        return false;
+    block->pointees = pointees;
+    for (int64_t i = 0; i < count; i++) {
+        pointees[i] = value_at(builder, tile, locations[i]);
+        if (!pointees[i])
+            return false;
+    }
+    return true;
+}
+
+/* Those with a kernel for the phase or, for AX_N_PHASES, those that can have self-events. */
+static bool list_blocks(const ax_tile_builder *builder, const ax_tile *tile, int phase,
+                        ax_block_list *list)
+{
+    const ax_block **blocks = AX_NEW(builder->kept, const ax_block *, tile->n_blocks);
+    list->blocks = blocks;
+    for (int32_t b = 0; blocks && b < tile->n_blocks; b++)
+        if (phase == AX_N_PHASES ? builder->plan->mechanisms[b].mechanism->sends_to_itself
+                                 : tile->blocks[b].kernels[phase] != NULL)
+            blocks[list->count++] = &tile->blocks[b];
+    return blocks != NULL;
 }
 
 bool ax_build_blocks(const ax_tile_builder *builder, ax_tile *tile)
@@ -97,25 +159,17 @@ bool ax_build_blocks(const ax_tile_builder *builder, ax_tile *tile)
     tile->blocks = AX_NEW(builder->kept, ax_block, tile->n_blocks);
     tile->n_probes = plan->n_probes;
     tile->probes = AX_NEW(builder->kept, const double *, tile->n_probes);
-    if (!targets || !tile->blocks || !tile->probes)
+    bool built = targets && tile->blocks && tile->probes;
+    for (int32_t b = 0; built && b < tile->n_blocks; b++)
+        built = build_block(builder, tile, &plan->mechanisms[b], &tile->blocks[b]);
+    for (int32_t b = 0; built && b < tile->n_blocks; b++)
+        built = set_pointers(builder, tile, &plan->mechanisms[b], &tile->blocks[b]);
+    for (int phase = 0; built && phase < AX_N_PHASES; phase++)
+        built = list_blocks(builder, tile, phase, &tile->by_phase[phase]);
+    if (!built || !list_blocks(builder, tile, AX_N_PHASES, &tile->senders))
         return false;
-
-    for (int32_t b = 0; b < tile->n_blocks; b++) {
-        const ax_census *all = &plan->mechanisms[b];
-        ax_block *block = &tile->blocks[b];
-        block->mechanism = all->mechanism;
-        block->shared = builder->shared[all->mechanism->id];
-        block->is_recorded = all->is_recorded;
-        if (!choose_positions(builder, all, block) || !fill_columns(builder, all, block))
-            return false;
-    }
     ax_fill_target_addresses(plan, targets);
-    for (int32_t i = 0; i < tile->n_probes; i++) {
-        ax_address address = ax_probe_address(plan, i);
-        int32_t column = plan->probes[i].observable.column;
-        tile->probes[i] =
-            address.position +
-            (address.block < 0 ? tile->v_mV : tile->blocks[address.block].columns[column].values);
-    }
+    for (int32_t i = 0; i < tile->n_probes; i++)
+        tile->probes[i] = value_at(builder, tile, ax_probe_location(plan, i));
     return true;
 }

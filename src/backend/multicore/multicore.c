@@ -5,6 +5,7 @@
 #include "backend/common/settings.h"
 #include "backend/multicore/build.h"
 #include "backend/multicore/denormals.h"
+#include "backend/multicore/linking.h"
 
 /* The equations of whichever tile a worker is running. */
 typedef struct scratch {
@@ -16,6 +17,7 @@ struct ax_backend_context {
     ax_arena arena;
     ax_backend_settings settings;
     const ax_isa *isa;
+    ax_linked_kernels kernels;
     double **shared;  /* By mechanism id. */
     scratch *scratch; /* By worker. */
 };
@@ -29,7 +31,8 @@ struct ax_backend_group {
     ax_batch prepared, running;
     double *samples;
     ax_crossing *crossings;
-    int64_t crossing_capacity;
+    ax_emission *emissions;
+    int64_t crossing_capacity, emission_capacity;
 };
 
 static bool open_context(const ax_backend_settings *settings, ax_backend_context **out,
@@ -44,7 +47,8 @@ static bool open_context(const ax_backend_settings *settings, ax_backend_context
     if (!context->scratch || !context->shared)
         return ax_backend_out_of_memory(failure);
     context->isa = ax_choose_isa(failure);
-    return context->isa != NULL;
+    return context->isa && ax_link_kernels(context->isa, settings->mechanisms,
+                                           settings->n_mechanisms, &context->kernels, failure);
 }
 
 static void close_context(ax_backend_context *context)
@@ -53,6 +57,7 @@ static void close_context(ax_backend_context *context)
         return;
     for (int32_t worker = 0; context->scratch && worker < context->settings.n_workers; worker++)
         free(context->scratch[worker].values);
+    ax_unlink_kernels(&context->kernels);
     ax_arena_release(&context->arena);
     free(context);
 }
@@ -79,12 +84,15 @@ static bool build_tile(ax_backend_group *group, const ax_group_spec *spec, int32
 {
     const ax_backend_context *context = group->context;
     ax_tile *tile = &group->tiles[index];
+    tile->first_cell = group->tiling.first_cell[index];
     tile->first_target = group->tiling.first_target[index];
     tile->first_probe = group->tiling.first_probe[index];
     ax_tile_plan plan;
-    ax_tile_builder builder = {&plan, context->isa->vector_lanes, context->shared, &group->arena};
+    ax_tile_builder builder = {&plan, context->isa->vector_lanes, context->shared,
+                               context->kernels.of_mechanism, &group->arena};
     bool built = ax_plan_tile(&group->tiling, index, spec, &context->settings, &plan) &&
-                 ax_build_cable(&builder, tile) && ax_build_blocks(&builder, tile);
+                 ax_build_cable(&builder, tile) && ax_build_fields(&builder, tile) &&
+                 ax_build_blocks(&builder, tile);
     ax_arena_release(&plan.arena);
     return built;
 }
@@ -115,9 +123,12 @@ static void destroy_group(ax_backend_group *group)
 {
     if (!group)
         return;
-    for (int32_t t = 0; group->tiles && t < group->tiling.n_tiles; t++)
+    for (int32_t t = 0; group->tiles && t < group->tiling.n_tiles; t++) {
         free(group->tiles[t].crossings);
+        free(group->tiles[t].emissions);
+    }
     free(group->crossings);
+    free(group->emissions);
     ax_arena_release(&group->arena);
     free(group);
 }
@@ -171,27 +182,41 @@ static bool run_tile(ax_backend_group *group, int32_t index, int worker,
     return ran || ax_backend_out_of_memory(failure);
 }
 
+static bool collect_spikes(ax_backend_group *group, const ax_tile *tile, ax_period_results *results)
+{
+    if (!AX_RESERVE(group->crossings, group->crossing_capacity,
+                    results->n_crossings + tile->n_crossings) ||
+        !AX_RESERVE(group->emissions, group->emission_capacity,
+                    results->n_emissions + tile->n_emissions))
+        return false;
+    for (int64_t i = 0; i < tile->n_crossings; i++)
+        group->crossings[results->n_crossings++] = tile->crossings[i];
+    for (int64_t i = 0; i < tile->n_emissions; i++)
+        group->emissions[results->n_emissions++] = tile->emissions[i];
+    results->crossings = group->crossings;
+    results->emissions = group->emissions;
+    return true;
+}
+
 static bool collect(ax_backend_group *group, ax_period_results *results,
                     ax_backend_failure *failure)
 {
     *results = (ax_period_results){.samples = group->samples};
-    const ax_tile *first_failed = NULL;
-    for (const ax_tile *tile = group->tiles; tile < group->tiles + group->tiling.n_tiles; tile++) {
-        if (tile->is_unhealthy &&
-            (!first_failed || tile->unhealthy_steps_done < first_failed->unhealthy_steps_done))
-            first_failed = tile;
-        if (!AX_RESERVE(group->crossings, group->crossing_capacity,
-                        results->n_crossings + tile->n_crossings))
+    uint64_t failure_key = AX_HEALTHY;
+    for (int32_t t = 0; t < group->tiling.n_tiles; t++) {
+        const ax_tile *tile = &group->tiles[t];
+        if (tile->is_unhealthy)
+            failure_key =
+                AX_MIN(failure_key, ax_failure_key(tile->unhealthy_steps_done, t, tile->fault_key));
+        if (!collect_spikes(group, tile, results))
             return ax_backend_out_of_memory(failure);
-        for (int64_t i = 0; i < tile->n_crossings; i++)
-            group->crossings[results->n_crossings++] = tile->crossings[i];
     }
-    results->crossings = group->crossings;
-    if (first_failed && !ax_locate_failure(&group->tiling, (int32_t)(first_failed - group->tiles),
-                                           first_failed->v_mV, group->context->settings.v_limit_mV,
-                                           first_failed->unhealthy_steps_done, &results->health))
-        return ax_backend_out_of_memory(failure);
-    return true;
+    if (failure_key == AX_HEALTHY)
+        return true;
+    const ax_tile *failed = &group->tiles[ax_failed_tile(failure_key)];
+    return ax_locate_failure(&group->tiling, failure_key, failed->fault_key, failed->v_mV,
+                             group->context->settings.v_limit_mV, &results->health) ||
+           ax_backend_out_of_memory(failure);
 }
 
 const ax_backend ax_multicore_backend = {

@@ -3,7 +3,8 @@
 #ifndef AX_MULTICORE_TILE_H
 #define AX_MULTICORE_TILE_H
 
-#include "backend/common/census.h"
+#include "backend/common/columns.h"
+#include "backend/multicore/block.h"
 
 /* Where the head of a chain hangs. */
 typedef struct ax_joint {
@@ -16,23 +17,16 @@ typedef struct ax_joints {
     const int32_t *first;
 } ax_joints;
 
-/* A column that does not vary is one vector, and its mask of 0 sends every position there. */
-typedef struct ax_column {
-    double *values;
-    intptr_t position_mask;
-} ax_column;
+typedef struct ax_block_list {
+    const ax_block *const *blocks; /* By rising id. */
+    int32_t count;
+} ax_block_list;
 
-/* One mechanism's instances in a tile, in whole vectors. Padding has a scale of zero. */
-typedef struct ax_block {
-    const ax_mechanism *mechanism;
-    const double *shared;
-    int32_t n_positions;
-    /* Aligned: each vector of instances lies over one vector of nodes, and `slots` has its first
-     * slot. Otherwise instances are packed, and `slots` has each one's. */
-    bool is_aligned, is_recorded;
-    const int32_t *slots;
-    ax_column scale, columns[AX_MAX_COLUMNS];
-} ax_block;
+/* By slot, with the spare row. */
+typedef struct ax_tile_field {
+    double *values; /* NULL unless it is live. */
+    ax_column initial;
+} ax_tile_field;
 
 typedef struct ax_tile_detector {
     double threshold_mV;
@@ -43,7 +37,7 @@ typedef struct ax_tile_detector {
 typedef struct ax_tile {
     _Alignas(AX_CACHE_LINE_BYTES) int32_t n_rows; /* Tiles on different threads share no line. */
     int32_t lanes;
-    int32_t first_target, first_probe;
+    int32_t first_cell, first_target, first_probe;
 
     double *v_mV; /* By slot, and a spare row where the padding of packed blocks points. */
     ax_cable cable;
@@ -51,8 +45,14 @@ typedef struct ax_tile {
     /* Each joint twice, under the row after which it applies going up and going down. */
     ax_joints upward, downward;
 
+    int32_t n_fields; /* Up to the last live one. */
+    ax_tile_field *fields;
+    double *sums; /* The values of the live fields that are sums, one after another. */
+    int64_t n_summed;
+
     int32_t n_blocks, n_detectors, n_probes;
     ax_block *blocks;
+    ax_block_list by_phase[AX_N_PHASES], senders; /* The latter can have self-events. */
     const ax_address *targets;
     ax_tile_detector *detectors;
     const double **probes;
@@ -60,9 +60,14 @@ typedef struct ax_tile {
     /* The present period's results. */
     ax_crossing *crossings;
     int64_t n_crossings, crossing_capacity;
+    ax_emission *emissions;
+    int64_t n_emissions, emission_capacity;
     bool is_unhealthy;
     int32_t unhealthy_steps_done;
+    uint64_t fault_key;
 } ax_tile;
+
+void ax_reset_tile(ax_tile *tile, double v_init_mV);
 
 /* One tile's part of a period. */
 typedef struct ax_tile_task {
@@ -89,6 +94,7 @@ typedef struct ax_isa {
     const char *name;
     int32_t vector_lanes, wide_lanes;
     bool (*run_tile)(ax_tile *tile, const ax_tile_task *task); /* False for lack of memory. */
+    const ax_kernel_tables *built_in;
 } ax_isa;
 
 /* The best that this processor has, up to any cap in the environment variable AXIL_ISA. */

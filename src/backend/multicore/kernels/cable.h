@@ -18,11 +18,6 @@
 #include "backend/multicore/kernels/vector.h"
 #include "backend/multicore/tile.h"
 
-/* By slot. Going up overwrites shunts with losses, and drives with open voltages. */
-typedef struct ax_equations {
-    double *shunt_uS, *drive_nA;
-} ax_equations;
-
 /* The part of the equations that needs no mechanism. */
 AX_KERNEL void start_equations(const ax_tile *tile, ax_equations equations, int64_t slot, ax_real v)
 {
