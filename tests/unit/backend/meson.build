@@ -1,5 +1,6 @@
 unit_tests += {
   'backend-exponential': files('test_exponential.c'),
+  'backend-mailbox': files('test_mailbox.c'),
   'backend-native': files('test_native.c'),
   'backend-placement': files('test_placement.c'),
 }
