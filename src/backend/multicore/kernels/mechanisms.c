@@ -13,6 +13,7 @@ AX_KERNEL ax_instance instance_in(const ax_block *block, ax_pass *pass, bool is_
                          .is_single = is_single,
                          .is_aligned = block->is_aligned,
                          .is_recorded = block->outputs != NULL,
+                         .is_contiguous = is_single || block->is_aligned,
                          .states = block->states,
                          .slots = block->slots,
                          .scale = block->scale,
