@@ -1,6 +1,7 @@
 unit_tests += {
   'backend-exponential': files('test_exponential.c'),
   'backend-mailbox': files('test_mailbox.c'),
+  'backend-multicore': files('test_multicore.c'),
   'backend-native': files('test_native.c'),
   'backend-placement': files('test_placement.c'),
 }
