@@ -17,7 +17,7 @@ if meson.is_cross_build()
   subdir_done()
 endif
 
-foreach name : ['choice', 'compile', 'failures', 'results', 'transfers']
+foreach name : ['cache', 'choice', 'compile', 'failures', 'mechanisms', 'results', 'transfers']
   test(
     'gpu-' + name,
     find_program('python3'),
@@ -27,9 +27,9 @@ foreach name : ['choice', 'compile', 'failures', 'results', 'transfers']
       'AXIL_BUILD': meson.project_build_root(),
       'AXIL_NVCC': nvcc.full_path(),
       'AXIL_CUDA_LIBRARIES': ':'.join(cuda_library_dirs),
-      'PYTHONPATH': meson.current_source_dir() / '../miniapp',
+      'PYTHONPATH': '@0@/../miniapp:@0@/../mechanisms'.format(meson.current_source_dir()),
     },
-    depends: [axil, gpu_plugin, emulated_gpu_plugin, refused_plugins],
+    depends: [axil, gpu_plugin, emulated_gpu_plugin, emulated_plugins['axil-gpu-real-nvrtc'], refused_plugins],
     suite: 'gpu',
     timeout: 900,
   )

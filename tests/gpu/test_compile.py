@@ -1,6 +1,6 @@
-"""The kernel compiles to machine code with both of NVIDIA's compilers, which need no device.
+"""The built-in kernel compiles to machine code with both of NVIDIA's compilers, which need no device.
 
-AXIL_NVCC names nvcc, and AXIL_CUDA_LIBRARIES lists the toolkit's library folders.
+AXIL_BUILD names the build folder, AXIL_NVCC names nvcc, and AXIL_CUDA_LIBRARIES lists the toolkit's library folders.
 """
 
 import ctypes
@@ -13,7 +13,8 @@ from pathlib import Path
 
 SOURCES = Path(__file__).resolve().parents[2] / "src"
 KERNEL = SOURCES / "backend/gpu/kernels/period.cu"
-OPTIONS = [f"-I{SOURCES}", "--fmad=false", "--ptxas-options=-v"]
+GENERATED = Path(os.environ["AXIL_BUILD"]) / "src/mechanisms/generate"
+OPTIONS = [f"-I{SOURCES}", f"-I{GENERATED}", "--fmad=false", "--ptxas-options=-v"]
 
 
 def compile_with_nvcc(architecture):

@@ -10,7 +10,7 @@ import make_workloads
 from .check import Check, CheckError
 
 # Enough for several waves of thread blocks, or for one where the host's events set the pace.
-CELLS_PER_MULTIPROCESSOR = {"ring": 256, "storm": 32, "active": 64}
+CELLS_PER_MULTIPROCESSOR = {"ring": 256, "storm": 32, "active": 64, "pyramidal": 16}
 H100_TARGETS = {"ring": 2e10, "active": 1e10}
 REHEARSAL_CELLS, REHEARSAL_MS = 8, 12
 
@@ -38,6 +38,8 @@ def write_workload(check: Check, name: str) -> Path:
             model = enlarged_ring(make_workloads.ring(n_generated), count)
         case "storm":
             model = repeated_storm(make_workloads.storm(n_generated, check.scratch), count)
+        case "pyramidal":
+            model = make_workloads.pyramidal(count, 50, check.mechanisms)
         case _:
             model = enlarged_ring(make_workloads.active(n_generated, check.morphologies), count)
     if check.emulated:
@@ -57,7 +59,7 @@ def simulate(check: Check, model: Path, backend: str) -> tuple[dict[str, Any], b
 
 
 def print_row(*cells: str) -> None:
-    print(f"{'':8}{cells[0]:8}" + "".join(f"{cell:>14}" for cell in cells[1:]), flush=True)
+    print(f"{'':8}{cells[0]:10}" + "".join(f"{cell:>14}" for cell in cells[1:]), flush=True)
 
 
 def measure_workload(check: Check, name: str) -> bool:
@@ -75,10 +77,12 @@ def measure_workload(check: Check, name: str) -> bool:
 
 
 def measure(check: Check) -> str:
-    has_files = any(check.morphologies.glob("*.swc"))
-    names = ["ring", "active", "storm"] if has_files else ["ring", "storm"]
+    needs = {} if any(check.morphologies.glob("*.swc")) else {"active": "--morphologies DIR"}
+    needs |= {} if check.mechanisms.is_dir() else {"pyramidal": "--mechanisms DIR"}
+    names = [name for name in ["ring", "active", "pyramidal", "storm"] if name not in needs]
     print(f"{'':8}Compartment-steps a second:")
     print_row("", "compartments", "multicore", "emulated" if check.emulated else "gpu", "H100 target", "of target")
     if differing := [name for name in names if not measure_workload(check, name)]:
         raise CheckError(f"the spikes of {', '.join(differing)} differ from the multicore back end's")
-    return "the same spikes as multicore" + ("" if has_files else "; active was left out, and needs --morphologies DIR")
+    left_out = [f"{name} was left out, and needs {option}" for name, option in needs.items()]
+    return "; ".join(["the same spikes as multicore", *left_out])

@@ -20,9 +20,12 @@ class NotRunError(Exception):
 
 
 class Check:
-    def __init__(self, work: Path, out: Path, morphologies: Path, architectures: list[int], emulated: bool) -> None:
+    def __init__(
+        self, work: Path, out: Path, morphologies: Path, mechanisms: Path, architectures: list[int], emulated: bool
+    ) -> None:
         self.out, self.morphologies, self.architectures, self.emulated = out, morphologies, architectures, emulated
         self.build = work / "build"
+        self.mechanisms = mechanisms
         self.scratch = work / "scratch"
         self.scratch.mkdir(parents=True, exist_ok=True)
         self.axil = self.build / "miniapp/axil"
@@ -37,7 +40,8 @@ class Check:
     def run(self, *words: object, **variables: object) -> tuple[int, str]:
         """Returns the exit status and the output, which the step's log gains too."""
         command = [str(word) for word in words]
-        settings = {name: str(value) for name, value in {"AXIL_GPU_PLUGIN": self.plugin, **variables}.items()}
+        variables = {"AXIL_GPU_PLUGIN": self.plugin, "AXIL_CACHE": self.build / "cache", **variables}
+        settings = {name: str(value) for name, value in variables.items()}
         with open(self.log, "a") as log:
             print("$", shlex.join([*map("=".join, settings.items()), *command]), file=log, flush=True)
             first_byte = log.tell()

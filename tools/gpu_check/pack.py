@@ -14,9 +14,12 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+from make_workloads import PYRAMIDAL_SHAPE
+
 from .check import ROOT, CheckError
 
 ARCHIVE = ROOT / f"build-gpu-pack/dependencies-{platform.machine()}.tar.gz"
+PYRAMIDAL_MECHANISMS = "pyramidal/mod"
 PROGRAMS = ["meson", "ninja", "pkg-config"]
 # By pkg-config name, the pattern of its headers in an include folder.
 LIBRARIES = {"json-c": "json-c", "hwloc": "hwloc*", "check": "check*.h"}
@@ -115,7 +118,14 @@ def copy_package(package: str, folder: Path) -> None:
     )
 
 
-def write(morphologies: Path) -> None:
+def copy_pyramidal(mechanisms: Path, folder: Path) -> None:
+    for name in [*(path.name for path in mechanisms.glob("*.mod")), PYRAMIDAL_SHAPE]:
+        copy = (folder / PYRAMIDAL_MECHANISMS / name).resolve()
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(mechanisms / name, copy)
+
+
+def write(morphologies: Path, mechanisms: Path | None) -> None:
     if names := missing():
         raise CheckError(f"this machine has no {', '.join(names)} to pack")
     with tempfile.TemporaryDirectory() as temporary:
@@ -128,11 +138,14 @@ def write(morphologies: Path) -> None:
         for package in LIBRARIES:
             copy_package(package, folder)
         files = [shutil.copyfile(path, folder / "morphologies" / path.name) for path in morphologies.glob("*.swc")]
+        if mechanisms:
+            copy_pyramidal(mechanisms, folder)
         ARCHIVE.parent.mkdir(exist_ok=True)
         with tarfile.open(ARCHIVE, "w:gz") as archive:
             for path in sorted(folder.iterdir()):
                 archive.add(path, path.name)
-    print(f"Packed {', '.join([*PROGRAMS, *LIBRARIES])} and {len(files)} SWC files")
+    packed = [*PROGRAMS, *LIBRARIES, *(["the pyramidal cell"] if mechanisms else [])]
+    print(f"Packed {', '.join(packed)} and {len(files)} SWC files")
     print(f"into {ARCHIVE} ({ARCHIVE.stat().st_size / 1e6:.1f} MB).")
     print("Git ignores that folder: copy it along with the repository, and run tools/gpu-check there.")
 

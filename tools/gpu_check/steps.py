@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import mod_models
 import models
 
 from .check import ROOT, Check, CheckError, NotRunError
@@ -56,11 +57,11 @@ def validate(check: Check) -> str:
 
 def compare(check: Check) -> str:
     output = check.require(
-        *[sys.executable, "-B", "-m", "unittest", "-v", "test_results", "test_transfers"],
+        *[sys.executable, "-B", "-m", "unittest", "-v", "test_results", "test_transfers", "test_mechanisms"],
         AXIL=check.axil,
         AXIL_BUILD=check.build,
         AXIL_TEST_DEVICE="emulated" if check.emulated else "real",
-        PYTHONPATH=f"{ROOT}/tests/gpu:{ROOT}/tests/miniapp",
+        PYTHONPATH=f"{ROOT}/tests/gpu:{ROOT}/tests/miniapp:{ROOT}/tests/mechanisms",
     )
     return f"{output.count('... ok')} tests"
 
@@ -72,6 +73,7 @@ def sanitized_models() -> dict[str, tuple[dict[str, Any], list[str], int]]:
         "global-workspace": (models.giant_among_dwarfs(), ["--tstop", "0.5"], 0),
         "burst": (models.burst(), [], 0),
         "growing-batch": (models.volleys([1, 2000]), [], 0),
+        "mod-files": (mod_models.everything(), ["--tstop", "1.5"], 0),
         "runaway": (models.runaway(), ["--tstop", "1"], 1),
     }
 
