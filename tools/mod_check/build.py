@@ -57,11 +57,12 @@ def _translate(source: Source, scratch: Path) -> str:
         resource.setrlimit(resource.RLIMIT_AS, (TRANSLATOR_BYTES, TRANSLATOR_BYTES))
 
     home = neuron_home()
-    (scratch / "file.mod").write_bytes(source.path.read_bytes())
+    file = scratch / f"{source.mechanism}.mod"
+    file.write_bytes(source.path.read_bytes())
     places = {"MODLUNIT": str(home / "share/nrn/lib/nrnunits.lib"), "MODL_INCLUDE": str(source.path.resolve().parent)}
     try:
         done = subprocess.run(
-            [home / "bin/nocmodl", "file.mod"],
+            [home / "bin/nocmodl", file.name],
             cwd=scratch,
             env=os.environ | places,
             capture_output=True,
@@ -73,7 +74,7 @@ def _translate(source: Source, scratch: Path) -> str:
     if done.returncode != 0:
         said = [line for line in done.stderr.decode("latin-1").splitlines() if not line.startswith("Translating")]
         raise NeuronError("its translator says: " + " ".join(" ".join(said).split())[-160:])
-    return (scratch / "file.cpp").read_text("latin-1")
+    return file.with_suffix(".cpp").read_text("latin-1")
 
 
 def _compile(code: str, source: Source, scratch: Path, work: Path) -> Path:
@@ -81,7 +82,9 @@ def _compile(code: str, source: Source, scratch: Path, work: Path) -> Path:
     if headers := HEADERS.search(code):
         command += ["-include", str(_precompiled(headers[0], command, work))]
         code = code.replace(headers[0], "")
-    (scratch / "file.cpp").write_text(code + '\nextern "C" void modl_reg() { _file_reg(); }\n', "latin-1")
+    (scratch / "file.cpp").write_text(
+        f'{code}\nextern "C" void modl_reg() {{ _{source.mechanism}_reg(); }}\n', "latin-1"
+    )
     command += [f"-I{source.path.resolve().parent}", "-shared", "file.cpp", "-o", "file.so"]
     done = subprocess.run(
         command, cwd=scratch, env=os.environ | {"LC_ALL": "C"}, capture_output=True, encoding="latin-1"

@@ -47,12 +47,12 @@ class Checker:
             refusal = self._call("mod", subject.path)
             loaded = Verdict(Outcome.BUILT_IN if subject.is_vecstim else Outcome.NOTHING)
             return self._refused(subject, refusal) if refusal else loaded
+        if subject.has_real_c and (refusal := self._call("mod", subject.path)):
+            return self._refused(subject, refusal)
         try:
             model, expected = self.prepare(subject)
         except NeuronError as error:
             refusal = self._call("mod", subject.path)
-            if refusal and (verdict := self._refused(subject, refusal)).outcome is Outcome.REAL_C:
-                return verdict
             return Verdict(Outcome.NO_NEURON, f"{error}; " + (f"Axil says: {refusal}" if refusal else "Axil loads it"))
         got = model.with_name("axil")
         shutil.rmtree(got, ignore_errors=True)

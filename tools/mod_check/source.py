@@ -14,6 +14,7 @@ TRIVIAL_C = re.compile(
     r"/\*.*?\*/|//[^\n]*|#\s*include[^\n]*|\bprintf\s*\(.*?\)\s*;|\breturn\s*0?\s*;|\b(\w+)\s*=\s*_ion_\1\s*;", re.S
 )
 NAMES = rf"{NAME}(?:\s*,\s*{NAME})*"
+NAMING = rf"\b(?:SUFFIX|POINT_PROCESS|ARTIFICIAL_CELL)\s+({NAME})"
 USEION = re.compile(
     rf"\bUSEION\s+({NAME})(?:\s+READ\s+({NAMES}))?(?:\s+WRITE\s+({NAMES}))?(?:\s+VALENCE\s+([-+.\d]+))?"
 )
@@ -53,7 +54,8 @@ class Source:
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(b"\0".join(file.read_bytes() for file in self.files)).hexdigest()[:16]
+        parts = [file.read_bytes() for file in self.files] + ([] if self.has(NAMING) else [self.path.stem.encode()])
+        return hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]
 
     @cached_property
     def text(self) -> str:
@@ -69,7 +71,7 @@ class Source:
     @property
     def mechanism(self) -> str:
         """A file that names none is named after itself."""
-        match = re.search(rf"\b(?:SUFFIX|POINT_PROCESS|ARTIFICIAL_CELL)\s+({NAME})", self.code)
+        match = re.search(NAMING, self.code)
         return match[1] if match else self.path.stem
 
     @property
