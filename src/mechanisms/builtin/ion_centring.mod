@@ -6,8 +6,5 @@ NEURON {
     USEION x READ xo WRITE xi VALENCE 1
 }
 ASSIGNED { v (mV) xi xo v_before (mV) }
-BREAKPOINT {
-    SOLVE centre
-    v_before = v
-}
-PROCEDURE centre() { xi = xi + xo*(v - v_before)/2 }
+BEFORE BREAKPOINT { v_before = v }
+BREAKPOINT { xi = xi + xo*(v - v_before)/2 }
