@@ -80,6 +80,13 @@ typedef struct ax_curve {
     const double *x, *y; /* x rises. */
 } ax_curve;
 
+/* A state under LONGITUDINAL_DIFFUSION. */
+typedef struct ax_diffusion {
+    int32_t column, link; /* It is an ion's concentration unless `link` is -1. */
+    /* States that hold its COMPARTMENT, and its diffusion constant times its cross-section. */
+    int32_t volume_column, rate_column;
+} ax_diffusion;
+
 typedef struct ax_conditions {
     double dt_ms, celsius;
 } ax_conditions;
@@ -116,6 +123,8 @@ struct ax_mechanism {
     const ax_variable *variables;
     const ax_ion_use *ions;
     const ax_pointer *pointers;
+    int32_t n_diffusions;
+    const ax_diffusion *diffusions;
     /* The catalogue and the model fill these in, before any simulation sees them. */
     ax_link *links;
     double *global_values; /* As `globals`; their defaults at first. */

@@ -79,10 +79,15 @@ static ax_symbol *declare_start(binder *b, const ax_expression *name)
 
 static ax_symbol *find_variable(binder *b, const ax_expression *name)
 {
-    ax_spend(b->unit, b->scope.count);
+    ax_spend(b->unit, b->scope.count + b->symbols->masks.count);
     for (int32_t i = b->scope.count - 1; i >= 0; i--)
         if (strcmp(b->scope.items[i]->name, name->name) == 0)
             return b->scope.items[i];
+    for (int32_t i = b->symbols->masks.count - 1; i >= 0; i--) {
+        ax_symbol *mask = b->symbols->masks.items[i];
+        if (mask->place.offset < name->place.offset && strcmp(mask->name, name->name) == 0)
+            return mask;
+    }
     ax_symbol *symbol = ax_find_symbol(b->symbols, name->name);
     if (symbol && (symbol->routine || symbol->kind == AX_NAMES_STREAM))
         ax_reject(b->unit, name->place, "%s is not a variable", name->name);
@@ -307,6 +312,18 @@ static void bind_with_names(binder *b, ax_statement *statement)
     b->scope.count = outer;
 }
 
+static void add_diffusing_states(binder *b, const ax_statement *diffusion)
+{
+    if (b->unit->syntax->kind != AX_SUFFIX)
+        ax_reject(b->unit, diffusion->place, "LONGITUDINAL_DIFFUSION needs a density mechanism");
+    for (const ax_expression *name = diffusion->target; name; name = name->next) {
+        if (!name->symbol->is_state)
+            ax_reject(b->unit, name->place, "only a STATE can diffuse");
+        if (b->routine->is_reached)
+            AX_APPEND(b->unit, b->symbols->diffusing, (ax_diffusing_state){.state = name->symbol});
+    }
+}
+
 static void bind_kinetic(binder *b, ax_statement *statement)
 {
     require_block(b, statement->place, AX_BLOCK_KINETIC, "this belongs in a KINETIC block");
@@ -316,6 +333,8 @@ static void bind_kinetic(binder *b, ax_statement *statement)
         bind_reactants(b, statement->target);
         bind_reactants(b, statement->products);
     }
+    if (statement->kind == AX_DO_DIFFUSION)
+        add_diffusing_states(b, statement);
     bind_with_names(b, statement);
 }
 

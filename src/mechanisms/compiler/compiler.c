@@ -82,6 +82,30 @@ static void describe_names(const ax_program *program, ax_mechanism *out)
         out->global_values[i] = out->globals[i].default_value;
 }
 
+static void describe_diffusion(const ax_program *program, ax_mechanism *out)
+{
+    const ax_symbols *symbols = program->lowering.symbols;
+    AX_LIST(ax_diffusion) all = {0};
+    for (int32_t i = 0; i < symbols->diffusing.count; i++) {
+        ax_diffusing_state own = symbols->diffusing.items[i];
+        for (int32_t k = 0; k < ax_slot_count(own.state); k++) {
+            ax_diffusion diffusion = {.column = program->columns[own.state->slot + k],
+                                      .link = -1,
+                                      .volume_column = program->columns[own.volume->slot + k],
+                                      .rate_column = program->columns[own.rate->slot + k]};
+            for (int32_t link = 0; own.state->special && link < out->n_links; link++)
+                if (out->links[link].ion == own.state->ion &&
+                    out->links[link].value == own.state->ion_value && out->links[link].is_written)
+                    diffusion.link = link;
+            if (own.state->special && diffusion.link < 0)
+                ax_reject(symbols->unit, own.state->place, "%s diffuses, so USEION must WRITE it",
+                          own.state->name);
+            AX_APPEND(symbols->unit, all, diffusion);
+        }
+    }
+    out->n_diffusions = all.count, out->diffusions = AX_KEEP_LIST(symbols->unit, all);
+}
+
 static void note_behaviour(ax_node node, ax_pointer *pointers, ax_mechanism *out)
 {
     if (node.op == AX_OP_POINTEE || node.op == AX_OP_SET_POINTEE) {
@@ -151,6 +175,7 @@ static void run_passes(ax_unit *unit, ax_mechanism *out)
     ax_optimise(&program);
     ax_emit_program(&program, out);
     describe_names(&program, out);
+    describe_diffusion(&program, out);
     describe_behaviour(&program, out);
     out->kernel_key = key_of(out);
 }

@@ -63,7 +63,11 @@ static void declare_variables(ax_symbols *symbols, const ax_declaration *list, a
         symbol->unit = name->unit;
         symbol->value = name->has_value ? name->value : 0;
         symbol->is_positive = name->low > 0 && symbols->unit->options.is_builtin;
-        ax_give_slots(symbols, ax_publish_symbol(symbols, symbol), name->n_elements);
+        ax_give_slots(symbols, symbol, name->n_elements);
+        if (known && list == symbols->unit->syntax->locals)
+            AX_APPEND(symbols->unit, symbols->masks, symbol);
+        else
+            ax_publish_symbol(symbols, symbol);
     }
 }
 
@@ -257,17 +261,26 @@ static void add_table_memories(ax_symbols *symbols)
     }
 }
 
+/* A nameless variable of a state's shape. */
+static ax_symbol *new_companion(ax_symbols *symbols, const ax_symbol *state)
+{
+    ax_symbol *companion = ax_new_symbol(symbols, AX_NAMES_VARIABLE, NULL, state->place);
+    companion->is_assigned = true;
+    return ax_give_slots(symbols, companion, state->n_elements);
+}
+
 void ax_finish_symbols(ax_symbols *symbols)
 {
     list_parameters(symbols);
     add_table_memories(symbols);
     symbols->old_stream = ax_new_stream(symbols, "", symbols->unit->place);
-    for (int32_t i = 0; i < symbols->named.count; i++) {
-        ax_symbol *state = symbols->named.items[i];
-        if (!state->is_state)
-            continue;
-        state->derivative = ax_new_symbol(symbols, AX_NAMES_VARIABLE, NULL, state->place);
-        ax_give_slots(symbols, state->derivative, state->n_elements)->is_assigned = true;
+    for (int32_t i = 0; i < symbols->named.count; i++)
+        if (symbols->named.items[i]->is_state)
+            symbols->named.items[i]->derivative = new_companion(symbols, symbols->named.items[i]);
+    for (int32_t i = 0; i < symbols->diffusing.count; i++) {
+        ax_diffusing_state *diffusing = &symbols->diffusing.items[i];
+        diffusing->volume = new_companion(symbols, diffusing->state);
+        diffusing->rate = new_companion(symbols, diffusing->state);
     }
     for (int32_t i = 0; i < symbols->watches.count; i++) {
         ax_watch *watch = &symbols->watches.items[i];

@@ -6,16 +6,18 @@
 enum { MOST_ITERATIONS = 21, MOST_RESTARTS = 7, MOST_MOLECULES = 16 };
 static const double tolerance = 1e-6;
 
-/* -1 for a reactant that is not solved for. */
-static int32_t row_of(ax_lowering *l, const ax_expression *reactant)
+/* -1 for what is not solved for. */
+static int32_t row_of_slot(const ax_lowering *l, int32_t slot)
 {
-    if (!reactant->symbol->is_state)
-        return -1;
-    int32_t slot = ax_known_slot(l, reactant);
     for (int32_t row = 0; row < l->equations->n; row++)
         if (l->equations->slots[row] == slot)
             return row;
     return -1;
+}
+
+static int32_t row_of(ax_lowering *l, const ax_expression *reactant)
+{
+    return reactant->symbol->is_state ? row_of_slot(l, ax_known_slot(l, reactant)) : -1;
 }
 
 static int count_of(ax_lowering *l, const ax_expression *reactant)
@@ -113,17 +115,34 @@ static void add_conservation(ax_lowering *l, const ax_statement *law)
     row[equations->n] = excess;
 }
 
+/* The model moves such states along the cable, after all mechanisms have advanced. */
+static void note_diffusion(ax_lowering *l, const ax_statement *diffusion, ax_diffusing_state own)
+{
+    for (int32_t k = 0; k < ax_slot_count(own.state); k++) {
+        int32_t row = row_of_slot(l, own.state->slot + k);
+        if (row < 0)
+            ax_reject(l->unit, diffusion->place, "%s diffuses, so it must be in a reaction",
+                      own.state->name);
+        if (diffusion->names)
+            l->values[diffusion->names->symbol->slot] = ax_number(l->graph, k);
+        l->values[own.rate->slot + k] = ax_evaluate(l, diffusion->value);
+        l->values[own.volume->slot + k] = l->equations->volumes[row];
+    }
+}
+
 void ax_add_to_scheme(ax_lowering *l, const ax_statement *statement)
 {
     ax_gathering(l);
-    if (statement->kind == AX_DO_DIFFUSION)
-        ax_reject(l->unit, statement->place,
-                  "Axil has no LONGITUDINAL_DIFFUSION; without this line, ions stay in their own "
-                  "compartments");
-    if (statement->kind == AX_DO_CONSERVE)
+    if (statement->kind == AX_DO_CONSERVE) {
         add_conservation(l, statement);
-    else
+    } else if (statement->kind != AX_DO_DIFFUSION) {
         add_reaction(l, statement);
+    } else {
+        for (const ax_expression *name = statement->target; name; name = name->next)
+            for (int32_t i = 0; i < l->symbols->diffusing.count; i++)
+                if (l->symbols->diffusing.items[i].state == name->symbol)
+                    note_diffusion(l, statement, l->symbols->diffusing.items[i]);
+    }
 }
 
 /* NEURON evaluates volumes before the block's first statement, wherever they are declared. */

@@ -17,7 +17,7 @@ static void eliminate(ax_lowering *l, ax_matrix matrix, int32_t pivot, bool *is_
     ax_graph *graph = l->graph;
     ax_id *source = ax_row(matrix, pivot);
     if (ax_is(graph, source[pivot], 0))
-        ax_reject(l->unit, l->unit->place, "the equations do not determine every state");
+        ax_add_fault(l, AX_TRUE, AX_SINGULAR_SYSTEM);
     ax_id inverse = ax_over(graph, AX_ONE, source[pivot]);
     is_done[pivot] = true;
     source[pivot] = AX_ZERO;

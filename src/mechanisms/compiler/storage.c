@@ -73,6 +73,13 @@ static void find_storage(ax_program *program)
         else if (ax_is_recordable(symbol))
             keep_slot(&live, slot, AX_STORED_IF_RECORDED);
     }
+    for (int32_t i = 0; i < l->symbols->diffusing.count; i++) {
+        ax_diffusing_state diffusing = l->symbols->diffusing.items[i];
+        for (int32_t k = 0; k < ax_slot_count(diffusing.state); k++) {
+            keep_slot(&live, diffusing.volume->slot + k, AX_STORED);
+            keep_slot(&live, diffusing.rate->slot + k, AX_STORED);
+        }
+    }
     propagate(&live);
 }
 

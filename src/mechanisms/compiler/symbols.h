@@ -74,6 +74,11 @@ typedef struct ax_watch {
     int32_t is_active, was_above, flag; /* Slots. */
 } ax_watch;
 
+/* A state under LONGITUDINAL_DIFFUSION, and variables of its shape for the model to point to. */
+typedef struct ax_diffusing_state {
+    const ax_symbol *state, *volume, *rate;
+} ax_diffusing_state;
+
 enum { AX_SYMBOL_BUCKETS = 1024, AX_MOST_TABLE_INTERVALS = 1000000 };
 
 typedef struct ax_symbols {
@@ -82,6 +87,7 @@ typedef struct ax_symbols {
     ax_symbol_list named;  /* In the order of declaration. */
     ax_symbol_list owners; /* By slot. */
     ax_symbol_list routines;
+    ax_symbol_list masks; /* File-wide LOCALs that hide a declared name from there on. */
     ax_routine *blocks[AX_BLOCK_FUNCTION]; /* The first of each kind, or NULL. */
     ax_symbol *voltage, *time, *dt;        /* No voltage in an artificial cell. */
     ax_symbol *old_stream;                 /* For scop_random and its kin. */
@@ -91,6 +97,7 @@ typedef struct ax_symbols {
     AX_LIST(ax_pointer) pointers;
     AX_LIST(ax_curve) curves;
     AX_LIST(ax_watch) watches;
+    AX_LIST(ax_diffusing_state) diffusing;
     AX_LIST(int32_t) tabled_slots; /* Variables that may change after a table is built. */
 
     bool has_currents, sends_to_itself, emits_spikes, keeps_connections;
