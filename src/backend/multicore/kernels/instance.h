@@ -12,7 +12,7 @@ typedef struct ax_instance {
     const ax_block *block;
     ax_pass *pass;
     bool is_single, is_aligned, is_recorded;
-    bool is_contiguous; /* Single or aligned, so that its nodes are one load. */
+    bool is_contiguous; /* Single or aligned. */
     intptr_t position;
     double *states; /* Its first column. */
     const int32_t *slots;
@@ -57,10 +57,16 @@ AX_KERNEL bool ax_any(ax_instance at, ax_mask mask)
     return chosen_lanes(at, mask) != 0;
 }
 
+/* Packed instances cost far more than the jump that this leaves them. */
+AX_KERNEL bool is_one_load(ax_instance at)
+{
+    return __builtin_expect(at.is_contiguous, true);
+}
+
 /* Of a single instance, or the first of an aligned vector. */
 AX_KERNEL intptr_t slot_of(ax_instance at)
 {
-    if (!at.is_aligned)
+    if (at.is_single && !at.is_aligned)
         return at.slots[at.position];
     intptr_t first = at.slots[(uintptr_t)at.position / AX_VECTOR_LANES];
     return at.is_single ? first + (at.position & (AX_VECTOR_LANES - 1)) : first;
@@ -68,14 +74,14 @@ AX_KERNEL intptr_t slot_of(ax_instance at)
 
 AX_KERNEL ax_real read_nodes(ax_instance at, const double *by_slot)
 {
-    return at.is_contiguous ? load_lanes(at, by_slot + slot_of(at))
-                            : ax_gather(by_slot, at.slots + at.position);
+    return is_one_load(at) ? load_lanes(at, by_slot + slot_of(at))
+                           : ax_gather(by_slot, at.slots + at.position);
 }
 
 /* Both layouts add the same numbers to a node, in the model's order. */
 AX_KERNEL void write_nodes(ax_instance at, double *by_slot, ax_real value, bool adds)
 {
-    if (at.is_contiguous) {
+    if (is_one_load(at)) {
         ax_real old = read_nodes(at, by_slot);
         store_lanes(at, by_slot + slot_of(at),
                     ax_select(is_instance(at), adds ? old + value : value, old));
@@ -108,7 +114,7 @@ AX_KERNEL void ax_add_current(ax_instance at, ax_real conductance, ax_real drive
     ax_real added_uS = ax_select(counts, conductance * scale, zero);
     ax_real added_nA = ax_select(counts, drive * scale, zero);
     double *shunt_uS = at.equations.shunt_uS, *drive_nA = at.equations.drive_nA;
-    if (at.is_contiguous) {
+    if (is_one_load(at)) {
         intptr_t slot = slot_of(at);
         store_lanes(at, shunt_uS + slot, load_lanes(at, shunt_uS + slot) + added_uS);
         store_lanes(at, drive_nA + slot, load_lanes(at, drive_nA + slot) + added_nA);
@@ -184,7 +190,7 @@ AX_KERNEL void ax_set_output(ax_instance at, int k, ax_real value)
 
 AX_KERNEL bool ax_is_linked(ax_instance at, int k)
 {
-    return at.links[k].field != NULL;
+    return __builtin_expect(at.links[k].field != NULL, false);
 }
 
 AX_KERNEL ax_real ax_link_value(ax_instance at, int k)
