@@ -28,8 +28,8 @@ typedef struct ax_observable {
     double value;      /* A fixed one, which no probe has and no POINTER writes. */
 } ax_observable;
 
-/* All instances of one mechanism in a cell, by node. Currents at a node are summed in this order.
- */
+/* All instances of one mechanism in a cell, by node unless it is ordered. Currents at a node are
+ * summed in this order. */
 typedef struct ax_instances {
     const struct ax_mechanism *mechanism;
     int32_t count;

@@ -59,10 +59,10 @@ static ax_mod_file *find_holder(const loader *load, const char *name)
     return NULL;
 }
 
-static const ax_mechanism *take_template(const loader *load, const char *name)
+static ax_mechanism *take_template(const loader *load, const char *name)
 {
     ax_mod_file *file = find_holder(load, name);
-    const ax_mechanism *template = file->mechanism;
+    ax_mechanism *template = file->mechanism;
     file->mechanism = NULL;
     file->is_parsed = false; /* Its ion is a placeholder, whose valence says nothing. */
     return template;
@@ -81,6 +81,11 @@ static axil_status compile_builtins(loader *load, ax_compile_options options, ax
     }
     load->templates.nernst = take_template(load, "ion_nernst");
     load->templates.centring = take_template(load, "ion_centring");
+    ax_mechanism *inward = take_template(load, "diffusion_inward");
+    ax_mechanism *outward = take_template(load, "diffusion_outward");
+    inward->name = outward->name = "longitudinal diffusion";
+    load->catalogue->inward_diffusion = inward;
+    load->catalogue->outward_diffusion = outward;
     return AXIL_OK;
 }
 
@@ -259,6 +264,8 @@ static axil_status put_in_order(const loader *load, axil_error **err)
     for (int64_t i = 0; i < load->files.count; i++)
         if (files[i].mechanism && !writes_concentration(files[i].mechanism))
             give_next_id(catalogue, files[i].mechanism);
+    give_next_id(catalogue, catalogue->inward_diffusion);
+    give_next_id(catalogue, catalogue->outward_diffusion);
     return AXIL_OK;
 }
 

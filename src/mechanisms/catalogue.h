@@ -16,13 +16,15 @@ typedef struct ax_ion {
 } ax_ion;
 
 /* Ids are in NEURON's order: each ion's centring, the writers of a concentration from the last
- * loaded to the first, each ion's Nernst, the other built-ins, and the other files as loaded. */
+ * loaded to the first, each ion's Nernst, the other built-ins, the other files as loaded, and
+ * the two sweeps of diffusion. */
 typedef struct ax_catalogue {
     ax_arena arena;
     int32_t n_mechanisms, n_ions, n_files;
     ax_mechanism **mechanisms; /* By id. */
     const ax_ion *ions;        /* na, k and ca, then the files' own. */
     const char *const *files;  /* Every file read, included ones too. */
+    const ax_mechanism *inward_diffusion, *outward_diffusion;
 } ax_catalogue;
 
 typedef struct ax_catalogue_request {
@@ -38,7 +40,7 @@ typedef struct ax_catalogue_request {
 axil_status ax_catalogue_load(const ax_catalogue_request *request, ax_catalogue *out,
                               ax_warnings *warnings, axil_error **err);
 
-/* False for an ion's own two. */
+/* False for those of ions and of diffusion. */
 bool ax_is_nameable(const ax_mechanism *mechanism);
 
 /* NULL if there is none of that name. */

@@ -98,7 +98,7 @@ static const char *join(ax_arena *arena, const char *first, const char *second)
     return text;
 }
 
-/* A space, which no NMODL name holds, marks the names of an ion's own mechanisms. */
+/* A space, which no NMODL name holds, marks the names of Axil's own helpers. */
 bool ax_is_nameable(const ax_mechanism *mechanism)
 {
     return !strchr(mechanism->name, ' ');

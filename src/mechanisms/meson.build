@@ -20,6 +20,8 @@ builtin_files = files(
   'builtin/hh.mod',
   'builtin/ion_nernst.mod',
   'builtin/ion_centring.mod',
+  'builtin/diffusion_inward.mod',
+  'builtin/diffusion_outward.mod',
 )
 subdir('generate')
 

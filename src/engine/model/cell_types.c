@@ -81,6 +81,7 @@ static axil_status run_passes(ax_draft *cell)
     AX_TRY(ax_fold_leaks(cell));
     AX_TRY(ax_mark_ions(cell));
     AX_TRY(ax_resolve_references(cell));
+    AX_TRY(ax_add_diffusion(cell));
     AX_TRY(ax_lower_ions(cell));
     AX_TRY(ax_lower_mechanisms(cell));
     AX_TRY(ax_lower_sources(cell));

@@ -150,6 +150,7 @@ axil_status ax_list_instances(ax_draft *cell);
 axil_status ax_fold_leaks(ax_draft *cell);
 axil_status ax_mark_ions(ax_draft *cell);
 axil_status ax_resolve_references(ax_draft *cell);
+axil_status ax_add_diffusion(ax_draft *cell);
 axil_status ax_lower_ions(ax_draft *cell);
 axil_status ax_lower_mechanisms(ax_draft *cell);
 axil_status ax_lower_sources(ax_draft *cell);

@@ -4,6 +4,7 @@ library_sources += files(
   'columns.c',
   'compile.c',
   'describe.c',
+  'diffusion.c',
   'files.c',
   'formulas.c',
   'instances.c',
