@@ -39,6 +39,7 @@ static const char *const files[][2] = {
     {"vecstim.mod", "NEURON { ARTIFICIAL_CELL VecStim }\n"
                     "ASSIGNED { index }\n"
                     "NET_RECEIVE(w) { net_event(t) }\n"
+                    "PROCEDURE element() { index = 1 }\n"
                     "PROCEDURE play() {\nVERBATIM\n  vector_arg(1);\nENDVERBATIM\n}\n"},
 };
 
