@@ -93,7 +93,8 @@ typedef struct ax_crossing {
     int32_t cell, detector;
 } ax_crossing;
 
-/* A net_event. Its time is no earlier than half a step before the step that made it. */
+/* A net_event. Its time is no earlier than that of the event that caused it: half a step before the
+ * step that made it, unless a delay of less than a step made that event late. */
 typedef struct ax_emission {
     double time_ms;
     int32_t steps_done; /* As a crossing's: 1 in the batch's first step, 0 while initialising. */

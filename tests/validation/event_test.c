@@ -253,11 +253,23 @@ START_TEST(recorded_synapse_is_not_merged_with_its_like)
 }
 END_TEST
 
-START_TEST(clamp_edges_on_half_steps_follow_exact_arithmetic)
+/* From NEURON 9.0.2: for each clamp below, a 1 where the rounding of its clock makes the edge come
+ * one step later than exact arithmetic would. */
+static const struct {
+    double dt_ms;
+    const char *starts_late, *ends_late;
+} clamp_edges[] = {
+    {0.02, "010000000000000", "000000000000000"}, {0.03, "000000000011111", "000000011111111"},
+    {0.04, "010000000000000", "000000000000000"}, {0.1, "010000111111111", "000111111111111"},
+    {0.2, "010000111111111", "000111111111111"},
+};
+
+START_TEST(clamp_edges_on_half_steps_fall_as_in_neuron)
 {
-    static const double steps_ms[] = {0.02, 0.03, 0.04, 0.1, 0.2};
-    double dt_ms = steps_ms[_i];
+    double dt_ms = clamp_edges[_i].dt_ms;
     for (int first = 1; first < 60; first += 4) {
+        int start = first + (clamp_edges[_i].starts_late[first / 4] == '1');
+        int end = first + 10 + (clamp_edges[_i].ends_late[first / 4] == '1');
         results got = simulate_and_destroy(
             model_from("{'format': 1, 'run': {'tstop': %g, 'dt': %g}, 'cells': {'ball': {" BALL ","
                        "  'place': {'step': {'at': 'soma(0.5)', 'mechanism': 'IClamp',"
@@ -267,7 +279,7 @@ START_TEST(clamp_edges_on_half_steps_follow_exact_arithmetic)
                        80 * dt_ms, dt_ms, (first + 0.5) * dt_ms, 10 * dt_ms));
         for (int step = 0; step < 80; step++)
             ck_assert_double_eq(value_at(&got, step + 1, 0),
-                                step >= first && step < first + 10 ? 0.01 : 0);
+                                step >= start && step < end ? 0.01 : 0);
         release_results(&got);
     }
 }
@@ -298,6 +310,6 @@ void add_event_tests(Suite *suite)
     tcase_add_test(tests, simultaneous_events_go_by_time_then_source_then_order_given);
     tcase_add_test(tests, spikes_are_sorted_by_time_population_cell_and_detector);
     tcase_add_test(tests, recorded_synapse_is_not_merged_with_its_like);
-    tcase_add_loop_test(tests, clamp_edges_on_half_steps_follow_exact_arithmetic, 0, 5);
+    tcase_add_loop_test(tests, clamp_edges_on_half_steps_fall_as_in_neuron, 0, COUNT(clamp_edges));
     tcase_add_loop_test(tests, sample_interval_on_a_half_step_goes_to_the_even_one, 0, 2);
 }

@@ -8,6 +8,8 @@
 
 Suite *test_suite(void)
 {
+    /* A run by hand leaves the user's cache alone too. */
+    setenv("AXIL_CACHE", scratch_folder(), 0);
     Suite *suite = suite_create("validation");
     add_closed_form_tests(suite);
     add_convergence_tests(suite);
@@ -16,6 +18,10 @@ Suite *test_suite(void)
     add_same_bits_tests(suite);
     add_event_tests(suite);
     add_health_tests(suite);
+    add_emitter_tests(suite);
+    add_connection_tests(suite);
+    add_fault_tests(suite);
+    add_mixed_tests(suite);
     add_process_tests(suite);
     add_interface_tests(suite);
     return suite;
@@ -121,6 +127,22 @@ void add_spike(results *to, spike added)
 {
     to->spikes = resize(to->spikes, (size_t)to->n_spikes + 1, sizeof *to->spikes);
     to->spikes[to->n_spikes++] = added;
+}
+
+static int compare_spikes(const void *left, const void *right)
+{
+    const spike *a = left, *b = right;
+    if (a->time_ms != b->time_ms)
+        return a->time_ms < b->time_ms ? -1 : 1;
+    if (a->population != b->population)
+        return a->population - b->population;
+    return a->cell != b->cell ? (int)(a->cell - b->cell) : a->detector - b->detector;
+}
+
+void sort_spikes(results *sorted)
+{
+    if (sorted->n_spikes > 0)
+        qsort(sorted->spikes, (size_t)sorted->n_spikes, sizeof(spike), compare_spikes);
 }
 
 void add_samples(results *to, int64_t count)

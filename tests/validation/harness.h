@@ -18,6 +18,9 @@
 /* A cell's morphology with 1000 um2 of membrane, and so 0.01 nF, to a few parts in 1e8. */
 #define BALL "'morphology': {'sections': [{'name': 'soma', 'length': 20, 'diameter': 15.91549431}]}"
 
+/* A model's entry for the tests' own .mod files. */
+#define MECHANISMS "'mechanisms': ['" MECHANISMS_FOLDER "']"
+
 /* These end the test if memory runs out. */
 void *allocate(size_t count, size_t size);
 void *resize(void *block, size_t count, size_t size);
@@ -58,6 +61,9 @@ typedef struct results {
 results empty_results(const axil_model *model);
 void release_results(results *released);
 void add_spike(results *to, spike added);
+
+/* By time, population, cell and detector. */
+void sort_spikes(results *sorted);
 
 /* Adds rows whose contents are left to the caller. */
 void add_samples(results *to, int64_t count);
@@ -102,6 +108,10 @@ void add_random_tests(Suite *suite);
 void add_same_bits_tests(Suite *suite);
 void add_event_tests(Suite *suite);
 void add_health_tests(Suite *suite);
+void add_emitter_tests(Suite *suite);
+void add_connection_tests(Suite *suite);
+void add_fault_tests(Suite *suite);
+void add_mixed_tests(Suite *suite);
 void add_process_tests(Suite *suite);
 void add_interface_tests(Suite *suite);
 

@@ -10,11 +10,15 @@ validation = executable(
   'validation',
   files(
     'closed_form_test.c',
+    'connection_test.c',
     'convergence_test.c',
+    'emitter_test.c',
     'event_test.c',
+    'fault_test.c',
     'harness.c',
     'health_test.c',
     'interface_test.c',
+    'mixed_test.c',
     'network.c',
     'network_text.c',
     'neuron_test.c',
@@ -25,27 +29,30 @@ validation = executable(
   ),
   c_args: [
     '-DCASES_FOLDER="@0@"'.format(meson.current_source_dir() / 'cases'),
+    '-DMECHANISMS_FOLDER="@0@"'.format(meson.current_source_dir() / 'mechanisms'),
     '-DHAS_THREADS=@0@'.format(get_option('threads').to_int()),
   ],
   dependencies: [runner_dep, axil_dep, json_c, dependency('threads')],
 )
 
+cache = {'AXIL_CACHE': meson.current_build_dir() / 'cache'}
+
 foreach name, variables : validated_backends
-  test(name, validation, env: variables, suite: 'validation', timeout: 1800)
+  test(name, validation, env: variables + cache, suite: 'validation', timeout: 1800)
 endforeach
 
 if cuda_found
   emulated = {'AXIL_TEST_BACKEND': 'gpu', 'AXIL_GPU_PLUGIN': emulated_gpu_plugin.full_path()}
-  parts = ['convergence', 'neuron', 'events', 'process', 'fork', 'interface']
+  parts = ['convergence', 'neuron', 'events', 'connections', 'process', 'fork', 'interface']
   # Emulation under a sanitizer is too slow for the long parts.
   if get_option('b_sanitize') == 'none'
-    parts += ['same-bits', 'closed-form', 'random', 'health']
+    parts += ['same-bits', 'closed-form', 'random', 'health', 'emitters', 'faults', 'mixed']
   endif
   foreach part : parts
     test(
       'emulated-gpu-' + part,
       validation,
-      env: emulated + {'CK_RUN_CASE': part},
+      env: emulated + cache + {'CK_RUN_CASE': part},
       depends: emulated_gpu_plugin,
       suite: 'validation',
       timeout: 1800,

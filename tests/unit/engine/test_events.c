@@ -95,7 +95,7 @@ static void set_up(fixture *f)
                                 .source = f->source,
                                 .first = f->first,
                                 .target = f->target,
-                                .weight.each = f->weight,
+                                .payload.each = f->weight,
                                 .delay_ms.each = f->delay_ms,
                                 .max_delay_ms = f->is.n_delays * f->is.delay_grid_ms};
     ck_assert(ax_calendar_init(&f->calendar, &f->table, dt_ms, f->is.period_steps));
@@ -160,7 +160,7 @@ static int32_t check_tile(const fixture *f, const ax_batch *batch, int32_t tile)
             const ax_pending_event *want = &f->waiting[e];
             agrees &= want->target == d.target && want->step == batch->first_step + d.step;
             agrees &= want->time_ms == batch->events[e].time_ms;
-            agrees &= want->weight == batch->events[e].weight;
+            agrees &= want->payload == batch->events[e].payload;
         }
         n_events += d.n_events;
         before = d;

@@ -41,11 +41,12 @@ static void check_connections(ax_projection *projections, int32_t count, const c
         ax_span span = ax_connections_from(&table, source);
         for (int32_t i = span.begin; i < span.end; i++)
             length += (size_t)snprintf(text + length, sizeof text - length, "%d>%d:%g/%g ", source,
-                                       table.target[i], ax_value_at(table.weight, i),
+                                       table.target[i], ax_value_at(table.payload, i),
                                        ax_value_at(table.delay_ms, i));
     }
     ck_assert_str_eq(text, expected);
-    ax_arena_release(&table.arena);
+    ck_assert_ptr_null(table.kept.first);
+    ax_connections_release(&table);
     ax_arena_release(&arena);
 }
 
