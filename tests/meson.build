@@ -9,6 +9,7 @@ runner_dep = declare_dependency(
 add_test_setup('default', env: {'AXIL_CACHE': meson.current_build_dir() / 'cache'}, is_default: true)
 
 subdir('unit')
+subdir('fuzz')
 if cuda_found
   subdir('emulator')
   subdir('gpu')
