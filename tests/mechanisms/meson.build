@@ -18,13 +18,15 @@ foreach backend, plugins : language_backends
   foreach plugin : plugins
     variables += {'AXIL_GPU_PLUGIN': plugin.full_path()}
   endforeach
-  test(
-    'language-' + backend,
-    find_program('python3'),
-    args: ['-B', files('test_language.py')],
-    env: variables,
-    depends: [axil, plugins],
-    suite: 'mechanisms',
-    timeout: 900,
-  )
+  foreach script : ['language', 'random_code']
+    test(
+      script + '-' + backend,
+      find_program('python3'),
+      args: ['-B', files('test_@0@.py'.format(script))],
+      env: variables,
+      depends: [axil, plugins],
+      suite: 'mechanisms',
+      timeout: 900,
+    )
+  endforeach
 endforeach

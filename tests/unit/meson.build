@@ -2,6 +2,7 @@
 unit_tests = {}
 subdir('support')
 subdir('syntax')
+subdir('compiler')
 subdir('description')
 subdir('morphology')
 subdir('catalogue')

@@ -1,0 +1,1 @@
+unit_tests += {'compiler_test': files('compiler_test.c')}
