@@ -90,8 +90,8 @@ class DeviceTest(CommandTest):
         self.assertEqual(list(columns), list(wanted_columns))
         for name, wanted in wanted_columns.items():
             self.assertTrue(all(map(math.isfinite, columns[name])), name)
-            gap = max(abs(a - b) for a, b in zip(columns[name], wanted, strict=True))
-            self.assertLessEqual(gap, 1e-7 * (max(wanted) - min(wanted)), name)
+            gap = max((abs(a - b) for a, b in zip(columns[name], wanted, strict=True)), default=0)
+            self.assertLessEqual(gap, 1e-7 * (max(wanted, default=0) - min(wanted, default=0)), name)
         # With fused multiply-adds on both sides, the operations and their order are the same.
         if not IS_REAL and expected.report["processor"] in {"avx2", "avx512"}:
             self.assert_same_bytes(run, expected)

@@ -65,7 +65,7 @@ def everything(**run):
     for label in followers:
         model["record"][label] = {"population": "ordered", "cell": 2, "of": label, "variable": "x"}
     for name in ["v", "ica", "cai", "eca", "sensor.open"]:
-        model["record"][name] = {"population": "ordered", "cell": 1, "at": "soma(0.5)", "variable": name}
+        model["record"][name.replace(".", "_")] = {"population": "ordered", "cell": 1, "at": "soma(0.5)", "variable": name}
     return model
 
 

@@ -37,7 +37,7 @@ AX_KERNEL bool take_self_event(ax_instance at, int moment, double before_ms, ax_
         return false;
     ax_self_event event = {0, 0, 0, 0};
     ax_pop_outcome outcome =
-        ax_mailbox_pop(mail_of(at), at.position, round_at(at.run, moment), before_ms, &event);
+        ax_mailbox_pop(mail_of(at), at.position, round_at(&at.run, moment), before_ms, &event);
     ax_fault(at, outcome == AX_ENDLESS, AX_ENDLESS_EVENTS, 0);
     step->t_ms = event.time_ms;
     step->weight = 0;
@@ -49,7 +49,7 @@ AX_KERNEL bool take_self_event(ax_instance at, int moment, double before_ms, ax_
 /* Merges the batch's events from `next` up to `end` with the target's self-events. */
 AX_KERNEL void serve_target(ax_instance at, int moment, int next, int end)
 {
-    const ax_device_event *events = at.run->launch->events;
+    const ax_device_event *events = at.run.launch->events;
     ax_step step = step_for(at, 0);
     for (;;) {
         if (!take_self_event(at, moment, next < end ? events[next].time_ms : AX_NEVER_MS, &step)) {
@@ -67,7 +67,7 @@ AX_KERNEL void serve_target(ax_instance at, int moment, int next, int end)
 }
 
 /* A target has at most one delivery in a step, so one thread alone touches it. */
-AX_KERNEL void deliver(ax_tile_run *run, int moment, ax_device_delivery delivery)
+AX_KERNEL void deliver(const ax_tile_run *run, int moment, ax_device_delivery delivery)
 {
     const ax_device_address *targets =
         AX_AT(ax_device_address, run->launch->memory, run->tile->targets);
@@ -108,7 +108,7 @@ AX_KERNEL ax_delivery_cursor first_delivery(const ax_tile_run *run)
 }
 
 /* The early round leaves the cursor where it was, for the main one. */
-AX_KERNEL void deliver_events(ax_tile_run *run, int moment, ax_delivery_cursor *kept)
+AX_KERNEL void deliver_events(const ax_tile_run *run, int moment, ax_delivery_cursor *kept)
 {
     ax_delivery_cursor cursor = *kept;
     while (cursor.due_step == run->steps_done - 1) {
@@ -121,7 +121,7 @@ AX_KERNEL void deliver_events(ax_tile_run *run, int moment, ax_delivery_cursor *
 }
 
 /* For instances without a delivery. The others have nothing due by now. */
-AX_KERNEL void serve_self_events(ax_tile_run *run, ax_device_job job)
+AX_KERNEL void serve_self_events(const ax_tile_run *run, ax_device_job job)
 {
     ax_instance at = instance_in(run, job.block);
     AX_FOR_EACH_INSTANCE (at, job.owners)

@@ -22,21 +22,35 @@ typedef struct ax_tile_run {
     ax_workspace work;
     double clock_ms; /* At the start of the present step. */
     int steps_done;  /* Once that step is; 0 while initialising. */
-    bool has_failed; /* In this thread's own work. */
 } ax_tile_run;
 
 typedef struct ax_instance {
-    ax_tile_run *run;
+    ax_tile_run run; /* With a pointer here, nvcc keeps the original in memory. */
     char *memory;
     const ax_device_block *block;
     int position, slot;
+    /* The block's most used fields, so that they are loaded once. */
+    const int *slots;
+    double *stored;
+    int count, stride, n_states, first_link, is_recorded;
 } ax_instance;
 
 /* The caller has yet to choose the position. */
-AX_KERNEL ax_instance instance_in(ax_tile_run *run, int block)
+AX_KERNEL ax_instance instance_in(const ax_tile_run *run, int block)
 {
     char *memory = run->launch->memory;
-    ax_instance at = {run, memory, AX_AT(ax_device_block, memory, run->tile->blocks + block), 0, 0};
+    ax_instance at;
+    at.run = *run;
+    at.memory = memory;
+    at.block = AX_AT(ax_device_block, memory, run->tile->blocks + block);
+    at.position = at.slot = 0;
+    at.slots = AX_AT(int, memory, at.block->slots);
+    at.stored = AX_AT(double, memory, at.block->stored);
+    at.count = at.block->count;
+    at.stride = at.block->stride;
+    at.n_states = at.block->n_states;
+    at.first_link = at.block->first_link;
+    at.is_recorded = at.block->is_recorded;
     return at;
 }
 
@@ -48,20 +62,20 @@ AX_KERNEL int read_int(ax_instance at, ax_offset array, int position)
 AX_KERNEL bool move_to(ax_instance *at, int position)
 {
     at->position = position;
-    at->slot = read_int(*at, AX_FIXED(at->block->slots), position);
+    at->slot = AX_FIXED(at->slots[position]);
     return true;
 }
 
 AX_KERNEL bool shares_previous_thread(ax_instance at, ax_offset owners, int position)
 {
-    return owners >= 0 && position > 0 && position < AX_FIXED(at.block->count) &&
+    return owners >= 0 && position > 0 && position < at.count &&
            read_int(at, owners, position) == read_int(at, owners, position - 1);
 }
 
 /* Moves `at` through this thread's instances. Those with one owner, such as a node, are taken in
  * turn by the thread of the first: their sums have a fixed order and need no atomics. */
 #define AX_FOR_EACH_INSTANCE(at, owners)                                                           \
-    AX_FOR_EACH (first, AX_FIXED((at).block->count))                                               \
+    AX_FOR_EACH (first, (at).count)                                                                \
         for (bool more = !shares_previous_thread(at, owners, first) && move_to(&(at), first);      \
              more; more = shares_previous_thread(at, owners, (at).position + 1) &&                 \
                           move_to(&(at), (at).position + 1))
@@ -69,7 +83,7 @@ AX_KERNEL bool shares_previous_thread(ax_instance at, ax_offset owners, int posi
 AX_KERNEL ax_step step_for(ax_instance at, double t_ms)
 {
     ax_step step = {
-        t_ms, AX_AT(double, at.memory, AX_FIXED(at.block->shared)), at.run->launch->seed, 0, 0, -1};
+        t_ms, AX_AT(double, at.memory, AX_FIXED(at.block->shared)), at.run.launch->seed, 0, 0, -1};
     return step;
 }
 
@@ -81,13 +95,13 @@ AX_KERNEL bool ax_any(ax_instance at, bool mask)
 
 AX_KERNEL double ax_voltage(ax_instance at)
 {
-    return at.run->work.v_mV[at.slot];
+    return at.run.work.v_mV[at.slot];
 }
 
 /* The step's equations were begun from the old voltage, and no current has been added yet. */
 AX_KERNEL void ax_set_voltage(ax_instance at, double v_mV)
 {
-    start_equations(at.memory, at.run->tile, at.run->work, at.slot, v_mV);
+    start_equations(at.memory, at.run.tile, at.run.work, at.slot, v_mV);
 }
 
 AX_KERNEL const ax_device_column *column_of(ax_instance at, int column)
@@ -109,8 +123,7 @@ AX_KERNEL double ax_constant(ax_instance at, int k)
 
 AX_KERNEL double *stored_value(ax_instance at, int column)
 {
-    return AX_AT(double, at.memory, AX_FIXED(at.block->stored)) + at.position +
-           (long long)column * AX_FIXED(at.block->stride);
+    return at.stored + at.position + (long long)column * at.stride;
 }
 
 AX_KERNEL double ax_state(ax_instance at, int k)
@@ -131,33 +144,33 @@ AX_KERNEL int index_below(double index, int count)
 
 AX_KERNEL double ax_element(ax_instance at, double i)
 {
-    return ax_state(at, index_below(i, AX_FIXED(at.block->n_states)));
+    return ax_state(at, index_below(i, at.n_states));
 }
 
 AX_KERNEL void ax_set_element(ax_instance at, bool mask, double i, double value)
 {
     if (mask)
-        ax_set_state(at, index_below(i, AX_FIXED(at.block->n_states)), value);
+        ax_set_state(at, index_below(i, at.n_states), value);
 }
 
 AX_KERNEL bool ax_is_recorded(ax_instance at)
 {
-    return AX_FIXED(at.block->is_recorded) != 0;
+    return at.is_recorded != 0;
 }
 
 AX_KERNEL double ax_output(ax_instance at, int k)
 {
-    return ax_state(at, AX_FIXED(at.block->n_states) + k);
+    return ax_state(at, at.n_states + k);
 }
 
 AX_KERNEL void ax_set_output(ax_instance at, int k, double value)
 {
-    ax_set_state(at, AX_FIXED(at.block->n_states) + k, value);
+    ax_set_state(at, at.n_states + k, value);
 }
 
 AX_KERNEL const ax_device_column *link_column(ax_instance at, int k)
 {
-    return column_of(at, AX_FIXED(at.block->first_link) + k);
+    return column_of(at, at.first_link + k);
 }
 
 AX_KERNEL double *linked_value(ax_instance at, int k)
@@ -203,7 +216,7 @@ AX_KERNEL ax_device_place pointee_place(ax_instance at, int k)
 
 AX_KERNEL double ax_pointee(ax_instance at, int k)
 {
-    return read_place(at.memory, at.run->work, pointee_place(at, k));
+    return read_place(at.memory, at.run.work, pointee_place(at, k));
 }
 
 AX_KERNEL void ax_set_pointee(ax_instance at, bool mask, int k, double value)
@@ -216,8 +229,8 @@ AX_KERNEL void ax_add_current(ax_instance at, double conductance, double drive)
 {
     double scale = read_column(at, 0);
     if (scale > 0) {
-        at.run->work.shunt_uS[at.slot] += conductance * scale;
-        at.run->work.drive_nA[at.slot] += drive * scale;
+        at.run.work.shunt_uS[at.slot] += conductance * scale;
+        at.run.work.drive_nA[at.slot] += drive * scale;
     }
 }
 
@@ -226,9 +239,8 @@ AX_KERNEL void ax_fault(ax_instance at, bool mask, int cause, int line)
     if (!mask || cause == AX_NO_FAULT)
         return;
     int cell = read_int(at, AX_FIXED(at.block->cells), at.position);
-    atomicMin(&at.run->launch->fault_keys[blockIdx.x],
+    atomicMin(&at.run.launch->fault_keys[blockIdx.x],
               ax_fault_key(cell, AX_FIXED(at.block->mechanism_id), line, cause));
-    at.run->has_failed = true;
 }
 
 AX_KERNEL ax_mailboxes *mail_of(ax_instance at)
@@ -265,14 +277,14 @@ AX_KERNEL void ax_emit(const ax_step *step, ax_instance at, bool mask, double ti
 {
     if (!mask)
         return;
-    const ax_launch *launch = at.run->launch;
+    const ax_launch *launch = at.run.launch;
     int emitter = read_int(at, AX_FIXED(at.block->emitters), at.position);
     if (!(time_ms >= step->t_ms)) {
         ax_fault(at, true, AX_EVENT_IN_THE_PAST, line);
     } else if (emitter >= 0 && !take_emission_room(launch, emitter)) {
         ax_fault(at, true, AX_ENDLESS_EVENTS, line);
     } else if (emitter >= 0) {
-        ax_device_emission emission = {time_ms, at.run->steps_done, emitter};
+        ax_device_emission emission = {time_ms, at.run.steps_done, emitter};
         ax_device_emission *emissions = (ax_device_emission *)(launch->outbox + 1);
         emissions[atomicAdd(&launch->outbox->n_emissions, 1ULL)] = emission;
     }

@@ -83,7 +83,7 @@ typedef struct ax_device_place {
 typedef struct ax_device_tile {
     int lanes, n_slots, n_detectors, n_probes, n_starting_jobs, n_step_jobs;
     int n_fields, n_sums; /* Live ones, n_slots long each. The sums come first. */
-    int is_ordered, first_target, first_detector, first_probe;
+    int is_ordered, can_fault, first_target, first_detector, first_probe;
     ax_offset v_mV, axial_uS, capacitive_uS, fixed_uS, leak_drive_nA, branches;
     ax_offset blocks, starting_jobs, step_jobs, fields, initial_fields;
     ax_offset targets, detectors, probes;

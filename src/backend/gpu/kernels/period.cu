@@ -64,7 +64,7 @@ AX_KERNEL void take_sample(const ax_launch *launch, const ax_device_tile *tile, 
 /* A POINTER may read a state before its own mechanism sets it, and must not see the last run's. */
 AX_KERNEL void clear_block(ax_instance at)
 {
-    AX_FOR_EACH (position, AX_FIXED(at.block->count)) {
+    AX_FOR_EACH (position, at.count) {
         at.position = position;
         for (int k = 0; k < AX_FIXED(at.block->n_stored); k++)
             ax_set_state(at, k, 0);
@@ -91,7 +91,7 @@ AX_KERNEL int count_calls(int phase, ax_instance at)
                 }                                                                                  \
         break;
 
-AX_KERNEL void run_kernel(ax_tile_run *run, ax_device_job job)
+AX_KERNEL void run_kernel(const ax_tile_run *run, ax_device_job job)
 {
     ax_instance at = instance_in(run, job.block);
     double t_ms = run->clock_ms, half_ms = run->launch->dt_ms / 2;
@@ -125,13 +125,15 @@ AX_KERNEL void zero_sums(const ax_tile_run *run)
             sums[sum * run->tile->n_slots + slot] = 0;
 }
 
-/* The host lists the work (see jobs.c), so each kernel's code appears here only once. */
-AX_KERNEL void run_jobs(ax_tile_run *run, ax_delivery_cursor *cursor)
+/* The host lists the work (see jobs.c), so each kernel's code appears here only once. Gives
+ * what solve_cable does. */
+AX_KERNEL bool run_jobs(const ax_tile_run *run, ax_delivery_cursor *cursor)
 {
     bool is_initial = run->steps_done == 0;
     const ax_device_job *jobs = AX_AT(ax_device_job, run->launch->memory,
                                       is_initial ? run->tile->starting_jobs : run->tile->step_jobs);
     int n_jobs = is_initial ? run->tile->n_starting_jobs : run->tile->n_step_jobs;
+    bool is_plausible = true;
     for (int i = 0; i < n_jobs; i++) {
         ax_device_job job = jobs[i];
         if (job.needs_barrier)
@@ -139,7 +141,7 @@ AX_KERNEL void run_jobs(ax_tile_run *run, ax_delivery_cursor *cursor)
         if (job.action >= 0)
             run_kernel(run, job);
         else if (job.action == AX_SOLVE)
-            run->has_failed = !solve(run) || run->has_failed;
+            is_plausible = solve(run);
         else if (job.action == AX_DELIVER)
             deliver_events(run, job.moment, cursor);
         else if (job.action == AX_SERVE_SELF_EVENTS)
@@ -149,14 +151,21 @@ AX_KERNEL void run_jobs(ax_tile_run *run, ax_delivery_cursor *cursor)
         else
             clear_block(instance_in(run, job.block));
     }
+    return is_plausible;
+}
+
+/* Before a barrier it surely shows only this thread's own faults. Volatile, since atomics pass by
+ * the multiprocessor's cache. */
+AX_KERNEL unsigned long long read_fault_key(const ax_tile_run *run)
+{
+    const volatile unsigned long long *key = &run->launch->fault_keys[blockIdx.x];
+    return run->tile->can_fault ? *key : AX_HEALTHY;
 }
 
 AX_KERNEL void report_failure(const ax_tile_run *run)
 {
-    /* An atomic read, since other threads' atomics pass by this multiprocessor's cache. */
-    unsigned long long fault_key = atomicMin(&run->launch->fault_keys[blockIdx.x], AX_HEALTHY);
     atomicMin(&run->launch->summary->failure_key,
-              ax_failure_key(run->steps_done, (int)blockIdx.x, fault_key));
+              ax_failure_key(run->steps_done, (int)blockIdx.x, read_fault_key(run)));
 }
 
 /* A period of no steps makes one pass, which sets the initial state. */
@@ -169,12 +178,12 @@ AX_KERNEL void run_steps(ax_tile_run *run)
         is_initial ? 1 : launch->sample_steps - launch->first_step % launch->sample_steps;
     int sample_row = 0;
     for (run->steps_done = !is_initial; run->steps_done <= launch->n_steps; run->steps_done++) {
-        run_jobs(run, &cursor);
+        bool is_plausible = run_jobs(run, &cursor);
         /* At time 0 an event may just have set a voltage. */
         if (is_initial)
             __syncthreads();
         detect_crossings(launch, run->tile, run->work, run->steps_done);
-        if (__syncthreads_or(run->has_failed)) {
+        if (__syncthreads_or(!is_plausible || read_fault_key(run) != AX_HEALTHY)) {
             if (threadIdx.x == 0)
                 report_failure(run);
             return;
@@ -210,7 +219,8 @@ AX_KERNEL void begin_period(const ax_launch *launch, const ax_device_tile *tile,
 
 /* Shared memory allows three or four blocks on a multiprocessor, which leaves each thread 128
  * registers. */
-AX_ENTRY void __launch_bounds__(AX_GPU_THREADS, 4) ax_run_period(ax_launch launch)
+AX_ENTRY void __launch_bounds__(AX_GPU_THREADS, 4)
+    ax_run_period(const __grid_constant__ ax_launch launch)
 {
     ax_tile_run run;
     run.launch = &launch;
@@ -220,7 +230,6 @@ AX_ENTRY void __launch_bounds__(AX_GPU_THREADS, 4) ax_run_period(ax_launch launc
                                     : AX_AT(double, launch.memory, run.tile->workspace),
                                 run.tile->n_slots);
     run.clock_ms = launch.clock_ms;
-    run.has_failed = false;
     begin_period(&launch, run.tile, run.work);
     run_steps(&run);
     AX_FOR_EACH (slot, run.tile->n_slots)
