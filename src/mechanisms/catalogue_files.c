@@ -98,8 +98,12 @@ static axil_status read_file(ax_mod_file *file, ax_arena *scratch, axil_error **
     char *text = NULL;
     size_t length = 0;
     AX_TRY(ax_read_text(file->path, &text, &length, err));
+    /* The grammar allows it, and it would load as a mechanism that does nothing. */
+    bool is_blank = strspn(text, " \t\r\n") == length;
     file->text = ax_arena_text(scratch, text);
     free(text);
+    if (is_blank)
+        return ax_fail(err, AXIL_E_INPUT, "%s: this file is empty; expected NMODL", file->path);
     return file->text ? AXIL_OK : ax_out_of_memory(err);
 }
 

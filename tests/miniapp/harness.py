@@ -16,10 +16,14 @@ EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 NETWORK = EXAMPLES / "network.json"
 PATIENCE_SECONDS = 300
 
+# A plain leak would be folded into the cable, and need no machine code. Its open gate prevents that.
 LEAK = """NEURON { SUFFIX leak NONSPECIFIC_CURRENT i RANGE g }
 PARAMETER { g = 0.002 (S/cm2) e = -50 (mV) }
 ASSIGNED { v (mV) i (mA/cm2) }
-BREAKPOINT { i = g*(v - e) }
+STATE { m }
+INITIAL { m = 1 }
+BREAKPOINT { SOLVE gate METHOD cnexp  i = g*m*(v - e) }
+DERIVATIVE gate { m' = 1 - m }
 """
 
 

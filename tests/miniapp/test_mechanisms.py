@@ -57,8 +57,8 @@ class Files(LeakTest):
     def test_faulty_file_stops_only_a_model_that_uses_it(self):
         self.write("mod/leak.mod", LEAK + "INITIAL {")
         model = {**soma_model(tstop=1), "mechanisms": ["mod"]}
-        self.assertRegex(self.run_model(model).stderr, r"warning: .*skipped .*leak\.mod:5")
-        self.assertRegex(self.run_model(leaky_model("mod"), status=2).stderr, r"(?s)leak\.mod:5:.*\^")
+        self.assertRegex(self.run_model(model).stderr, r"warning: .*skipped .*leak\.mod:8")
+        self.assertRegex(self.run_model(leaky_model("mod"), status=2).stderr, r"(?s)leak\.mod:8:.*\^")
 
     def test_included_file_is_not_overwritten(self):
         self.write("out/leak.mod", 'INCLUDE "traces.csv"\n')

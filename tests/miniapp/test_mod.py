@@ -71,6 +71,14 @@ class Listing(CommandTest):
         self.assertIn("empty: this folder holds no .mod files", done.stderr)
         self.assertRegex(done.stdout, r"(?s)^mod/b\.MOD: leak.*mod/c\.mod: leak.*\n2 of 5 files loaded\n$")
 
+    def test_empty_file_is_no_mechanism(self):
+        self.assertIn("this file is empty", self.axil("mod", self.write("kdr.mod", "\r\n"), status=2).stderr)
+
+    def test_json_is_utf8_whatever_the_file_is(self):
+        (self.folder / "old.mod").write_bytes("PARAMETER { depth = 1 (µm) }".encode("latin-1"))
+        (mechanism,) = json.loads(self.axil("mod", "old.mod", "--json").stdout)["mechanisms"]
+        self.assertEqual(mechanism["globals"], [{"name": "depth", "default": 1, "unit": "?m"}])
+
     def test_it_fills_the_cache_for_a_run(self):
         self.write("leak.mod", LEAK)
         self.axil("mod", "leak.mod")

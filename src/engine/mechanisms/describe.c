@@ -16,6 +16,15 @@ static const char *kind_of(const ax_mechanism *mechanism)
     return mechanism->is_point ? "point_process" : "density";
 }
 
+/* Old files spell units in any encoding, and JSON must be UTF-8. */
+static void write_unit(ax_writer *out, const char *unit)
+{
+    char plain[128] = "";
+    for (size_t i = 0; unit && unit[i] && i + 1 < sizeof plain; i++)
+        plain[i] = (char)(unit[i] >= ' ' && unit[i] <= '~' ? unit[i] : '?');
+    ax_write_text(out, "unit", unit ? plain : NULL);
+}
+
 static void write_parameters(ax_writer *out, const char *key, const ax_parameter *parameters,
                              int32_t count)
 {
@@ -26,7 +35,7 @@ static void write_parameters(ax_writer *out, const char *key, const ax_parameter
         ax_open_bracket(out, NULL, '{');
         ax_write_text(out, "name", parameters[i].name);
         ax_write_number(out, "default", parameters[i].default_value);
-        ax_write_text(out, "unit", parameters[i].unit);
+        write_unit(out, parameters[i].unit);
         ax_close_bracket(out, '}');
     }
     ax_close_bracket(out, ']');
@@ -41,7 +50,7 @@ static void write_variables(ax_writer *out, const ax_mechanism *mechanism, bool 
             continue;
         ax_open_bracket(out, NULL, '{');
         ax_write_text(out, "name", variable->name);
-        ax_write_text(out, "unit", variable->unit);
+        write_unit(out, variable->unit);
         ax_close_bracket(out, '}');
     }
     ax_close_bracket(out, ']');

@@ -19,11 +19,24 @@ START_TEST(ids_follow_neurons_order)
     load(NAMES("mod", "alone.mod"), NAMES(NULL));
 
     const ax_ion *ions = catalogue.ions;
-    const ax_mechanism *expected[] = {
-        ions[0].centring,    ions[1].centring, ions[2].centring, found("late_pool"),
-        found("early_pool"), ions[0].nernst,   ions[1].nernst,   ions[2].nernst,
-        found("pas"),        found("IClamp"),  found("ExpSyn"),  found("Exp2Syn"),
-        found("hh"),         found("first"),   found("second"),  found("third")};
+    const ax_mechanism *expected[] = {ions[0].centring,
+                                      ions[1].centring,
+                                      ions[2].centring,
+                                      found("late_pool"),
+                                      found("early_pool"),
+                                      ions[0].nernst,
+                                      ions[1].nernst,
+                                      ions[2].nernst,
+                                      found("pas"),
+                                      found("IClamp"),
+                                      found("ExpSyn"),
+                                      found("Exp2Syn"),
+                                      found("hh"),
+                                      found("first"),
+                                      found("second"),
+                                      found("third"),
+                                      catalogue.inward_diffusion,
+                                      catalogue.outward_diffusion};
     ck_assert_int_eq(catalogue.n_mechanisms, AX_COUNT_OF(expected));
     for (int id = 0; id < AX_COUNT_OF(expected); id++) {
         ck_assert_ptr_eq(catalogue.mechanisms[id], expected[id]);
