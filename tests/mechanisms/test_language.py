@@ -23,7 +23,7 @@ class LanguageTest(unittest.TestCase):
                 done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600)
                 self.assertEqual(done.returncode, 0, done.stderr)
                 found = differences(out, HERE / "expected" / case, SHARE_OF_RANGE)
-                self.assertFalse(found, "\n" + "\n".join(found))
+                self.assertEqual(len(found), 0, "\n".join(["", *found]))
 
 
 class ComparisonTest(unittest.TestCase):

@@ -14,6 +14,7 @@ INITIAL {
     smooth = at_start
     noise = 0
     random_setids(draws, stream, 2, 3)
+    random_setseq(draws, 0)
 }
 AFTER INITIAL { after_start = smooth + far }
 BEFORE BREAKPOINT { before_current = v + t }

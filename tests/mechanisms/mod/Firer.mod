@@ -20,10 +20,10 @@ NET_RECEIVE(weight (mV)) {
     } else if (flag == 2) {
         net_event(t)
         count = count + 1
-        v = -58
         g = 0.02
         net_send(1.51, 3)
         WATCH (v < -60) 4
+        v = -58
     } else if (flag == 3) {
         g = 0
         WATCH (v > -50) 2

@@ -15,5 +15,5 @@ BREAKPOINT {
 }
 DERIVATIVE states {
     w' = (u - w)/0.5
-    u' = 2/(1 + exp(-(v + 40)/9)) - 3*u*u
+    u' = 2/(1 + exp(-(v + 40)/9)) - 3*u/(u + 0.5)
 }
