@@ -25,7 +25,8 @@ def calcium_tree(seed, **place):
     """Has several gates at some nodes, and more of them than a block has threads."""
     gates = {"at": {"spread": "all", "count": 140}, "mechanism": "Gate", "set": {"width": 0.11 * seed}}
     cell = models.tree(seed, 3 * seed, 5, gate=gates, **place)
-    cell["paint"].append({"on": "all", "insert": {"pool": {}, "sensor": {}}})
+    # In different regions, so that different threads write and read a node's calcium.
+    cell["paint"] += [{"on": "all", "insert": {"pool": {}}}, {"on": "dend", "insert": {"sensor": {}}}]
     return cell
 
 
@@ -65,7 +66,12 @@ def everything(**run):
     for label in followers:
         model["record"][label] = {"population": "ordered", "cell": 2, "of": label, "variable": "x"}
     for name in ["v", "ica", "cai", "eca", "sensor.open"]:
-        model["record"][name.replace(".", "_")] = {"population": "ordered", "cell": 1, "at": "soma(0.5)", "variable": name}
+        model["record"][name.replace(".", "_")] = {
+            "population": "ordered",
+            "cell": 1,
+            "at": "dend[0](0.5)",
+            "variable": name,
+        }
     return model
 
 

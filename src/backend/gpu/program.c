@@ -61,7 +61,7 @@ static char *write_own_set(ax_backend_context *context)
         if (has_kernels(settings->mechanisms[id]))
             set[n_used++] = settings->mechanisms[id];
     }
-    qsort((void *)set, (size_t)n_used, sizeof *set, by_kernel_key);
+    qsort((void *)set, (size_t)n_used, sizeof(const ax_mechanism *), by_kernel_key);
     for (int32_t i = 0; i < n_used; i++) {
         const ax_mechanism *mechanism = set[i];
         if (n_members == 0 || set[n_members - 1]->kernel_key != mechanism->kernel_key)
