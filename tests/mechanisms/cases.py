@@ -16,6 +16,7 @@ CASES = {
     "ions-crank-nicolson": ("ions", CRANK_NICOLSON),
     "pointers": ("pointers", {}),
     "events": ("events", {}),
+    "diffusion": ("diffusion", {}),
 }
 
 

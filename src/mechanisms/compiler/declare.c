@@ -274,9 +274,13 @@ void ax_finish_symbols(ax_symbols *symbols)
     list_parameters(symbols);
     add_table_memories(symbols);
     symbols->old_stream = ax_new_stream(symbols, "", symbols->unit->place);
-    for (int32_t i = 0; i < symbols->named.count; i++)
-        if (symbols->named.items[i]->is_state)
-            symbols->named.items[i]->derivative = new_companion(symbols, symbols->named.items[i]);
+    for (int32_t i = 0; i < symbols->named.count; i++) {
+        ax_symbol *state = symbols->named.items[i];
+        if (state->is_state) {
+            state->derivative = new_companion(symbols, state);
+            state->residual = new_companion(symbols, state);
+        }
+    }
     for (int32_t i = 0; i < symbols->diffusing.count; i++) {
         ax_diffusing_state *diffusing = &symbols->diffusing.items[i];
         diffusing->volume = new_companion(symbols, diffusing->state);

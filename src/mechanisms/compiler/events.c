@@ -22,16 +22,12 @@ const ax_function ax_event_functions[] = {
     {0},
 };
 
-/* Positive where the comparison holds. It sees the node's voltage, not the block's copy. */
+/* Positive where the comparison holds. As in NEURON, it fetches the node's voltage again. */
 static ax_id watched_excess(ax_lowering *l, const ax_statement *watch)
 {
-    const ax_symbol *voltage = l->symbols->voltage;
-    ax_id own_mV = voltage ? l->values[voltage->slot] : 0;
-    if (voltage)
-        l->values[voltage->slot] = ax_leaf(l->graph, AX_OP_VOLTAGE, 0);
+    if (l->symbols->voltage)
+        l->values[l->symbols->voltage->slot] = ax_leaf(l->graph, AX_OP_VOLTAGE, 0);
     ax_id left = ax_evaluate(l, watch->value->left), right = ax_evaluate(l, watch->value->right);
-    if (voltage)
-        l->values[voltage->slot] = own_mV;
     bool is_upward = watch->value->kind >= AX_SYNTAX_GREATER;
     return is_upward ? ax_minus(l->graph, left, right) : ax_minus(l->graph, right, left);
 }

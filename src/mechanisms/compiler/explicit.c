@@ -2,6 +2,7 @@
  *
  * As in NEURON, cnexp looks only at an equation's text. Whatever else the equation names counts as
  * constant over the step, even another state or a variable computed from this one. */
+#include "mechanisms/compiler/calculus.h"
 #include "mechanisms/compiler/solvers.h"
 
 static bool is_the_state(const ax_expression *expression, const ax_symbol *state)
@@ -10,7 +11,7 @@ static bool is_the_state(const ax_expression *expression, const ax_symbol *state
            !expression->is_derivative;
 }
 
-enum { ABSENT, LINEAR, OTHER };
+enum { ABSENT, LINEAR, POLYNOMIAL, OTHER };
 
 static int how_state_appears(const ax_expression *expression, const ax_symbol *state)
 {
@@ -30,7 +31,7 @@ static int how_state_appears(const ax_expression *expression, const ax_symbol *s
     case AX_SYNTAX_NEGATE:
         return AX_MAX(left, right);
     case AX_SYNTAX_MULTIPLY:
-        return AX_MIN(left + right, OTHER);
+        return AX_MAX(AX_MAX(left, right), AX_MIN(left + right, POLYNOMIAL));
     case AX_SYNTAX_DIVIDE:
         return right == ABSENT ? left : OTHER;
     default:
@@ -97,12 +98,30 @@ static line find_line(ax_lowering *l, const ax_expression *expression, state_nam
     return left;
 }
 
+/* NEURON's translator overlooks a state that multiplies itself. It takes the equation's slope at
+ * the present state, and loses the rest. */
+static line mistaken_line(ax_lowering *l, const ax_statement *equation, int32_t slot)
+{
+    ax_warn_at(l->unit, equation->place,
+               "%s multiplies itself, and NEURON's cnexp then gives a wrong solution; Axil gives "
+               "the same one. METHOD derivimplicit solves this equation",
+               equation->target->name);
+    ax_id state = l->values[slot], slope = 0;
+    ax_id unknown = l->values[slot] = ax_leaf(l->graph, AX_OP_UNKNOWN, l->n_unknowns++);
+    ax_id rate = ax_evaluate(l, equation->value);
+    ax_differentiate(l->graph, &rate, 1, unknown, &slope);
+    l->values[slot] = state;
+    return (line){AX_ONE, ax_substitute(l->graph, slope, unknown, state), AX_ZERO};
+}
+
 static void advance_exponentially(ax_lowering *l, const ax_statement *equation)
 {
     ax_graph *graph = l->graph;
     const ax_symbol *symbol = equation->target->symbol;
     int32_t slot = symbol->slot + ax_known_slot(l, equation->target) - symbol->derivative->slot;
-    line rate = find_line(l, equation->value, (state_name){symbol, slot});
+    line rate = how_state_appears(equation->value, symbol) == POLYNOMIAL
+                    ? mistaken_line(l, equation, slot)
+                    : find_line(l, equation->value, (state_name){symbol, slot});
     ax_id state = l->values[slot];
     if (ax_is(graph, rate.slope, 0)) {
         ax_id change = ax_times(graph, *ax_dt(l), multiplied_out(graph, rate).rest);

@@ -5,6 +5,7 @@ compiler_sources = files(
   'control.c',
   'currents.c',
   'declare.c',
+  'differences.c',
   'emit.c',
   'evaluate.c',
   'events.c',

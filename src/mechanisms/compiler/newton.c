@@ -3,7 +3,6 @@
 #include "mechanisms/compiler/calculus.h"
 #include "mechanisms/compiler/solvers.h"
 
-enum { MOST_ITERATIONS = 50 };
 static const double relative_tolerance = 1e-6, absolute_tolerance = 1e-14;
 
 void ax_add_algebraic_equation(ax_lowering *l, const ax_statement *equation)
@@ -21,7 +20,7 @@ static bool is_differential(const ax_equations *equations)
     return equations->routine->block->kind == AX_BLOCK_DERIVATIVE;
 }
 
-static void find_residuals(ax_lowering *l, ax_equations *equations)
+void ax_find_residuals(ax_lowering *l, ax_equations *equations)
 {
     ax_graph *graph = l->graph;
     ax_run_equations(l, equations);
@@ -46,25 +45,24 @@ static ax_matrix find_jacobian(ax_lowering *l, const ax_equations *equations, co
         ax_differentiate(l->graph, equations->residuals.items, equations->n, unknowns[j], column);
         for (int32_t i = 0; i < equations->n; i++)
             ax_row(jacobian, i)[j] = column[i];
-        /* A state that the block has just clamped would leave its row empty. */
-        if (is_differential(equations) && l->values[equations->slots[j]] != unknowns[j]) {
-            ax_id slope = 0, per_ms = ax_over(l->graph, AX_ONE, *ax_dt(l));
-            ax_differentiate(l->graph, &l->values[equations->slots[j]], 1, unknowns[j], &slope);
-            ax_id missing = ax_times(l->graph, per_ms, ax_minus(l->graph, AX_ONE, slope));
-            ax_row(jacobian, j)[j] = ax_plus(l->graph, column[j], missing);
-        }
     }
     return jacobian;
+}
+
+const ax_id *ax_find_errors(ax_lowering *l, const ax_equations *equations, ax_matrix jacobian,
+                            const ax_id *residuals)
+{
+    for (int32_t i = 0; i < equations->n; i++)
+        ax_row(jacobian, i)[equations->n] = residuals[i];
+    return is_differential(equations) ? ax_solve_sparse(l, jacobian, NULL)
+                                      : ax_solve_pivoting(l, jacobian);
 }
 
 /* Returns where it has not converged. */
 static ax_id take_step(ax_lowering *l, const ax_equations *equations, ax_matrix jacobian)
 {
     ax_graph *graph = l->graph;
-    for (int32_t i = 0; i < equations->n; i++)
-        ax_row(jacobian, i)[equations->n] = equations->residuals.items[i];
-    const ax_id *errors = is_differential(equations) ? ax_solve_sparse(l, jacobian, NULL)
-                                                     : ax_solve_pivoting(l, jacobian);
+    const ax_id *errors = ax_find_errors(l, equations, jacobian, equations->residuals.items);
     ax_id has_converged = AX_TRUE;
     for (int32_t i = 0; i < equations->n; i++) {
         ax_id value = ax_minus(graph, l->values[equations->slots[i]], errors[i]);
@@ -91,7 +89,7 @@ static ax_id iterate(ax_lowering *l, const void *code)
         l->values[equations.slots[i]] = ax_leaf(l->graph, AX_OP_UNKNOWN, l->n_unknowns++);
         are_carried = false;
     }
-    find_residuals(l, &equations);
+    ax_find_residuals(l, &equations);
     return are_carried ? take_step(l, &equations, find_jacobian(l, &equations, unknowns)) : AX_TRUE;
 }
 
@@ -103,42 +101,52 @@ static bool are_within(const int32_t *degrees, ax_ids values, ax_degree highest)
     return true;
 }
 
-/* Tries the block on unknowns, twice, to see that it is linear, leaves them alone, and remembers
- * nothing from one evaluation to the next. Gives a matrix of no size otherwise. */
-static ax_matrix find_constant_jacobian(ax_lowering *l, ax_equations *equations)
+typedef struct trial {
+    bool has_memory;    /* Or it has effects, or changes the unknowns. */
+    ax_matrix jacobian; /* Without entries unless the equations are linear. */
+} trial;
+
+/* Evaluates the block twice on unknowns, and undoes that. */
+static trial try_block(ax_lowering *l, ax_equations *equations)
 {
     ax_id *outside = ax_save_values(l);
     int32_t n_effects = l->effects.count;
     for (int32_t i = 0; i < equations->n; i++)
         l->values[equations->slots[i]] = ax_leaf(l->graph, AX_OP_UNKNOWN, l->n_unknowns++);
     const ax_id *unknowns = ax_present_unknowns(l, equations);
-    find_residuals(l, equations);
-    ax_ids first = equations->residuals;
-    equations->residuals = (ax_ids){0};
-    find_residuals(l, equations);
+    ax_find_residuals(l, equations);
+    ax_id *after_first = ax_save_values(l);
+    /* A LINEAR block is evaluated only once. */
+    bool is_repeated = equations->routine->block->kind != AX_BLOCK_LINEAR;
+    if (is_repeated)
+        ax_find_residuals(l, equations);
 
-    bool is_linear =
-        l->effects.count == n_effects &&
-        are_within(ax_find_degrees(l->graph, unknowns, equations->n), first, AX_AFFINE);
+    trial found = {.has_memory = is_repeated && l->effects.count != n_effects};
+    for (int32_t slot = 0; slot < l->symbols->owners.count; slot++)
+        found.has_memory |= l->values[slot] != after_first[slot];
     for (int32_t i = 0; i < equations->n; i++)
-        is_linear = is_linear && first.items[i] == equations->residuals.items[i] &&
-                    l->values[equations->slots[i]] == unknowns[i];
-    ax_matrix jacobian = is_linear ? find_jacobian(l, equations, unknowns) : (ax_matrix){0};
+        found.has_memory |= l->values[equations->slots[i]] != unknowns[i];
+    const int32_t *degrees = ax_find_degrees(l->graph, unknowns, equations->n);
+    if (!found.has_memory && are_within(degrees, equations->residuals, AX_AFFINE))
+        found.jacobian = find_jacobian(l, equations, unknowns);
     ax_restore_values(l, outside);
     ax_release_values(l, outside);
+    ax_release_values(l, after_first);
     l->effects.count = n_effects;
-    return jacobian;
+    return found;
 }
 
 void ax_solve_by_newton(ax_lowering *l, ax_equations *equations)
 {
-    ax_matrix jacobian = find_constant_jacobian(l, equations);
-    if (jacobian.entries) {
-        find_residuals(l, equations);
-        take_step(l, equations, jacobian);
+    trial found = try_block(l, equations);
+    if (found.has_memory) {
+        ax_solve_by_differences(l, equations);
+    } else if (found.jacobian.entries) {
+        ax_find_residuals(l, equations);
+        take_step(l, equations, found.jacobian);
     } else {
         ax_lower_loop(l, AX_TRUE,
-                      (ax_loop){iterate, equations, MOST_ITERATIONS, AX_NO_CONVERGENCE});
+                      (ax_loop){iterate, equations, AX_MOST_NEWTON_ITERATIONS, AX_NO_CONVERGENCE});
     }
     /* So that what the block assigns agrees with the solution. */
     if (equations->routine->block->kind != AX_BLOCK_LINEAR)

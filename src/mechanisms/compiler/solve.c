@@ -46,7 +46,7 @@ static method method_of(const ax_statement *solve)
 bool ax_solves_half_steps(const ax_statement *solve)
 {
     method chosen = method_of(solve);
-    return chosen == EULER || chosen == IMPLICIT || chosen == SPARSE;
+    return chosen >= EULER && chosen <= SPARSE;
 }
 
 ax_id *ax_present_unknowns(ax_lowering *l, const ax_equations *equations)
@@ -154,7 +154,7 @@ void ax_solve(ax_lowering *l, const ax_statement *solve)
         solve_steady_state(l, &equations, chosen);
     else
         solve_step(l, &equations, chosen);
-    if (l->unit->options.crank_nicolson && !solve->is_steady_state && ax_solves_half_steps(solve))
+    if (l->unit->options.crank_nicolson && ax_solves_half_steps(solve))
         ax_add_euler_step(l, &equations);
     l->depth--;
 }

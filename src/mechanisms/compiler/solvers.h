@@ -63,6 +63,19 @@ void ax_solve_by_runge_kutta(ax_lowering *l, ax_equations *equations);
 void ax_add_algebraic_equation(ax_lowering *l, const ax_statement *equation);
 void ax_solve_by_newton(ax_lowering *l, ax_equations *equations);
 
+/* Runs the block, and leaves its residuals in the equations. */
+void ax_find_residuals(ax_lowering *l, ax_equations *equations);
+
+/* What to take from the unknowns, given the Jacobian. It is overwritten. */
+const ax_id *ax_find_errors(ax_lowering *l, const ax_equations *equations, ax_matrix jacobian,
+                            const ax_id *residuals);
+
+enum { AX_MOST_NEWTON_ITERATIONS = 50 };
+
+/* differences.c: the same, for a block whose result depends on how often it is evaluated. */
+
+void ax_solve_by_differences(ax_lowering *l, ax_equations *equations);
+
 /* kinetic.c */
 
 void ax_add_to_scheme(ax_lowering *l, const ax_statement *statement);

@@ -63,7 +63,7 @@ struct ax_symbol {
     ax_ion_value ion_value;
     bool is_ion_read, is_ion_written;
 
-    ax_symbol *derivative;
+    ax_symbol *derivative, *residual; /* A state's companions, for the solvers. */
     ax_routine *routine;
     const struct ax_function *function;
     ax_symbol *same_bucket;
