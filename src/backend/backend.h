@@ -28,9 +28,10 @@ typedef struct ax_backend_settings {
     /* By id; NULL for one that no simulated cell has. They outlive the context. */
     const struct ax_mechanism *const *mechanisms;
     int32_t n_mechanisms, n_fields;
-    /* An instance has room for this many pending self-events, times the greater of its connections
-     * plus one and 256 over the number of its mechanism's instances in the cell. */
-    int32_t self_event_room;
+    /* An instance has this room for pending self-events, times its shares: its connections plus
+     * one, or two if it is artificial; or, if more, spare_shares over its kind's count in the cell.
+     */
+    int32_t self_event_room, spare_shares;
     int64_t sample_steps;     /* Samples are taken at the multiples of this. */
     int32_t max_period_steps; /* No batch is longer. */
     int32_t n_workers;

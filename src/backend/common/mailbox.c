@@ -1,9 +1,6 @@
 /* Lays out a census's mailboxes. */
 #include "backend/common/columns.h"
 
-/* A cell's instances share at least this many times self_event_room. */
-enum { LEAST_SHARES_PER_CELL = 256 };
-
 /* Where an instance's connections lie among the group's kept ones. */
 typedef struct kept_range {
     int32_t first, count;
@@ -23,7 +20,8 @@ static int capacity_of(const ax_tile_plan *plan, const ax_instances *own, kept_r
 {
     if (!own->mechanism->sends_to_itself)
         return 0;
-    int64_t shares = AX_MAX((int64_t)kept.count + 1, LEAST_SHARES_PER_CELL / own->count);
+    int64_t shares = own->mechanism->is_artificial ? 2 : (int64_t)kept.count + 1;
+    shares = AX_MAX(shares, plan->settings->spare_shares / own->count);
     return (int)AX_MIN(plan->settings->self_event_room * shares, INT32_MAX);
 }
 

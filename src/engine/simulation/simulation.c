@@ -24,6 +24,9 @@ enum {
  * cell's height row by row, however few cells there are. */
 enum { MOST_DEVICE_WORK = 400000000, MOST_DEVICE_ROWS = 200000 };
 
+/* Room for self-events that a small model gets for nothing: 25 MB a mechanism at most. */
+enum { SPARE_SHARES = 1 << 18, SPARE_SHARES_PER_CELL = 256 };
+
 static axil_status check_options(const axil_sim_options *options, axil_error **err)
 {
     if (!isfinite(options->dt_ms) || options->dt_ms < 0)
@@ -111,6 +114,7 @@ static void choose_settings(axil_sim *sim, double dt_ms, const ax_workload *work
         .n_mechanisms = model->catalogue.n_mechanisms,
         .n_fields = model->catalogue.n_ions * AX_FIELDS_PER_ION,
         .self_event_room = run->self_event_room,
+        .spare_shares = AX_MIN(SPARE_SHARES_PER_CELL, SPARE_SHARES / AX_MAX(model->n_cells, 1)),
         .sample_steps = sample_steps,
         .max_period_steps = choose_period_steps(sim, work, sample_steps),
         .n_workers = work->n_threads,

@@ -33,7 +33,7 @@ static ax_mailboxes *make_mailboxes(ax_arena *arena)
     const ax_instances instances = {.mechanism = &mechanism, .count = N_INSTANCES};
     const ax_instances *of_cell = &instances;
     ax_census census = {&mechanism, &of_cell, &zero, N_INSTANCES, NULL, position, false};
-    ax_backend_settings settings = {.self_event_room = ROOM};
+    ax_backend_settings settings = {.self_event_room = ROOM, .spare_shares = 256};
     ax_group_spec spec = {.first_kept = first_kept, .kept_weights = weights};
     ax_tile_plan plan = {
         .settings = &settings, .spec = &spec, .placement.n_cells = 1, .first_target = &zero};

@@ -143,6 +143,7 @@ static void create(fixture *f, const char *instruction_set)
                                     .n_mechanisms = 1,
                                     .n_fields = AX_FIELDS_PER_ION,
                                     .self_event_room = 1,
+                                    .spare_shares = 256,
                                     .sample_steps = N_STEPS,
                                     .max_period_steps = N_STEPS,
                                     .n_workers = 1};
