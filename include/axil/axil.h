@@ -30,7 +30,7 @@ enum {
     AXIL_OK = 0,
     AXIL_E_INPUT = 1,     /* A file, model, option or argument is wrong. */
     AXIL_E_MEMORY = 2,    /* Not enough memory. */
-    AXIL_E_NUMERICAL = 3, /* A voltage was not finite or not plausible. */
+    AXIL_E_NUMERICAL = 3, /* A voltage was not plausible, or a mechanism could not go on. */
     AXIL_E_CANCELLED = 4, /* The progress function asked to stop. */
     AXIL_E_SYSTEM = 5     /* The operating system or a device failed. */
 };
@@ -141,7 +141,8 @@ typedef struct axil_spike_arrays {
 } axil_spike_arrays;
 
 /* Moves the oldest spikes into the arrays, sorted by time, population, cell and detector.
- * Returns how many, or -1 if an argument is wrong. */
+ * Those of net_event are sorted within each run. Returns how many, or -1 if an argument is wrong.
+ */
 AXIL_API int64_t axil_sim_take_spikes(axil_sim *sim, const axil_spike_arrays *arrays);
 
 /* Moves up to `capacity` of the oldest samples out. Each is one element of time_ms and one row
