@@ -12,7 +12,8 @@
 #define __global__
 #define __device__
 #define __grid_constant__
-#define __forceinline__ inline __attribute__((always_inline))
+/* Not forced: under a sanitizer, every inlined copy of an argument would take its own stack. */
+#define __forceinline__ inline
 #define __launch_bounds__(threads, blocks)
 
 #define threadIdx (ax_position.thread)
