@@ -11,7 +11,9 @@ from .source import Source
 
 SITE = "soma(0.5)"
 DIAMETER_UM = 17.841241161527712  # As long as it is wide, the soma has 1000 um2.
-REST_MV = -70
+START_MV, REST_MV = -65, -70
+# Long enough that the voltage never settles, where rounding would decide a search for its peak.
+MEMBRANE_TIME_MS = 0.8
 TSTOP_MS = 120
 # From when, in ms, and the voltage at which the leak alone would hold the soma.
 STEPS = [(4.1, -100), (19.3, 40), (33.7, -55), (46.2, -20), (63.9, -85), (76.4, 10), (91.6, -40), (104.8, REST_MV)]
@@ -61,10 +63,10 @@ def model(subject: Source, variables: Variables, settings: Settings, celsius: fl
         insert[name] = values
     reversals = {f"e{i.name}": -30 for i in subject.ions if i.name not in drive.BUILT_IN_IONS}
     soma = {"name": "soma", "length": DIAMETER_UM, "diameter": DIAMETER_UM, "segments": 1}
-    paint = {"on": "all", "insert": insert, "ions": reversals}
+    paint = {"on": "all", "cm": 1000 * leak * MEMBRANE_TIME_MS, "insert": insert, "ions": reversals}
     shared: dict[str, Any] = _inputs(subject, variables.globals)
     shared |= {table: CURVE if arguments == 1 else 2.5 for table, arguments in subject.function_tables.items()}
-    run = {"tstop": TSTOP_MS, "dt": settings.dt_ms, "sample": 0.25, "celsius": celsius, "v_init": REST_MV}
+    run = {"tstop": TSTOP_MS, "dt": settings.dt_ms, "sample": 0.25, "celsius": celsius, "v_init": START_MV}
     weights = _weights(variables) if subject.has(r"\bNET_RECEIVE\b") else []
     link = {"to": "cell", "target": "subject", "rule": "all", "delay": 1}
     return {
