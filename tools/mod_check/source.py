@@ -9,9 +9,12 @@ from pathlib import Path
 NAME = r"[A-Za-z_]\w*"
 PROSE = re.compile(r"\bCOMMENT\b.*?\bENDCOMMENT\b|\bTITLE\b[^\n]*|(\bVERBATIM\b.*?\bENDVERBATIM\b)|[:?][^\n]*", re.S)
 VERBATIM = re.compile(r"\bVERBATIM\b(.*?)\bENDVERBATIM\b", re.S)
-# Comments, #include, printf, an early return, and a fresh copy of an ion's value.
+# Comments, #include, a printf of plain values, an early return, and a fresh copy of an ion's value.
 TRIVIAL_C = re.compile(
-    r"/\*.*?\*/|//[^\n]*|#\s*include[^\n]*|\bprintf\s*\(.*?\)\s*;|\breturn\s*0?\s*;|\b(\w+)\s*=\s*_ion_\1\s*;", re.S
+    r"/\*.*?\*/|//[^\n]*|#\s*include[^\n]*"
+    r'|\bprintf\s*\(\s*"(?:\\.|[^"\\])*"[^()]*\)\s*;'
+    r"|\breturn\s*0?\s*;|\b(\w+)\s*=\s*_ion_\1\s*;",
+    re.S,
 )
 NAMES = rf"{NAME}(?:\s*,\s*{NAME})*"
 NAMING = rf"\b(?:SUFFIX|POINT_PROCESS|ARTIFICIAL_CELL)\s+({NAME})"
