@@ -24,6 +24,7 @@ extern "C" {
 typedef struct axil_error axil_error;
 typedef struct axil_model axil_model;
 typedef struct axil_sim axil_sim;
+typedef struct axil_tables axil_tables;
 
 typedef int32_t axil_status;
 enum {
@@ -52,6 +53,16 @@ AXIL_API axil_status axil_devices_describe(char **json, axil_error **err);
  * mechanism as a JSON object. Several threads may call this at once. */
 AXIL_API axil_status axil_mechanism_describe(const char *path, char **json, axil_error **err);
 
+/* Tables in memory, for connections and spike trains too large to pass as text. Where a model
+ * names a CSV file, a table of exactly that name stands in for it, with the same columns. */
+
+AXIL_API axil_status axil_tables_create(axil_tables **out, axil_error **err);
+AXIL_API void axil_tables_destroy(axil_tables *tables);
+
+/* Copies one column into a table, which is made if it is new. */
+AXIL_API axil_status axil_tables_add(axil_tables *tables, const char *table, const char *column,
+                                     const double *values, int64_t count, axil_error **err);
+
 /* Models are immutable: any number of simulations and threads may share one. */
 
 typedef struct axil_model_options {
@@ -60,6 +71,7 @@ typedef struct axil_model_options {
     /* .mod files or folders besides the model's own, relative to the working directory. */
     const char *const *mechanisms;
     int64_t n_mechanisms;
+    const axil_tables *tables; /* May be NULL. Not needed once the model is loaded. */
 } axil_model_options;
 
 /* Reads a model file. `options` may be NULL. */
@@ -150,6 +162,24 @@ AXIL_API int64_t axil_sim_take_spikes(axil_sim *sim, const axil_spike_arrays *ar
  * many, or -1 if an argument is wrong. A model that records nothing makes no samples. */
 AXIL_API int64_t axil_sim_take_samples(axil_sim *sim, int64_t capacity, double *time_ms,
                                        double *values);
+
+/* Between runs, values can be read and changed. A selector is a JSON object in the words of the
+ * model file's `record`, such as {"population": "pyr", "on": "apic", "variable": "hh.gnabar"}; the
+ * manual lists them. Changes belong to the simulation, never to its model. */
+
+/* Stores how many values the selector names in *count and, if they all fit, the values. */
+AXIL_API axil_status axil_sim_get(axil_sim *sim, const char *selector, double *values,
+                                  int64_t capacity, int64_t *count, axil_error **err);
+
+/* Takes as many values as the selector names, or one for all. After AXIL_E_INPUT nothing has
+ * changed. Parameters and weights outlast a reset; states do not. */
+AXIL_API axil_status axil_sim_set(axil_sim *sim, const char *selector, const double *values,
+                                  int64_t count, axil_error **err);
+
+/* Adds events at the present time or later: to one synapse, with their weights; or, with NULL for
+ * those, as spikes of one given train. A reset discards them. */
+AXIL_API axil_status axil_sim_inject(axil_sim *sim, const char *selector, const double *time_ms,
+                                     const double *weights, int64_t count, axil_error **err);
 
 /* A JSON object of counts and timings since the last reset: the contents of report.json. */
 AXIL_API axil_status axil_sim_report(const axil_sim *sim, char **json, axil_error **err);

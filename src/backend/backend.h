@@ -10,7 +10,7 @@
 
 #include "backend/lowered.h"
 
-enum { AX_BACKEND_VERSION = 2 };
+enum { AX_BACKEND_VERSION = 3 };
 
 typedef struct ax_backend_context ax_backend_context; /* What one simulation's groups share. */
 typedef struct ax_backend_group ax_backend_group;
@@ -124,6 +124,10 @@ typedef struct ax_period_results {
     ax_health health;
 } ax_period_results;
 
+/* A kept connection's value, as a probe's `mechanism`: `index` is the target in the cell, and
+ * `column` the connection among that target's. It stands for the first value, the weight. */
+enum { AX_KEPT_WEIGHT = -4 };
+
 /* Since the context was opened. */
 typedef struct ax_device_counters {
     int64_t launches, copies, allocations;
@@ -158,6 +162,26 @@ typedef struct ax_backend {
                           ax_backend_failure *failure);
     bool (*collect)(ax_backend_group *group, ax_period_results *results,
                     ax_backend_failure *failure);
+
+    /* The calls below come between a collect and the next dispatch. A batch that was prepared
+     * before them is prepared again. */
+
+    /* Places come by rising cell, and are voltages, fields that are live in their cell, states, or
+     * kept weights. An output can be read if a probe of the group reads it. Writing a kept weight
+     * also sets the one that a reset restores. */
+    bool (*read_values)(ax_backend_group *group, const ax_probe *places, int64_t count,
+                        double *values, ax_backend_failure *failure);
+    bool (*write_values)(ax_backend_group *group, const ax_probe *places, int64_t count,
+                         const double *values, ax_backend_failure *failure);
+    /* Takes other numbers for the same structure, and keeps all state. The group's own spec, but
+     * without kept_weights; a cell whose pointer differs from the last one given has other
+     * parameters, capacitances, leaks or initial fields. The old cell may then be freed. */
+    bool (*update_cells)(ax_backend_group *group, const ax_group_spec *spec,
+                         ax_backend_failure *failure);
+    /* The global_values of the settings' mechanisms have changed. update_cells follows for every
+     * group, and then redoes every cell. Back ends use the settings' mechanisms for set-up, since
+     * those of lowered cells are the model's. */
+    bool (*update_globals)(ax_backend_context *context, ax_backend_failure *failure);
 } ax_backend;
 
 extern const ax_backend ax_multicore_backend;
