@@ -49,10 +49,10 @@ typedef struct ax_instances {
 /* An ion's value at each node. It is live if it changes in this cell and something reads it, and
  * always if a mechanism here sets it. Otherwise it needs no array: readers get the initial value.
  */
-typedef struct ax_field {
+typedef struct ax_node_field {
     bool is_live;
     ax_values initial; /* By node. */
-} ax_field;
+} ax_node_field;
 
 typedef struct ax_detector {
     int32_t node;
@@ -73,7 +73,7 @@ typedef struct ax_lowered_cell {
     int32_t n_mechanisms;
     const ax_instances *mechanisms; /* By rising id; none is empty. */
     int32_t n_targets;
-    const ax_field *fields; /* The settings' n_fields. */
+    const ax_node_field *fields; /* The settings' n_fields. */
     /* Sources of spikes are numbered through the detectors, then the emitting instances. */
     int32_t n_detectors, n_emitters;
     const ax_detector *detectors;

@@ -80,7 +80,7 @@ static void note_pointers(ax_tile_plan *plan, const ax_lowered_cell *cell)
 static void note_live_fields(ax_tile_plan *plan, const ax_lowered_cell *cell)
 {
     for (int32_t f = 0; f < plan->settings->n_fields; f++) {
-        ax_field field = cell->fields[f];
+        ax_node_field field = cell->fields[f];
         /* Such a sum changes when it is zeroed, which must not depend on the cell's neighbours. */
         bool is_zeroed = ax_field_is_sum(f) && (field.initial.each || field.initial.all != 0);
         plan->is_live[f] |= field.is_live || is_zeroed;

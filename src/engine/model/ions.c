@@ -252,7 +252,7 @@ static axil_status warn_of_overridden_reversal(const ax_draft *cell, int32_t ind
     return AXIL_OK;
 }
 
-static axil_status find_live_fields(ax_draft *cell, int32_t index, ax_field *fields)
+static axil_status find_live_fields(ax_draft *cell, int32_t index, ax_node_field *fields)
 {
     const ax_ion *kind = &cell->catalogue->ions[index];
     const ax_draft_ion *ion = &cell->ions[index];
@@ -273,7 +273,8 @@ static axil_status find_live_fields(ax_draft *cell, int32_t index, ax_field *fie
 axil_status ax_lower_ions(ax_draft *cell)
 {
     const ax_catalogue *catalogue = cell->catalogue;
-    ax_field *fields = AX_NEW(cell->kept, ax_field, (int64_t)catalogue->n_ions * AX_FIELDS_PER_ION);
+    ax_node_field *fields =
+        AX_NEW(cell->kept, ax_node_field, (int64_t)catalogue->n_ions * AX_FIELDS_PER_ION);
     double *by_node = AX_NEW(&cell->scratch, double, cell->type->lowered.n_nodes);
     if (!fields || !by_node)
         return ax_out_of_memory(cell->err);

@@ -57,7 +57,7 @@ typedef struct fixture {
     ax_mechanism mechanism;
     const ax_mechanism *by_id;
     ax_link link;
-    ax_field fields[AX_FIELDS_PER_ION];
+    ax_node_field fields[AX_FIELDS_PER_ION];
     double amounts[N_CELLS][N_POINTS], weights[2 * N_POINTS * N_CELLS];
     ax_values values[N_CELLS][2];
     ax_instances instances[N_CELLS];

@@ -55,7 +55,7 @@ int32_t count_instances(const axil_model *model, const ax_mechanism *mechanism)
     return 0;
 }
 
-const ax_field *field_of(const axil_model *model, const char *name)
+const ax_node_field *field_of(const axil_model *model, const char *name)
 {
     for (int32_t ion = 0; ion < model->catalogue.n_ions; ion++) {
         for (int32_t value = 0; value < AX_SLOPE; value++) {

@@ -33,7 +33,7 @@ const ax_instances *instances_of(const axil_model *model, const char *mechanism)
 
 /* These are about the first cell type. */
 int32_t count_instances(const axil_model *model, const ax_mechanism *mechanism);
-const ax_field *field_of(const axil_model *model, const char *name);
+const ax_node_field *field_of(const axil_model *model, const char *name);
 void assert_node_is(const axil_model *model, int32_t node, const char *site);
 
 /* For results of a few operations on exact inputs. */

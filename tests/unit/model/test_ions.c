@@ -63,7 +63,7 @@ static const struct {
 START_TEST(reversal_potentials_follow_neurons_rule)
 {
     axil_model *model = load(rules[_i].text);
-    const ax_field *eca = field_of(model, "eca");
+    const ax_node_field *eca = field_of(model, "eca");
     ck_assert_double_eq_tol(ax_value_at(eca->initial, 5), rules[_i].eca_mV, 1e-5);
     ck_assert_int_eq(eca->is_live, rules[_i].is_live);
     ck_assert_int_eq(count_instances(model, model->catalogue.ions[CALCIUM].nernst),
@@ -90,7 +90,7 @@ static const struct {
 START_TEST(currents_are_summed_only_for_a_reader)
 {
     axil_model *model = load(currents[_i].text);
-    const ax_field *current = field_of(model, "ica"), *slope = current + 1;
+    const ax_node_field *current = field_of(model, "ica"), *slope = current + 1;
     const ax_mechanism *centring = model->catalogue.ions[CALCIUM].centring;
     ck_assert_int_eq(current->is_live, currents[_i].is_live);
     ck_assert_int_eq(slope->is_live, currents[_i].n_centring > 0);
