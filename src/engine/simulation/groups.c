@@ -12,14 +12,7 @@ typedef struct setup {
     ax_arena scratch;
     ax_partition partition;
     ax_incoming incoming;
-    ax_probe *probes; /* Of all groups in turn. */
-    int32_t *probe_trace;
 } setup;
-
-static int32_t number_of(const axil_model *model, ax_cell_ref cell)
-{
-    return model->populations[cell.population].first_cell + cell.index;
-}
 
 /* The traces that need a probe, keyed and sorted by their cell's place in the partition. */
 static ax_keyed *order_traces(setup *set, int32_t *count)
@@ -30,7 +23,7 @@ static ax_keyed *order_traces(setup *set, int32_t *count)
     if (!traces || !place)
         return NULL;
     for (int32_t i = 0; i < model->n_cells; i++)
-        place[number_of(model, set->partition.cells[i])] = i;
+        place[ax_number_of_cell(model, set->partition.cells[i])] = i;
     *count = 0;
     for (int32_t i = 0; i < model->n_traces; i++)
         if (!model->traces[i].is_constant)
@@ -44,23 +37,28 @@ static axil_status assign_cells_and_probes(setup *set, axil_error **err)
     axil_sim *sim = set->sim;
     int32_t n_probes = 0;
     const ax_keyed *traces = order_traces(set, &n_probes);
-    set->probes = AX_NEW(&set->scratch, ax_probe, n_probes);
-    set->probe_trace = AX_NEW(&sim->arena, int32_t, n_probes);
+    ax_probe *probes = AX_NEW(&sim->arena, ax_probe, n_probes);
+    ax_cell_place *places = AX_NEW(&sim->arena, ax_cell_place, sim->model->n_cells);
+    int32_t *probe_trace = AX_NEW(&sim->arena, int32_t, n_probes);
     sim->groups = AX_NEW(&sim->arena, ax_group, set->partition.n_groups);
-    if (!traces || !set->probes || !set->probe_trace || !sim->groups)
+    if (!traces || !probes || !probe_trace || !places || !sim->groups)
         return ax_out_of_memory(err);
     sim->n_groups = set->partition.n_groups;
+    sim->places = places;
 
     for (int32_t g = 0, probe = 0; g < sim->n_groups; g++) {
         ax_group *group = &sim->groups[g];
         int32_t first = set->partition.first_cell[g], end = set->partition.first_cell[g + 1];
         group->cells = set->partition.cells + first;
         group->n_cells = end - first;
-        group->probe_trace = set->probe_trace + probe;
+        for (int32_t i = 0; i < group->n_cells; i++)
+            places[ax_number_of_cell(sim->model, group->cells[i])] = (ax_cell_place){g, i};
+        group->probes = probes + probe;
+        group->probe_trace = probe_trace + probe;
         for (; probe < n_probes && traces[probe].key < end; probe++) {
             const ax_trace *trace = &sim->model->traces[traces[probe].index];
-            set->probes[probe] = (ax_probe){traces[probe].key - first, trace->observable};
-            set->probe_trace[probe] = traces[probe].index;
+            probes[probe] = (ax_probe){traces[probe].key - first, trace->observable};
+            probe_trace[probe] = traces[probe].index;
             group->n_probes++;
         }
     }
@@ -80,26 +78,33 @@ static axil_status check_targets(const axil_model *model, const ax_group *group,
                    group->n_cells, n_targets, INT32_MAX);
 }
 
-static axil_status lower_group(const setup *set, ax_group *group, ax_arena *scratch,
-                               axil_error **err)
+axil_status ax_make_group_spec(const axil_sim *sim, const ax_group *group, ax_arena *scratch,
+                               ax_group_spec *out, axil_error **err)
 {
-    const axil_sim *sim = set->sim;
     const ax_lowered_cell **cells = AX_NEW(scratch, const ax_lowered_cell *, group->n_cells);
     int32_t *cell_numbers = AX_NEW(scratch, int32_t, group->n_cells);
     if (!cells || !cell_numbers)
         return ax_out_of_memory(err);
     for (int32_t i = 0; i < group->n_cells; i++) {
         cells[i] = &ax_type_of_cell(sim->model, group->cells[i])->lowered;
-        cell_numbers[i] = number_of(sim->model, group->cells[i]);
+        cell_numbers[i] = ax_number_of_cell(sim->model, group->cells[i]);
     }
-    ax_group_spec spec = {.n_cells = group->n_cells,
-                          .cells = cells,
-                          .cell_numbers = cell_numbers,
-                          .n_probes = group->n_probes,
-                          .probes = set->probes + (group->probe_trace - set->probe_trace),
-                          .first_kept = group->connections.kept.first,
-                          .kept_weights = group->connections.kept.weights,
-                          .n_connections = group->connections.count};
+    *out = (ax_group_spec){.n_cells = group->n_cells,
+                           .cells = cells,
+                           .cell_numbers = cell_numbers,
+                           .n_probes = group->n_probes,
+                           .probes = group->probes,
+                           .n_connections = group->connections.count};
+    return AXIL_OK;
+}
+
+static axil_status lower_group(const axil_sim *sim, ax_group *group, ax_arena *scratch,
+                               axil_error **err)
+{
+    ax_group_spec spec;
+    AX_TRY(ax_make_group_spec(sim, group, scratch, &spec, err));
+    spec.first_kept = group->connections.kept.first;
+    spec.kept_weights = group->connections.kept.weights;
     ax_backend_failure failure = {0};
     if (!sim->backend->create_group(sim->context, &spec, &group->lowered, &group->layout, &failure))
         return ax_backend_error(sim, &failure, err);
@@ -120,7 +125,7 @@ static axil_status build_group(void *context, int64_t task, int worker, axil_err
                           sim->settings.max_period_steps))
         return ax_out_of_memory(err);
     ax_arena scratch = {0};
-    axil_status status = lower_group(set, group, &scratch, err);
+    axil_status status = lower_group(sim, group, &scratch, err);
     ax_arena_release(&scratch);
     ax_arena_release(&group->connections.kept.arena);
     group->connections.kept = (ax_kept_connections){0};

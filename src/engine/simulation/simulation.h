@@ -14,6 +14,7 @@ typedef struct ax_group {
     ax_group_layout layout;
     int32_t n_cells, n_probes;
     const ax_cell_ref *cells;
+    const ax_probe *probes;
     const int32_t *probe_trace; /* The trace that each probe feeds. */
 
     ax_connections connections;
@@ -22,6 +23,10 @@ typedef struct ax_group {
     ax_batch_buffer buffers[2]; /* One is prepared while the back end reads the other. */
     ax_period_results results;
 } ax_group;
+
+typedef struct ax_cell_place {
+    int32_t group, index;
+} ax_cell_place;
 
 enum { AX_PREPARE_TASK = -1 };
 
@@ -67,6 +72,7 @@ struct axil_sim {
     double step_cost;
     int32_t n_groups;
     ax_group *groups;
+    const ax_cell_place *places; /* By a cell's number among all simulated cells. */
     int64_t n_tasks;
     const ax_task *tasks; /* One period's, group by group. */
 
@@ -97,6 +103,17 @@ static inline double ax_time_of_step_ms(const axil_sim *sim, int64_t step)
     return (double)step * sim->settings.dt_ms;
 }
 
+static inline int32_t ax_number_of_cell(const axil_model *model, ax_cell_ref cell)
+{
+    return model->populations[cell.population].first_cell + cell.index;
+}
+
+/* The cell is a simulated one. */
+static inline ax_cell_place ax_place_of_cell(const axil_sim *sim, ax_cell_ref cell)
+{
+    return sim->places[ax_number_of_cell(sim->model, cell)];
+}
+
 static inline axil_status ax_backend_error(const axil_sim *sim, const ax_backend_failure *failure,
                                            axil_error **err)
 {
@@ -107,6 +124,10 @@ static inline axil_status ax_backend_error(const axil_sim *sim, const ax_backend
 /* groups.c: makes the groups and their tasks on the open back end. */
 axil_status ax_create_groups(axil_sim *sim, int64_t group_size, axil_error **err);
 void ax_destroy_groups(axil_sim *sim);
+
+/* The group's spec as it is now, without the kept connections. Its arrays lie in `scratch`. */
+axil_status ax_make_group_spec(const axil_sim *sim, const ax_group *group, ax_arena *scratch,
+                               ax_group_spec *out, axil_error **err);
 
 /* period.c: sets the initial state, and stores the results for time 0. */
 axil_status ax_initialise_groups(axil_sim *sim, axil_error **err);
