@@ -33,6 +33,7 @@ struct ax_block {
     /* Aligned: each vector of instances lies over one vector of nodes, and `slots` has its first
      * slot. Otherwise instances are packed, and `slots` has each one's. */
     bool is_aligned;
+    bool has_fields; /* Some link's is live. */
     const int32_t *slots;
 
     ax_column scale; /* Negative for padding. */

@@ -45,6 +45,7 @@ static bool fill_constants(const ax_tile_builder *builder, const ax_tile *tile,
             return false;
     values += (mechanism->n_constants + 1) * count;
     for (int32_t k = 0; k < mechanism->n_links; k++) {
+        block->has_fields |= builder->plan->is_live[mechanism->links[k].field];
         if (builder->plan->is_live[mechanism->links[k].field])
             links[k].field = tile->fields[mechanism->links[k].field].values;
         else if (!ax_keep_column(builder, values + k * count, count, &links[k].fixed))

@@ -13,6 +13,7 @@ typedef struct ax_instance {
     ax_pass *pass;
     bool is_single, is_aligned, is_recorded;
     bool is_contiguous; /* Single or aligned. */
+    bool has_no_fields; /* Known while compiling; otherwise each link is asked. */
     intptr_t position;
     double *states; /* Its first column. */
     const int32_t *slots;
@@ -190,7 +191,7 @@ AX_KERNEL void ax_set_output(ax_instance at, int k, ax_real value)
 
 AX_KERNEL bool ax_is_linked(ax_instance at, int k)
 {
-    return __builtin_expect(at.links[k].field != NULL, false);
+    return !at.has_no_fields && __builtin_expect(at.links[k].field != NULL, false);
 }
 
 AX_KERNEL ax_real ax_link_value(ax_instance at, int k)

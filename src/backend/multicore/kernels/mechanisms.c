@@ -38,6 +38,19 @@ AX_KERNEL void run_vectors(instance_kernel *kernel, const ax_step *step, ax_inst
         kernel(step, at);
 }
 
+/* Currents are so little arithmetic that tests in the loop would show, so the usual block gets a
+ * copy without them. */
+AX_KERNEL void run_currents(instance_kernel *kernel, const ax_step *step, ax_instance at)
+{
+    if (!at.is_aligned || at.is_recorded || at.block->has_fields) {
+        run_vectors(kernel, step, at);
+        return;
+    }
+    at.is_aligned = at.is_contiguous = at.has_no_fields = true;
+    at.is_recorded = false;
+    run_vectors(kernel, step, at);
+}
+
 AX_KERNEL void run_in_order(instance_kernel *kernel, const ax_step *step, ax_instance first)
 {
     for (intptr_t position = 0; position < first.block->count; position++)
@@ -77,7 +90,7 @@ AX_KERNEL void run_deliveries(instance_kernel *kernel, ax_step step, ax_instance
     first.pass->delivery = next;
 }
 
-/* The phase and is_ordered are constants, so one branch remains and the kernel is inlined once. */
+/* The phase and is_ordered are constants, so one branch remains. */
 AX_KERNEL void run_block(instance_kernel *kernel, ax_phase phase, bool is_ordered,
                          const ax_block *block, ax_pass *pass)
 {
@@ -89,6 +102,8 @@ AX_KERNEL void run_block(instance_kernel *kernel, ax_phase phase, bool is_ordere
         run_connections(kernel, step, instance_in(block, pass, true));
     else if (is_ordered)
         run_in_order(kernel, &step, instance_in(block, pass, true));
+    else if (phase == AX_CURRENTS)
+        run_currents(kernel, &step, instance_in(block, pass, false));
     else
         run_vectors(kernel, &step, instance_in(block, pass, false));
 }
