@@ -3,41 +3,6 @@
 
 #include "engine/description/parts.h"
 
-enum { MOST_SEGMENTS = 32767 }; /* In one section; NEURON's limit. */
-
-static axil_status read_diameter(const ax_field *field, double diameter_um[2])
-{
-    bool is_list = ax_is(field, json_type_array);
-    if (is_list && json_object_array_length(field->json) != 2)
-        return ax_expected(field, "one number, or a list of two: one for each end");
-    for (int end = 0; end < 2; end++) {
-        ax_field diameter = is_list ? ax_element(field, end) : *field;
-        AX_TRY(ax_read_number(&diameter, AX_POSITIVE, &diameter_um[end]));
-    }
-    return AXIL_OK;
-}
-
-static axil_status read_section(const ax_field *field, void *item)
-{
-    ax_section_spec *section = item;
-    AX_TRY(AX_CHECK_KEYS(field, "name", "length", "diameter", "parent", "segments"));
-    ax_field name = ax_member(field, "name"), length = ax_member(field, "length"),
-             diameter = ax_member(field, "diameter"), parent = ax_member(field, "parent"),
-             segments = ax_member(field, "segments");
-    AX_TRY(ax_read_where(field, &section->where));
-    AX_TRY(ax_read_section_name(&name, &section->name));
-    AX_TRY(ax_read_number(&length, AX_POSITIVE, &section->length_um));
-    AX_TRY(read_diameter(&diameter, section->diameter_um));
-    section->has_parent = parent.is_given;
-    if (parent.is_given)
-        AX_TRY(ax_read_site_spec(&parent, &section->parent));
-    int64_t n_segments = 0;
-    if (segments.is_given)
-        AX_TRY(ax_read_whole(&segments, 1, MOST_SEGMENTS, &n_segments));
-    section->n_segments = (int32_t)n_segments;
-    return AXIL_OK;
-}
-
 static axil_status read_segment_rule(const ax_field *field, ax_morphology_spec *morphology)
 {
     static const char *const keys[] = {[AX_BY_MAX_LENGTH] = "max_length",
@@ -78,7 +43,7 @@ static axil_status read_morphology(const ax_field *field, ax_morphology_spec *mo
     if (file.is_given)
         AX_TRY(ax_read_path(&file, &morphology->file));
     AX_TRY(read_drop(&drop, morphology));
-    AX_TRY(AX_READ_ITEMS(&sections, AX_ELEMENTS, read_section, morphology->sections,
+    AX_TRY(AX_READ_ITEMS(&sections, AX_ELEMENTS, ax_read_section_spec, morphology->sections,
                          morphology->n_sections));
     if (!morphology->file && morphology->n_sections == 0)
         return ax_refuse(field, "needs a \"file\" or at least one entry in \"sections\"");
@@ -159,9 +124,13 @@ static axil_status check_d_lambda(const ax_field *paints, const ax_cell_spec *ce
     for (int32_t i = 0; cell->morphology.segment_rule == AX_BY_D_LAMBDA && i < cell->n_paints;
          i++) {
         ax_field paint = ax_element(paints, i), cm = ax_member(&paint, "cm");
-        if (cell->paints[i].cm.kind == AX_SET_TO_FORMULA)
-            return ax_refuse(&cm, "is a formula, but \"d_lambda\" needs cm before there are "
-                                  "segments; give a number, or use another rule");
+        ax_setting_kind kind = cell->paints[i].cm.kind;
+        if (kind != AX_SET_TO_NUMBER)
+            return ax_refuse(&cm,
+                             "%s, but \"d_lambda\" needs cm before there are "
+                             "segments; give a number, or use another rule",
+                             kind == AX_SET_TO_EACH ? "has a value for each segment"
+                                                    : "is a formula");
     }
     return AXIL_OK;
 }

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "engine/morphology/morphology.h"
 #include "support/error.h"
 #include "support/memory.h"
 
@@ -48,9 +49,16 @@ typedef struct ax_formula_spec {
     const struct ax_formula *parsed;
 } ax_formula_spec;
 
+/* A number for each segment of a paint's region. */
+typedef struct ax_each_spec {
+    const char *where;
+    const double *numbers;
+} ax_each_spec;
+
 typedef enum {
     AX_SET_TO_NUMBER,
     AX_SET_TO_FORMULA,
+    AX_SET_TO_EACH,
     AX_SET_TO_LIST,
     AX_SET_TO_VARIABLE,
     AX_SET_TO_CURVE
@@ -59,10 +67,11 @@ typedef enum {
 typedef struct ax_setting {
     const char *name;
     ax_setting_kind kind;
-    int32_t count; /* Of a list's elements or a curve's points. */
+    int32_t count; /* Of a list's elements, a region's segments or a curve's points. */
     union {
         double value;
         const ax_formula_spec *formula;
+        const ax_each_spec *each;
         const double *numbers; /* A list; or all of a curve's x, which rise, and then its y. */
         const ax_variable_spec *variable;
     };
@@ -77,6 +86,9 @@ typedef struct ax_section_spec {
     const char *where;
     ax_section_name name; /* A missing index is read as 0. */
     double length_um, diameter_um[2];
+    int32_t n_points;
+    const ax_point *points;     /* NULL, or in place of the length and the diameters. */
+    const double *diameters_um; /* NULL, or one for each segment in place of diameter_um. */
     bool has_parent;
     ax_site_spec parent;
     int32_t n_segments; /* Zero: by the morphology's rule. */

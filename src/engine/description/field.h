@@ -33,6 +33,12 @@ static inline bool ax_is(const ax_field *field, json_type type)
     return json_object_is_type(field->json, type);
 }
 
+/* Zero if the field is no list. */
+static inline int32_t ax_length_of(const ax_field *list)
+{
+    return ax_is(list, json_type_array) ? (int32_t)json_object_array_length(list->json) : 0;
+}
+
 /* Messages begin "<origin>: <path>: ". */
 AX_PRINTF(2, 3) void ax_set_field_error(const ax_field *field, const char *format, ...);
 #define ax_refuse(field, ...) (ax_set_field_error(field, __VA_ARGS__), (axil_status)AXIL_E_INPUT)

@@ -7,5 +7,6 @@ library_sources += files(
   'json_text.c',
   'location.c',
   'network.c',
+  'section.c',
   'settings.c',
 )

@@ -12,11 +12,14 @@ axil_status ax_read_site_spec(const ax_field *field, void *site_spec);
 
 /* settings.c */
 axil_status ax_read_variable_spec(const ax_field *field, ax_variable_spec *spec);
-/* A number in the range, or a formula. */
+/* A number in the range, a formula, or a number for each segment. */
 axil_status ax_read_painted_value(const ax_field *field, ax_range range, ax_setting *setting);
 axil_status ax_read_placed_setting(const ax_field *field, void *item);
 axil_status ax_read_insert(const ax_field *field, void *mechanism_spec);
 axil_status ax_read_globals(const ax_field *field, void *mechanism_spec);
+
+/* section.c */
+axil_status ax_read_section_spec(const ax_field *field, void *section_spec);
 
 /* cell.c */
 axil_status ax_read_cell_spec(const ax_field *field, void *cell_spec);

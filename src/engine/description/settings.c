@@ -48,16 +48,11 @@ static axil_status read_formula(const ax_field *field, ax_setting *setting)
     return ax_blame(field, ax_read_formula(text, reader->arena, &spec->parsed, reader->err));
 }
 
-static int32_t length_of(const ax_field *list)
-{
-    return ax_is(list, json_type_array) ? (int32_t)json_object_array_length(list->json) : 0;
-}
-
 static axil_status read_numbers(const ax_field *list, double *numbers)
 {
-    if (length_of(list) == 0)
+    if (ax_length_of(list) == 0)
         return ax_expected(list, "a list of at least one number");
-    for (int32_t i = 0; i < length_of(list); i++) {
+    for (int32_t i = 0; i < ax_length_of(list); i++) {
         ax_field element = ax_element(list, i);
         AX_TRY(ax_read_number(&element, AX_ANY_NUMBER, &numbers[i]));
     }
@@ -68,11 +63,11 @@ static axil_status read_number_or_list(const ax_field *field, ax_setting *settin
 {
     if (!ax_is(field, json_type_array))
         return ax_read_number(field, AX_ANY_NUMBER, &setting->value);
-    double *numbers = AX_NEW(field->reader->arena, double, length_of(field));
+    double *numbers = AX_NEW(field->reader->arena, double, ax_length_of(field));
     if (!numbers)
         return ax_out_of_memory(field->reader->err);
     setting->kind = AX_SET_TO_LIST;
-    setting->count = length_of(field);
+    setting->count = ax_length_of(field);
     setting->numbers = numbers;
     return read_numbers(field, numbers);
 }
@@ -81,14 +76,14 @@ static axil_status read_curve(const ax_field *field, ax_setting *setting)
 {
     AX_TRY(AX_CHECK_KEYS(field, "x", "y"));
     ax_field x = ax_member(field, "x"), y = ax_member(field, "y");
-    int32_t count = length_of(&x);
-    double *numbers = AX_NEW(field->reader->arena, double, (int64_t)count + length_of(&y));
+    int32_t count = ax_length_of(&x);
+    double *numbers = AX_NEW(field->reader->arena, double, (int64_t)count + ax_length_of(&y));
     if (!numbers)
         return ax_out_of_memory(field->reader->err);
     AX_TRY(read_numbers(&x, numbers));
     AX_TRY(read_numbers(&y, numbers + count));
-    if (length_of(&y) != count)
-        return ax_refuse(&y, "has %d numbers, but \"x\" has %d; expected as many", length_of(&y),
+    if (ax_length_of(&y) != count)
+        return ax_refuse(&y, "has %d numbers, but \"x\" has %d; expected as many", ax_length_of(&y),
                          count);
     for (int32_t i = 1; i < count; i++) {
         ax_field element = ax_element(&x, i);
@@ -101,9 +96,29 @@ static axil_status read_curve(const ax_field *field, ax_setting *setting)
     return AXIL_OK;
 }
 
+static axil_status read_each(const ax_field *field, ax_setting *setting)
+{
+    AX_TRY(AX_CHECK_KEYS(field, "each"));
+    ax_field list = ax_member(field, "each");
+    if (!ax_is(&list, json_type_array))
+        return ax_expected(&list, "a list of numbers: one for each segment of the region");
+    ax_each_spec *spec = AX_NEW(field->reader->arena, ax_each_spec, 1);
+    double *numbers = AX_NEW(field->reader->arena, double, ax_length_of(&list));
+    if (!spec || !numbers)
+        return ax_out_of_memory(field->reader->err);
+    spec->numbers = numbers;
+    setting->kind = AX_SET_TO_EACH;
+    setting->count = ax_length_of(&list);
+    setting->each = spec;
+    AX_TRY(ax_read_where(&list, &spec->where));
+    return setting->count > 0 ? read_numbers(&list, numbers) : AXIL_OK;
+}
+
 axil_status ax_read_painted_value(const ax_field *field, ax_range range, ax_setting *setting)
 {
     AX_TRY(ax_read_key(field, &setting->name));
+    if (ax_is(field, json_type_object))
+        return read_each(field, setting);
     return ax_is(field, json_type_string) ? read_formula(field, setting)
                                           : ax_read_number(field, range, &setting->value);
 }
@@ -118,8 +133,9 @@ axil_status ax_read_placed_setting(const ax_field *field, void *item)
 
 static axil_status read_inserted_setting(const ax_field *field, void *item)
 {
-    return ax_is(field, json_type_string) ? ax_read_painted_value(field, AX_ANY_NUMBER, item)
-                                          : ax_read_placed_setting(field, item);
+    bool varies = ax_is(field, json_type_string) || ax_member(field, "each").is_given;
+    return varies ? ax_read_painted_value(field, AX_ANY_NUMBER, item)
+                  : ax_read_placed_setting(field, item);
 }
 
 static axil_status read_global_setting(const ax_field *field, void *item)

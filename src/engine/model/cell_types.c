@@ -72,9 +72,10 @@ static axil_status assign_records(ax_compiler *compiler, type_task *tasks)
 static axil_status run_passes(ax_draft *cell)
 {
     AX_TRY(ax_assemble_sections(cell));
+    AX_TRY(ax_count_segments(cell));
     AX_TRY(ax_paint_sections(cell));
     AX_TRY(ax_cut_sections(cell));
-    AX_TRY(ax_check_formulas(cell));
+    AX_TRY(ax_check_varying_values(cell));
     AX_TRY(ax_place_labels(cell));
     AX_TRY(ax_lower_cable(cell));
     AX_TRY(ax_list_instances(cell));

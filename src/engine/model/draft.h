@@ -42,6 +42,12 @@ typedef struct ax_draft_section {
     double entry_along_um, entry_distance_um;
 } ax_draft_section;
 
+/* Then the spec has its geometry, and the shape's points say nothing of its width. */
+static inline bool ax_is_cylinders(const ax_draft_section *section)
+{
+    return section->spec && section->spec->diameters_um;
+}
+
 typedef struct ax_section_key {
     ax_section_name name;
     int32_t section;
@@ -136,14 +142,15 @@ typedef struct ax_draft {
     ax_draft_label *labels;         /* As the spec's places. */
     ax_named_index *labels_by_name;
 
-    bool has_formulas, has_near_end_node;
+    bool has_varying_values, has_near_end_node;
     int32_t near_end_node;
 } ax_draft;
 
 axil_status ax_assemble_sections(ax_draft *cell);
+axil_status ax_count_segments(ax_draft *cell);
 axil_status ax_paint_sections(ax_draft *cell);
 axil_status ax_cut_sections(ax_draft *cell);
-axil_status ax_check_formulas(ax_draft *cell);
+axil_status ax_check_varying_values(ax_draft *cell);
 axil_status ax_place_labels(ax_draft *cell);
 axil_status ax_lower_cable(ax_draft *cell);
 axil_status ax_list_instances(ax_draft *cell);
@@ -156,6 +163,9 @@ axil_status ax_lower_mechanisms(ax_draft *cell);
 axil_status ax_lower_sources(ax_draft *cell);
 axil_status ax_bind_references(const ax_draft *cell);
 axil_status ax_keep_naming(ax_draft *cell);
+
+/* Paints only cm and Ra, which a rule may need before there are segments. */
+axil_status ax_paint_cable(ax_draft *cell);
 
 /* Makes the present sections known to the next two calls, and refuses two of one name. */
 axil_status ax_index_sections(ax_draft *cell);
@@ -183,10 +193,17 @@ static inline bool ax_is_formula(ax_draft_value value)
     return value.setting && value.setting->kind == AX_SET_TO_FORMULA;
 }
 
+static inline bool ax_is_each(ax_draft_value value)
+{
+    return value.setting && value.setting->kind == AX_SET_TO_EACH;
+}
+
 double ax_formula_in(const ax_draft *cell, const ax_formula_spec *formula, ax_segment segment);
 
 static inline double ax_value_in(const ax_draft *cell, ax_draft_value value, ax_segment segment)
 {
+    if (ax_is_each(value))
+        return value.each[segment.index];
     return ax_is_formula(value) ? ax_formula_in(cell, value.setting->formula, segment)
                                 : value.number;
 }

@@ -61,17 +61,25 @@ static axil_status check_value(const ax_draft *cell, ax_draft_value value, int32
                                            [NOT_NEGATIVE] = "a finite number, zero or more",
                                            [POSITIVE] = "a finite, positive number"};
     const ax_draft_section *section = &cell->sections[index];
-    for (int32_t k = 0; ax_is_formula(value) && k < section->n_segments; k++) {
+    for (int32_t k = 0; (ax_is_formula(value) || ax_is_each(value)) && k < section->n_segments;
+         k++) {
         double result = ax_value_in(cell, value, (ax_segment){index, k});
-        if (!isfinite(result) || (range != FINITE && result < 0) ||
-            (range == POSITIVE && result == 0))
-            return ax_fail(cell->err, AXIL_E_INPUT,
-                           "%s: the formula gives %g at %s[%d](%g), where diam is %g and distance "
-                           "is %g; expected %s",
-                           value.setting->formula->where, isnan(result) ? NAN : result,
+        if (isfinite(result) &&
+            (range == FINITE || result > 0 || (range == NOT_NEGATIVE && result == 0)))
+            continue;
+        if (ax_is_each(value))
+            return ax_fail(cell->err, AXIL_E_INPUT, "%s[%td]: is %g, for %s[%d](%g); expected %s",
+                           value.setting->each->where,
+                           value.each + k - value.setting->each->numbers, result,
                            section->shape.region, section->shape.index,
-                           (k + 0.5) / section->n_segments, section->segments[k].diameter_um,
-                           segment_distance_um(section, k), expected[range]);
+                           (k + 0.5) / section->n_segments, expected[range]);
+        return ax_fail(cell->err, AXIL_E_INPUT,
+                       "%s: the formula gives %g at %s[%d](%g), where diam is %g and distance "
+                       "is %g; expected %s",
+                       value.setting->formula->where, isnan(result) ? NAN : result,
+                       section->shape.region, section->shape.index, (k + 0.5) / section->n_segments,
+                       section->segments[k].diameter_um, segment_distance_um(section, k),
+                       expected[range]);
     }
     return AXIL_OK;
 }
@@ -97,9 +105,9 @@ static axil_status check_section(const ax_draft *cell, int32_t index)
     return AXIL_OK;
 }
 
-axil_status ax_check_formulas(ax_draft *cell)
+axil_status ax_check_varying_values(ax_draft *cell)
 {
-    if (!cell->has_formulas)
+    if (!cell->has_varying_values)
         return AXIL_OK;
     measure_distances(cell);
     for (int32_t i = 0; i < cell->n_sections; i++)

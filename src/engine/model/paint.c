@@ -8,10 +8,35 @@
 
 static const double default_cm_uF_per_cm2 = 1, default_Ra_ohm_cm = 35.4;
 
-static ax_draft_value painted_value(ax_draft *cell, const ax_setting *setting)
+static ax_draft_value painted_value(const ax_setting *setting)
 {
-    cell->has_formulas |= setting->kind == AX_SET_TO_FORMULA;
-    return (ax_draft_value){setting->kind == AX_SET_TO_NUMBER ? setting->value : 0, setting};
+    return (ax_draft_value){.number = setting->kind == AX_SET_TO_NUMBER ? setting->value : 0,
+                            .setting = setting};
+}
+
+/* Comes before the setting is given to any section. */
+static axil_status admit_setting(ax_draft *cell, const ax_setting *setting, ax_selection on)
+{
+    cell->has_varying_values |=
+        setting->kind == AX_SET_TO_FORMULA || setting->kind == AX_SET_TO_EACH;
+    if (setting->kind != AX_SET_TO_EACH)
+        return AXIL_OK;
+    int32_t n_segments = 0;
+    for (int32_t i = 0; i < on.count; i++)
+        n_segments += cell->sections[on.sections[i]].n_segments;
+    if (setting->count == n_segments)
+        return AXIL_OK;
+    return ax_fail(cell->err, AXIL_E_INPUT,
+                   "%s: has %d numbers; expected %d, one for each segment of the region",
+                   setting->each->where, setting->count, n_segments);
+}
+
+/* The value of the section that comes after so many of the region's segments. */
+static ax_draft_value share_of(ax_draft_value given, int32_t n_before)
+{
+    if (ax_is_each(given))
+        given.each = given.setting->each->numbers + n_before;
+    return given;
 }
 
 static axil_status paint_values(ax_draft *cell, const ax_mechanism *mechanism,
@@ -23,7 +48,7 @@ static axil_status paint_values(ax_draft *cell, const ax_mechanism *mechanism,
         if (!use->painted)
             return ax_out_of_memory(cell->err);
     }
-    for (int32_t i = 0; i < on.count; i++) {
+    for (int32_t i = 0, n_before = 0; i < on.count; i++) {
         ax_draft_value **values = &use->painted[on.sections[i]];
         if (!*values)
             *values = ax_default_values(mechanism, &cell->scratch);
@@ -31,8 +56,9 @@ static axil_status paint_values(ax_draft *cell, const ax_mechanism *mechanism,
             return ax_out_of_memory(cell->err);
         for (int32_t p = 0; p < ax_count_values(mechanism); p++) {
             if (given[p].setting)
-                (*values)[p] = given[p];
+                (*values)[p] = share_of(given[p], n_before);
         }
+        n_before += cell->sections[on.sections[i]].n_segments;
     }
     return AXIL_OK;
 }
@@ -50,8 +76,8 @@ static axil_status paint_insert(ax_draft *cell, const char *where, const ax_mech
         return ax_out_of_memory(cell->err);
     AX_TRY(ax_read_parameters(mechanism, insert->parameters, (ax_key_path){where, key}, given,
                               cell->err));
-    for (int32_t p = 0; p < mechanism->n_parameters; p++)
-        cell->has_formulas |= ax_is_formula(given[p]);
+    for (int32_t i = 0; i < insert->parameters.count; i++)
+        AX_TRY(admit_setting(cell, &insert->parameters.items[i], on));
     return paint_values(cell, mechanism, given, on);
 }
 
@@ -80,7 +106,8 @@ static axil_status report_unknown_ion(ax_draft *cell, const char *where, const c
 static axil_status paint_ion_value(ax_draft *cell, const char *where, const ax_setting *setting,
                                    int32_t ion, ax_ion_value value, ax_selection on)
 {
-    ax_draft_value given = painted_value(cell, setting);
+    AX_TRY(admit_setting(cell, setting, on));
+    ax_draft_value given = painted_value(setting);
     if (ax_is_concentration(value) && given.number < 0)
         return ax_fail(cell->err, AXIL_E_INPUT,
                        "%s.ions.%s: the concentration is %g mM; expected zero or more", where,
@@ -90,8 +117,10 @@ static axil_status paint_ion_value(ax_draft *cell, const char *where, const ax_s
         *painted = AX_NEW(&cell->scratch, ax_draft_value, cell->n_sections);
     if (!*painted)
         return ax_out_of_memory(cell->err);
-    for (int32_t i = 0; i < on.count; i++)
-        (*painted)[on.sections[i]] = given;
+    for (int32_t i = 0, n_before = 0; i < on.count; i++) {
+        (*painted)[on.sections[i]] = share_of(given, n_before);
+        n_before += cell->sections[on.sections[i]].n_segments;
+    }
     return AXIL_OK;
 }
 
@@ -107,21 +136,51 @@ static axil_status paint_ion(ax_draft *cell, const char *where, const ax_setting
     return report_unknown_ion(cell, where, setting->name);
 }
 
+static axil_status paint_cm_and_Ra(ax_draft *cell, const ax_paint_spec *paint, ax_selection on)
+{
+    AX_TRY(admit_setting(cell, &paint->cm, on));
+    for (int32_t i = 0, n_before = 0; i < on.count; i++) {
+        ax_draft_section *section = &cell->sections[on.sections[i]];
+        if (paint->cm.name)
+            section->cm_uF_per_cm2 = share_of(painted_value(&paint->cm), n_before);
+        if (!isnan(paint->Ra_ohm_cm))
+            section->Ra_ohm_cm = paint->Ra_ohm_cm;
+        n_before += section->n_segments;
+    }
+    return AXIL_OK;
+}
+
 static axil_status apply_paint(ax_draft *cell, const ax_paint_spec *paint)
 {
     ax_selection on;
     AX_TRY(ax_select_region(cell, paint->on, paint->where, "on", &on));
-    for (int32_t i = 0; i < on.count; i++) {
-        ax_draft_section *section = &cell->sections[on.sections[i]];
-        if (paint->cm.name)
-            section->cm_uF_per_cm2 = painted_value(cell, &paint->cm);
-        if (!isnan(paint->Ra_ohm_cm))
-            section->Ra_ohm_cm = paint->Ra_ohm_cm;
-    }
+    AX_TRY(paint_cm_and_Ra(cell, paint, on));
     for (int32_t i = 0; i < paint->n_inserts; i++)
         AX_TRY(paint_insert(cell, paint->where, &paint->inserts[i], on));
     for (int32_t i = 0; i < paint->ions.count; i++)
         AX_TRY(paint_ion(cell, paint->where, &paint->ions.items[i], on));
+    return AXIL_OK;
+}
+
+static void paint_defaults(ax_draft *cell)
+{
+    for (int32_t i = 0; i < cell->n_sections; i++) {
+        cell->sections[i].cm_uF_per_cm2 = (ax_draft_value){.number = default_cm_uF_per_cm2};
+        cell->sections[i].Ra_ohm_cm = default_Ra_ohm_cm;
+    }
+}
+
+axil_status ax_paint_cable(ax_draft *cell)
+{
+    paint_defaults(cell);
+    for (int32_t i = 0; i < cell->spec->n_paints; i++) {
+        const ax_paint_spec *paint = &cell->spec->paints[i];
+        if (!paint->cm.name && isnan(paint->Ra_ohm_cm))
+            continue;
+        ax_selection on;
+        AX_TRY(ax_select_region(cell, paint->on, paint->where, "on", &on));
+        AX_TRY(paint_cm_and_Ra(cell, paint, on));
+    }
     return AXIL_OK;
 }
 
@@ -131,10 +190,7 @@ axil_status ax_paint_sections(ax_draft *cell)
     cell->ions = AX_NEW(&cell->scratch, ax_draft_ion, cell->catalogue->n_ions);
     if (!cell->mechanisms || !cell->ions)
         return ax_out_of_memory(cell->err);
-    for (int32_t i = 0; i < cell->n_sections; i++) {
-        cell->sections[i].cm_uF_per_cm2.number = default_cm_uF_per_cm2;
-        cell->sections[i].Ra_ohm_cm = default_Ra_ohm_cm;
-    }
+    paint_defaults(cell);
     for (int32_t i = 0; i < cell->spec->n_paints; i++)
         AX_TRY(apply_paint(cell, &cell->spec->paints[i]));
     return AXIL_OK;

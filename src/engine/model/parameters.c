@@ -160,14 +160,15 @@ static axil_status assign_one(const assignment *to, const ax_setting *setting, i
                               "this is an array; expected a list of %d numbers, or one element "
                               "such as \"%s\"",
                               n_named, parameter->name);
-    if (element < 0 && setting->kind != AX_SET_TO_NUMBER && setting->kind != AX_SET_TO_FORMULA)
+    bool varies = setting->kind == AX_SET_TO_FORMULA || setting->kind == AX_SET_TO_EACH;
+    if (element < 0 && setting->kind != AX_SET_TO_NUMBER && !varies)
         return refuse_setting(to, setting, "is %s; expected a number",
                               is_list ? "a list" : "an object");
     if (to->values[index].setting)
         return refuse_setting(to, setting, "%s is set under both of its spellings; keep one",
                               parameter->name);
     to->values[index].setting = setting;
-    if (setting->kind == AX_SET_TO_FORMULA)
+    if (varies)
         return AXIL_OK;
     double number = to->values[index].number = is_list ? setting->numbers[element] : setting->value;
     if (parameter->must_be_positive && number <= 0)

@@ -7,7 +7,10 @@
 
 /* The value of a parameter, a POINTER, cm or an ion in a section or a label. */
 typedef struct ax_draft_value {
-    double number;             /* Unless the setting is a formula or a variable. */
+    union {
+        double number; /* Unless the setting is a formula, a variable or one for each segment. */
+        const double *each; /* The section's part of a setting for each segment. */
+    };
     const ax_setting *setting; /* NULL for a default. */
 } ax_draft_value;
 

@@ -71,7 +71,8 @@ static axil_status drop_sections(ax_draft *cell)
     return AXIL_OK;
 }
 
-static axil_status add_section(ax_draft *cell, const ax_section_spec *spec)
+/* A section that is given by its length lies along the x axis. */
+static axil_status lay_straight(ax_draft *cell, const ax_section_spec *spec, ax_section *shape)
 {
     ax_point *ends = AX_NEW(&cell->scratch, ax_point, 2);
     if (!ends)
@@ -84,15 +85,30 @@ static axil_status add_section(ax_draft *cell, const ax_section_spec *spec)
                        "%s: a length of %g um and diameters of %g and %g um do not all fit in "
                        "single precision",
                        spec->where, spec->length_um, spec->diameter_um[0], spec->diameter_um[1]);
-    cell->sections[cell->n_sections++] = (ax_draft_section){
+    shape->n_points = 2;
+    shape->points = ends;
+    return AXIL_OK;
+}
+
+static axil_status add_section(ax_draft *cell, const ax_section_spec *spec)
+{
+    ax_draft_section *section = &cell->sections[cell->n_sections++];
+    *section = (ax_draft_section){
         .spec = spec,
         .shape = {.region = spec->name.region,
                   .index = AX_MAX(spec->name.index, 0),
                   .parent = -1,
-                  .n_points = 2,
-                  .points = ends},
+                  .n_points = spec->n_points,
+                  .points = spec->points},
     };
-    return AXIL_OK;
+    return spec->points ? AXIL_OK : lay_straight(cell, spec, &section->shape);
+}
+
+/* NEURON rounds only 3-D points to single precision. */
+static double length_of(const ax_draft_section *section)
+{
+    return ax_is_cylinders(section) ? section->spec->length_um
+                                    : ax_section_length_um(&section->shape);
 }
 
 static axil_status connect_added_sections(ax_draft *cell)
@@ -200,7 +216,7 @@ axil_status ax_assemble_sections(ax_draft *cell)
         return ax_fail(cell->err, AXIL_E_INPUT,
                        "%s: no sections are left; a cell needs at least one", spec->where);
     for (int32_t i = 0; i < cell->n_sections; i++)
-        cell->sections[i].length_um = ax_section_length_um(&cell->sections[i].shape);
+        cell->sections[i].length_um = length_of(&cell->sections[i]);
     AX_TRY(ax_index_sections(cell));
     AX_TRY(connect_added_sections(cell));
     int32_t root = -1;

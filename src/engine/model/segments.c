@@ -1,4 +1,4 @@
-/* Cuts painted sections into segments. */
+/* Counts the segments of sections, and cuts them once they are painted. */
 #include <math.h>
 
 #include "engine/model/draft.h"
@@ -39,8 +39,10 @@ static axil_status count_segments(const ax_draft *cell, ax_draft_section *sectio
     return AXIL_OK;
 }
 
-static axil_status count_compartments(ax_draft *cell)
+axil_status ax_count_segments(ax_draft *cell)
 {
+    if (cell->spec->morphology.segment_rule == AX_BY_D_LAMBDA)
+        AX_TRY(ax_paint_cable(cell));
     int64_t n_nodes = 1;
     for (int32_t i = 0; i < cell->n_sections; i++) {
         ax_draft_section *section = &cell->sections[i];
@@ -60,7 +62,6 @@ static axil_status count_compartments(ax_draft *cell)
 
 axil_status ax_cut_sections(ax_draft *cell)
 {
-    AX_TRY(count_compartments(cell));
     ax_segment_geometry *segments =
         AX_NEW(&cell->scratch, ax_segment_geometry, cell->type->n_compartments);
     if (!segments)
@@ -68,7 +69,11 @@ axil_status ax_cut_sections(ax_draft *cell)
     for (int32_t i = 0; i < cell->n_sections; i++) {
         ax_draft_section *section = &cell->sections[i];
         section->segments = segments;
-        ax_section_cut(&section->shape, section->n_segments, section->Ra_ohm_cm, segments);
+        if (ax_is_cylinders(section))
+            ax_cylinders_cut(section->length_um, section->spec->diameters_um, section->n_segments,
+                             section->Ra_ohm_cm, segments);
+        else
+            ax_section_cut(&section->shape, section->n_segments, section->Ra_ohm_cm, segments);
         segments += section->n_segments;
     }
     return AXIL_OK;
