@@ -18,7 +18,23 @@ add_project_arguments(
 )
 
 math = cc.find_library('m')
-json_c = dependency('json-c', version: '>=0.15')
+json_c = dependency('json-c', version: '>=0.15', required: false)
+hwloc = get_option('threads') ? dependency('hwloc', version: '>=2.1', required: false) : declare_dependency()
+if not json_c.found() or not hwloc.found()
+  error('''Axil needs pkg-config, and the development files of json-c (0.15 or later) and hwloc (2.1 or later).
+    Debian, Ubuntu:  apt install pkg-config libjson-c-dev libhwloc-dev
+    Fedora, RHEL:    dnf install pkgconf json-c-devel hwloc-devel
+    conda:           conda install -c conda-forge pkg-config json-c libhwloc''')
+endif
+
+# Where and how the library, the plug-in and the command are installed. A wheel has its own ways.
+library_settings = {'version': meson.project_version()}
+plugin_settings = {}
+command_settings = {'install_rpath': get_option('prefix') / get_option('libdir')}
+if get_option('wheel')
+  subdir('python')
+endif
+
 public_includes = include_directories('include')
 private_includes = include_directories('include', 'src')
 

@@ -17,6 +17,8 @@ typedef struct command_spec {
 static const command_spec commands[] = {
     {AX_RUN, "run", "model file", "run MODEL --out DIR",
      "Simulate a model, and write its spikes, traces and report"},
+    {AX_PLOT, "plot", "folder of results", "plot DIR",
+     "Draw a finished run's traces and spikes, with the Python package"},
     {AX_INSPECT, "inspect", "model, SWC or ASC file", "inspect FILE",
      "Check and describe a model, or an SWC or ASC morphology"},
     {AX_MOD, "mod", ".mod file or a folder", "mod PATH...",
@@ -42,6 +44,8 @@ enum { SIMULATING = AX_RUN | AX_BENCH };
 
 static const flag_spec flags[] = {
     {"--out", "DIR", AX_RUN, TEXT, FIELD(out), "folder for the results, made if missing", 0},
+    {"--out", "FILE", AX_PLOT, TEXT, FIELD(out),
+     "the picture, such as a .png, .pdf or .svg (DIR/plot.png)", 0},
     {"--cells", "N", AX_BENCH, WHOLE, FIELD(network.cells), "cells in the network (256)", 1},
     {"--compartments", "N", AX_BENCH, WHOLE, FIELD(network.compartments),
      "compartments in each cell (128)", 1},
@@ -132,9 +136,9 @@ static int refuse_command(const char *word)
     for (const command_spec *command = commands; command->name; command++)
         if (dissimilarity(word, strlen(word), command->name) < most_dissimilar_hint)
             return ax_refuse("unknown command '%s'; did you mean '%s'?", word, command->name);
-    return ax_refuse(
-        "unknown command '%s'; expected run, inspect, mod, bench or devices (see 'axil --help')",
-        word);
+    return ax_refuse("unknown command '%s'; expected run, inspect, mod, plot, bench or devices "
+                     "(see 'axil --help')",
+                     word);
 }
 
 static bool is_named(const char *word, size_t length, const char *name)

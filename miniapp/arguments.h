@@ -5,7 +5,14 @@
 #include <axil/axil.h>
 #include <stdbool.h>
 
-typedef enum { AX_RUN = 1, AX_INSPECT = 2, AX_BENCH = 4, AX_DEVICES = 8, AX_MOD = 16 } ax_command;
+typedef enum {
+    AX_RUN = 1,
+    AX_INSPECT = 2,
+    AX_BENCH = 4,
+    AX_DEVICES = 8,
+    AX_MOD = 16,
+    AX_PLOT = 32
+} ax_command;
 
 typedef struct ax_network_shape {
     int64_t cells, cell_types, compartments, synapses, seed;

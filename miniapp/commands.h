@@ -5,6 +5,7 @@
 #include "arguments.h"
 
 int ax_run(const ax_arguments *arguments);
+int ax_plot(const ax_arguments *arguments);
 int ax_inspect(const ax_arguments *arguments);
 int ax_mod(const ax_arguments *arguments);
 int ax_bench(const ax_arguments *arguments);

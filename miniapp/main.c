@@ -10,6 +10,8 @@ static int dispatch(const ax_arguments *arguments)
     switch (arguments->command) {
     case AX_RUN:
         return ax_run(arguments);
+    case AX_PLOT:
+        return ax_plot(arguments);
     case AX_INSPECT:
         return ax_inspect(arguments);
     case AX_MOD:

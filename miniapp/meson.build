@@ -17,6 +17,7 @@ axil = executable(
     'mod_listing.c',
     'network.c',
     'output_file.c',
+    'plot.c',
     'progress.c',
     'report.c',
     'run.c',
@@ -25,5 +26,5 @@ axil = executable(
   c_args: '-DAX_HAS_THREADS=@0@'.format(get_option('threads').to_int()),
   dependencies: [axil_dep, json_c, math, dependency('threads')],
   install: true,
-  install_rpath: get_option('prefix') / get_option('libdir'),
+  kwargs: command_settings,
 )

@@ -28,19 +28,21 @@ libaxil = shared_library(
   'axil',
   link_whole: internals,
   dependencies: library_dependencies,
-  version: meson.project_version(),
   soversion: 0,
   install: true,
+  kwargs: library_settings,
 )
 axil_dep = declare_dependency(link_with: libaxil, include_directories: public_includes)
 
-install_headers('../include/axil/axil.h', subdir: 'axil')
-import('pkgconfig').generate(
-  libaxil,
-  name: 'Axil',
-  filebase: 'axil',
-  description: 'A simulator of networks of multi-compartment neurons',
-)
+if not get_option('wheel')
+  install_headers('../include/axil/axil.h', subdir: 'axil')
+  import('pkgconfig').generate(
+    libaxil,
+    name: 'Axil',
+    filebase: 'axil',
+    description: 'A simulator of networks of multi-compartment neurons',
+  )
+endif
 
 # Built here so that it lies beside libaxil, which looks for it there. The CUDA runtime is linked
 # in, so it needs only the driver.
@@ -62,5 +64,6 @@ if cuda_found
     link_args: ['-lstdc++', '-Wl,--exclude-libs,ALL'],
     gnu_symbol_visibility: 'hidden',
     install: true,
+    kwargs: plugin_settings,
   )
 endif

@@ -5,7 +5,7 @@ library_sources += files('error.c', 'json_writer.c', 'memory.c', 'process.c', 's
 
 if get_option('threads')
   library_sources += files('placement.c', 'pool_threads.c')
-  library_dependencies += [dependency('threads'), dependency('hwloc', version: '>=2.1')]
+  library_dependencies += [dependency('threads'), hwloc]
 else
   library_sources += files('pool_serial.c')
 endif
