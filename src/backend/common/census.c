@@ -40,13 +40,13 @@ static bool find_mechanisms(ax_tile_plan *plan)
                 census->of_cell = AX_NEW(&plan->arena, const ax_instances *, n_cells);
             if (!census->of_cell)
                 return false;
-            census->mechanism = cell->mechanisms[m].mechanism;
             census->of_cell[c] = &cell->mechanisms[m];
         }
     }
     for (int32_t id = 0; id < n_ids; id++) {
         if (!by_id[id].of_cell)
             continue;
+        by_id[id].mechanism = plan->settings->mechanisms[id];
         if (!take_census(plan, &by_id[id]))
             return false;
         plan->is_ordered |= by_id[id].mechanism->is_ordered;
@@ -87,15 +87,20 @@ static void note_live_fields(ax_tile_plan *plan, const ax_lowered_cell *cell)
     }
 }
 
+bool ax_plan_instances(const ax_tiling *tiling, int32_t tile, const ax_backend_settings *settings,
+                       ax_tile_plan *plan)
+{
+    *plan = (ax_tile_plan){.settings = settings, .first_cell = tiling->first_cell[tile]};
+    return ax_place_tile(tiling, tile, &plan->arena, &plan->placement) && find_mechanisms(plan);
+}
+
 bool ax_plan_tile(const ax_tiling *tiling, int32_t tile, const ax_group_spec *spec,
                   const ax_backend_settings *settings, ax_tile_plan *plan)
 {
-    *plan = (ax_tile_plan){.settings = settings,
-                           .spec = spec,
-                           .first_cell = tiling->first_cell[tile],
-                           .n_probes = tiling->first_probe[tile + 1] - tiling->first_probe[tile]};
-    if (!ax_place_tile(tiling, tile, &plan->arena, &plan->placement) || !find_mechanisms(plan))
+    if (!ax_plan_instances(tiling, tile, settings, plan))
         return false;
+    plan->spec = spec;
+    plan->n_probes = tiling->first_probe[tile + 1] - tiling->first_probe[tile];
     plan->first_target = AX_NEW(&plan->arena, int32_t, plan->placement.n_cells);
     plan->is_live = AX_NEW(&plan->arena, bool, settings->n_fields);
     if (!plan->first_target || !plan->is_live)

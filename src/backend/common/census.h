@@ -7,9 +7,9 @@
 
 /* One mechanism's instances, numbered through the cells: the model's order. */
 typedef struct ax_census {
-    const ax_mechanism *mechanism;
-    const ax_instances **of_cell; /* NULL where a cell has none. */
-    int32_t *first;               /* By cell. */
+    const ax_mechanism *mechanism; /* The settings', which has the simulation's globals. */
+    const ax_instances **of_cell;  /* NULL where a cell has none. */
+    int32_t *first;                /* By cell. */
     int32_t count;
     int32_t *slot; /* By instance. */
     /* By instance: its place in the columns, for the back end to choose. An ordered mechanism's
@@ -36,6 +36,10 @@ typedef struct ax_tile_plan {
 /* False for lack of memory. The caller releases plan->arena either way. */
 bool ax_plan_tile(const ax_tiling *tiling, int32_t tile, const ax_group_spec *spec,
                   const ax_backend_settings *settings, ax_tile_plan *plan);
+
+/* Likewise, but only the placement and the censuses. */
+bool ax_plan_instances(const ax_tiling *tiling, int32_t tile, const ax_backend_settings *settings,
+                       ax_tile_plan *plan);
 
 /* A field's initial values by slot. Slots without a node, up to n_slots, get some node's. */
 void ax_fill_field(const ax_tile_plan *plan, int32_t field, int64_t n_slots, double *values);

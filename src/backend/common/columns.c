@@ -13,7 +13,7 @@ typedef struct derivation {
 static void derive_constants(const ax_tile_plan *plan, const ax_instances *instances, int32_t cell,
                              int32_t instance, derivation *last)
 {
-    const ax_mechanism *mechanism = instances->mechanism;
+    const ax_mechanism *mechanism = plan->settings->mechanisms[instances->mechanism->id];
     bool changed = !last->has_begun;
     for (int32_t p = 0; p < mechanism->n_parameters; p++) {
         double value = mechanism->parameters[p].role == AX_CELL_NUMBER

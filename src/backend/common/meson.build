@@ -1,4 +1,5 @@
 backend_common_sources = files(
+  'atlas.c',
   'census.c',
   'columns.c',
   'mailbox.c',

@@ -47,7 +47,7 @@ typedef struct ax_cable {
 
 enum { AX_CABLE_ARRAYS = 4 };
 
-/* Lays the arrays one after another in `zeroed`, and fills them. */
+/* Lays the arrays one after another in `zeroed`, and fills them. It may fill them again. */
 ax_cable ax_fill_cable(const ax_placement *placement, const ax_backend_settings *settings,
                        double *zeroed);
 

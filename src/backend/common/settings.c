@@ -1,18 +1,30 @@
 #include "backend/common/settings.h"
 
+bool ax_fill_shared_values(const ax_backend_settings *settings, double *const *shared)
+{
+    ax_arena temporary = {0};
+    bool filled = true;
+    for (int32_t id = 0; filled && id < settings->n_mechanisms; id++) {
+        const ax_mechanism *mechanism = settings->mechanisms[id];
+        if (ax_count_shared(mechanism) == 0)
+            continue;
+        double *scratch = AX_NEW(&temporary, double, mechanism->n_scratch);
+        filled = scratch != NULL;
+        if (filled)
+            mechanism->setup->fill_shared(mechanism, ax_conditions_of(settings), scratch,
+                                          shared[id]);
+    }
+    ax_arena_release(&temporary);
+    return filled;
+}
+
 double **ax_make_shared_values(const ax_backend_settings *settings, ax_arena *arena)
 {
     double **shared = AX_NEW(arena, double *, settings->n_mechanisms);
     for (int32_t id = 0; shared && id < settings->n_mechanisms; id++) {
-        const ax_mechanism *mechanism = settings->mechanisms[id];
-        int64_t n_shared = ax_count_shared(mechanism);
-        shared[id] = AX_NEW(arena, double, n_shared);
-        double *scratch = AX_NEW(arena, double, n_shared > 0 ? mechanism->n_scratch : 0);
-        if (!shared[id] || !scratch)
+        shared[id] = AX_NEW(arena, double, ax_count_shared(settings->mechanisms[id]));
+        if (!shared[id])
             return NULL;
-        if (n_shared > 0)
-            mechanism->setup->fill_shared(mechanism, ax_conditions_of(settings), scratch,
-                                          shared[id]);
     }
-    return shared;
+    return shared && ax_fill_shared_values(settings, shared) ? shared : NULL;
 }

@@ -32,6 +32,9 @@ static inline int64_t ax_count_shared(const ax_mechanism *mechanism)
 /* Every mechanism's shared values, by id. NULL for lack of memory. */
 double **ax_make_shared_values(const ax_backend_settings *settings, ax_arena *arena);
 
+/* Works them out again from the present globals. False for lack of memory. */
+bool ax_fill_shared_values(const ax_backend_settings *settings, double *const *shared);
+
 /* Always false, for the caller to return. */
 static inline bool ax_backend_out_of_memory(ax_backend_failure *failure)
 {

@@ -65,6 +65,19 @@ bool ax_cut_into_tiles(const ax_group_spec *spec, ax_tile_rules rules, ax_arena 
     return true;
 }
 
+int32_t ax_tile_of_cell(const ax_tiling *tiling, int32_t cell)
+{
+    int32_t low = 0, high = tiling->n_tiles;
+    while (high - low > 1) {
+        int32_t middle = low + (high - low) / 2;
+        if (tiling->first_cell[middle] <= cell)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 bool ax_place_tile(const ax_tiling *tiling, int32_t tile, ax_arena *arena, ax_placement *out)
 {
     int32_t first = tiling->first_cell[tile];

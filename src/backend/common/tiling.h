@@ -9,9 +9,11 @@
 typedef struct ax_tiling {
     ax_tile_rules rules;
     int32_t n_tiles;
-    const ax_lowered_cell *const *cells;
+    const ax_lowered_cell **cells;
     const int32_t *first_cell, *first_target, *first_probe;
 } ax_tiling;
+
+int32_t ax_tile_of_cell(const ax_tiling *tiling, int32_t cell);
 
 /* These calls are false for lack of memory. */
 bool ax_cut_into_tiles(const ax_group_spec *spec, ax_tile_rules rules, ax_arena *arena,

@@ -2,6 +2,7 @@
 #ifndef AX_MULTICORE_BUILD_H
 #define AX_MULTICORE_BUILD_H
 
+#include "backend/common/atlas.h"
 #include "backend/multicore/tile.h"
 
 typedef struct ax_tile_builder {
@@ -20,6 +21,12 @@ bool ax_build_fields(const ax_tile_builder *builder, ax_tile *tile);
 
 /* Then mechanisms, targets and probes. */
 bool ax_build_blocks(const ax_tile_builder *builder, ax_tile *tile);
+
+/* For a tile that is built. The builder's plan is the revision's. */
+bool ax_revise_tile(const ax_tile_builder *builder, ax_revision *revision, ax_tile *tile);
+
+/* NULL for a value that the tile does not store. */
+double *ax_tile_value(const ax_tile *tile, int32_t vector_lanes, ax_location where);
 
 /* Sets the census's positions, and the block's layout and slots. */
 bool ax_choose_positions(const ax_tile_builder *builder, const ax_census *all, ax_block *block);

@@ -97,26 +97,34 @@ static bool build_block(const ax_tile_builder *builder, const ax_tile *tile, con
            add_variables(builder, all, block) && add_messages(builder, all, block);
 }
 
-/* NULL for lack of memory, which only a fixed value needs. */
-static double *value_at(const ax_tile_builder *builder, const ax_tile *tile, ax_location where)
+double *ax_tile_value(const ax_tile *tile, int32_t vector_lanes, ax_location where)
 {
     if (where.block == AX_VOLTAGE)
         return tile->v_mV + where.position;
-    if (where.block == AX_FIELD)
-        return tile->fields[where.column].values + where.position;
-    if (where.block == AX_FIXED_VALUE) {
-        double *fixed = AX_NEW(builder->kept, double, 1);
-        if (fixed)
-            *fixed = where.value;
-        return fixed;
+    if (where.block == AX_FIELD) {
+        double *values = where.column < tile->n_fields ? tile->fields[where.column].values : NULL;
+        return values ? values + where.position : NULL;
     }
     const ax_block *block = &tile->blocks[where.block];
-    intptr_t lanes = builder->vector_lanes, output = where.column - block->n_states;
-    if (output >= 0)
-        return block->outputs + ax_first_column(where.position, block->n_outputs, lanes) +
-               output * lanes;
-    return block->states + ax_first_column(where.position, block->n_states, lanes) +
-           where.column * lanes;
+    intptr_t lanes = vector_lanes, output = where.column - block->n_states;
+    if (output < 0)
+        return block->states + ax_first_column(where.position, block->n_states, lanes) +
+               where.column * lanes;
+    if (!block->outputs)
+        return NULL;
+    return block->outputs + ax_first_column(where.position, block->n_outputs, lanes) +
+           output * lanes;
+}
+
+/* NULL for lack of memory, which only a fixed value needs. */
+static double *value_at(const ax_tile_builder *builder, const ax_tile *tile, ax_location where)
+{
+    if (where.block != AX_FIXED_VALUE)
+        return ax_tile_value(tile, builder->vector_lanes, where);
+    double *fixed = AX_NEW(builder->kept, double, 1);
+    if (fixed)
+        *fixed = where.value;
+    return fixed;
 }
 
 static bool set_pointers(const ax_tile_builder *builder, const ax_tile *tile, const ax_census *all,

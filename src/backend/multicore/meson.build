@@ -7,6 +7,7 @@ library_sources += files(
   'linking.c',
   'multicore.c',
   'reset.c',
+  'revise.c',
 )
 library_sources += files('native.c', 'native_compile.c', 'native_open.c')
 

@@ -20,12 +20,15 @@ struct ax_backend_context {
     ax_linked_kernels kernels;
     double **shared;  /* By mechanism id. */
     scratch *scratch; /* By worker. */
+    int64_t globals_version;
 };
 
 struct ax_backend_group {
     ax_arena arena;
     const ax_backend_context *context;
     ax_tiling tiling;
+    ax_atlas atlas;
+    int64_t globals_version; /* That its constants follow from; -1 after a failed update. */
     int32_t n_probes;
     ax_tile *tiles;
     ax_batch prepared, running;
@@ -97,6 +100,15 @@ static bool build_tile(ax_backend_group *group, const ax_group_spec *spec, int32
     return built;
 }
 
+static bool choose_positions(const ax_backend_context *context, ax_tile_plan *plan,
+                             const ax_census *census)
+{
+    ax_tile_builder builder = {
+        .plan = plan, .vector_lanes = context->isa->vector_lanes, .kept = &plan->arena};
+    ax_block unused;
+    return ax_choose_positions(&builder, census, &unused);
+}
+
 static bool create_group(ax_backend_context *context, const ax_group_spec *spec,
                          ax_backend_group **out, ax_group_layout *layout,
                          ax_backend_failure *failure)
@@ -106,6 +118,11 @@ static bool create_group(ax_backend_context *context, const ax_group_spec *spec,
         return ax_backend_out_of_memory(failure);
     int32_t n_tiles = group->tiling.n_tiles;
     group->context = context;
+    group->atlas = (ax_atlas){.tiling = &group->tiling,
+                              .settings = &context->settings,
+                              .context = context,
+                              .choose_positions = choose_positions};
+    group->globals_version = context->globals_version;
     group->n_probes = spec->n_probes;
     group->tiles = AX_NEW(&group->arena, ax_tile, n_tiles);
     group->samples =
@@ -129,6 +146,7 @@ static void destroy_group(ax_backend_group *group)
     }
     free(group->crossings);
     free(group->emissions);
+    ax_arena_release(&group->atlas.arena);
     ax_arena_release(&group->arena);
     free(group);
 }
@@ -219,6 +237,61 @@ static bool collect(ax_backend_group *group, ax_period_results *results,
            ax_backend_out_of_memory(failure);
 }
 
+static ax_stored_value find_value(void *storage, int32_t index, ax_location location,
+                                  bool is_weight)
+{
+    const ax_backend_group *group = storage;
+    const ax_tile *tile = &group->tiles[index];
+    if (is_weight)
+        return ax_stored_weight(tile->blocks[location.block].mail, location);
+    return (ax_stored_value){.present =
+                                 ax_tile_value(tile, group->context->isa->vector_lanes, location)};
+}
+
+static bool read_values(ax_backend_group *group, const ax_probe *places, int64_t count,
+                        double *values, ax_backend_failure *failure)
+{
+    return ax_transfer_values(&group->atlas, (ax_transfer){places, count, values, NULL}, find_value,
+                              group, failure);
+}
+
+static bool write_values(ax_backend_group *group, const ax_probe *places, int64_t count,
+                         const double *values, ax_backend_failure *failure)
+{
+    return ax_transfer_values(&group->atlas, (ax_transfer){places, count, NULL, values}, find_value,
+                              group, failure);
+}
+
+static bool revise_tile(ax_backend_group *group, const ax_group_spec *spec, int32_t index)
+{
+    ax_revision revision;
+    ax_tile_builder builder = {.plan = &revision.plan,
+                               .vector_lanes = group->context->isa->vector_lanes,
+                               .kept = &group->arena};
+    bool revised = ax_plan_revision(&group->atlas, index, spec, &revision) &&
+                   ax_revise_tile(&builder, &revision, &group->tiles[index]);
+    ax_arena_release(&revision.plan.arena);
+    return revised;
+}
+
+static bool update_cells(ax_backend_group *group, const ax_group_spec *spec,
+                         ax_backend_failure *failure)
+{
+    bool redoes_all = group->globals_version != group->context->globals_version, revised = true;
+    for (int32_t t = 0; t < group->tiling.n_tiles; t++)
+        if (ax_adopt_cells(&group->tiling, t, spec) || redoes_all)
+            revised = revised && revise_tile(group, spec, t);
+    group->globals_version = revised ? group->context->globals_version : -1;
+    return revised || ax_backend_out_of_memory(failure);
+}
+
+static bool update_globals(ax_backend_context *context, ax_backend_failure *failure)
+{
+    context->globals_version++;
+    return ax_fill_shared_values(&context->settings, context->shared) ||
+           ax_backend_out_of_memory(failure);
+}
+
 const ax_backend ax_multicore_backend = {
     .version = AX_BACKEND_VERSION,
     .name = "multicore",
@@ -231,4 +304,8 @@ const ax_backend ax_multicore_backend = {
     .dispatch = dispatch,
     .run_host_task = run_tile,
     .collect = collect,
+    .read_values = read_values,
+    .write_values = write_values,
+    .update_cells = update_cells,
+    .update_globals = update_globals,
 };
