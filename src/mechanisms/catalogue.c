@@ -1,10 +1,12 @@
 /* Decides which file stands for each mechanism's name, and puts the mechanisms in order. */
 #include <ctype.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "builtin_sources.h"
 #include "mechanisms/catalogue_parts.h"
+#include "support/text.h"
 
 enum { N_BUILTINS = AX_COUNT_OF(ax_builtin_sources) };
 
@@ -68,6 +70,13 @@ static ax_mechanism *take_template(const loader *load, const char *name)
     return template;
 }
 
+/* An underscore marks the built-in files that the model inserts on its own, and users cannot name.
+ */
+static bool is_template(const char *name)
+{
+    return strchr(name, '_') != NULL;
+}
+
 static axil_status compile_builtins(loader *load, ax_compile_options options, axil_error **err)
 {
     options.is_builtin = true;
@@ -75,6 +84,8 @@ static axil_status compile_builtins(loader *load, ax_compile_options options, ax
         ax_mod_file *file = ax_add_mod_file(&load->files, ax_builtin_sources[i].name);
         if (!file)
             return ax_out_of_memory(err);
+        if (!is_template(file->path) && !is_wanted(load, file->path))
+            continue;
         file->text = ax_builtin_sources[i].text;
         AX_TRY(
             ax_compile_mod_file(file, options, &load->files.scratch, &load->catalogue->arena, err));
@@ -291,6 +302,28 @@ axil_status ax_catalogue_load(const ax_catalogue_request *request, ax_catalogue 
     axil_status status = load_all(&load, request, warnings, err);
     ax_mod_files_release(&load.files);
     return status;
+}
+
+static bool is_among(ax_mechanism_kinds kinds, bool is_point)
+{
+    return (kinds & (is_point ? AX_POINT_PROCESSES : AX_DENSITIES)) != 0;
+}
+
+const char *ax_nearest_mechanism(const ax_catalogue *catalogue, const char *name,
+                                 ax_mechanism_kinds kinds)
+{
+    ax_nearest nearest = {.word = name};
+    for (int i = 0; i < N_BUILTINS; i++) {
+        const char *builtin = ax_builtin_sources[i].name;
+        if (!is_template(builtin) && is_among(kinds, ax_builtin_sources[i].is_point))
+            ax_nearest_offer(&nearest, builtin);
+    }
+    for (int32_t id = 0; id < catalogue->n_mechanisms; id++) {
+        const ax_mechanism *mechanism = catalogue->mechanisms[id];
+        if (ax_is_nameable(mechanism) && is_among(kinds, mechanism->is_point))
+            ax_nearest_offer(&nearest, mechanism->name);
+    }
+    return nearest.best;
 }
 
 ax_mechanism *ax_catalogue_find(const ax_catalogue *catalogue, const char *name)

@@ -1,4 +1,5 @@
-/* The mechanisms and ions of one model: the built-in ones, and those of its .mod files. */
+/* The mechanisms and ions of one model: the built-in ones that it names, and those of its .mod
+ * files. */
 #ifndef AX_MECHANISMS_CATALOGUE_H
 #define AX_MECHANISMS_CATALOGUE_H
 
@@ -45,6 +46,12 @@ bool ax_is_nameable(const ax_mechanism *mechanism);
 
 /* NULL if there is none of that name. */
 ax_mechanism *ax_catalogue_find(const ax_catalogue *catalogue, const char *name);
+
+typedef enum { AX_DENSITIES = 1, AX_POINT_PROCESSES = 2, AX_ALL_KINDS = 3 } ax_mechanism_kinds;
+
+/* What a misspelt name may have meant. Every built-in one counts, also if it is not loaded. */
+const char *ax_nearest_mechanism(const ax_catalogue *catalogue, const char *name,
+                                 ax_mechanism_kinds kinds);
 
 /* In mV, with NEURON's constants and its answers for a concentration of zero or less. */
 double ax_nernst_mV(double inside_mM, double outside_mM, double valence, double celsius);

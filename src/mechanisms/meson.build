@@ -15,9 +15,12 @@ kernel_libraries += nmodl
 builtin_files = files(
   'builtin/pas.mod',
   'builtin/IClamp.mod',
+  'builtin/AlphaSynapse.mod',
   'builtin/ExpSyn.mod',
   'builtin/Exp2Syn.mod',
   'builtin/hh.mod',
+  'builtin/NetStim.mod',
+  'builtin/IntFire1.mod',
   'builtin/ion_nernst.mod',
   'builtin/ion_centring.mod',
   'builtin/diffusion_inward.mod',

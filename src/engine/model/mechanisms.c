@@ -2,7 +2,6 @@
  * mechanisms they use. */
 #include "engine/model/compile.h"
 #include "engine/model/parameters.h"
-#include "support/text.h"
 
 /* Returns how many names the model uses, and lists them unless `names` is NULL. */
 static int64_t list_wanted(const ax_description *description, const char **names)
@@ -58,13 +57,8 @@ static axil_status apply_globals(const ax_compiler *compiler, const ax_mechanism
     ax_mechanism *mechanism = ax_catalogue_find(catalogue, spec->mechanism);
     if (mechanism)
         return ax_set_globals(mechanism, spec->parameters, &catalogue->arena, compiler->err);
-    ax_nearest nearest = {.word = spec->mechanism};
-    for (int32_t id = 0; id < catalogue->n_mechanisms; id++) {
-        if (ax_is_nameable(catalogue->mechanisms[id]))
-            ax_nearest_offer(&nearest, catalogue->mechanisms[id]->name);
-    }
     return ax_unknown_name(compiler->err, "globals", spec->mechanism, "mechanism", spec->mechanism,
-                           nearest.best);
+                           ax_nearest_mechanism(catalogue, spec->mechanism, AX_ALL_KINDS));
 }
 
 axil_status ax_load_mechanisms(ax_compiler *compiler, const axil_model_options *options)

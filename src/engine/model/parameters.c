@@ -52,16 +52,12 @@ axil_status ax_find_mechanism(const ax_catalogue *catalogue, const char *name, b
     *out = ax_catalogue_find(catalogue, name);
     if (*out)
         return check_usable(*out, is_point, path, err);
-    ax_nearest nearest = {.word = name};
-    for (int32_t id = 0; id < catalogue->n_mechanisms; id++) {
-        const ax_mechanism *mechanism = catalogue->mechanisms[id];
-        if (ax_is_nameable(mechanism) && mechanism->is_point == is_point)
-            ax_nearest_offer(&nearest, mechanism->name);
-    }
-    return ax_fail(err, AXIL_E_INPUT,
-                   "%s.%s: there is no mechanism \"%s\"; the nearest is \"%s\". A .mod file or its "
-                   "folder must be listed under \"mechanisms\"",
-                   path.where, path.key, name, nearest.best ? nearest.best : "");
+    return ax_fail(
+        err, AXIL_E_INPUT,
+        "%s.%s: there is no mechanism \"%s\"; the nearest is \"%s\". A .mod file or its "
+        "folder must be listed under \"mechanisms\"",
+        path.where, path.key, name,
+        ax_nearest_mechanism(catalogue, name, is_point ? AX_POINT_PROCESSES : AX_DENSITIES));
 }
 
 /* For "rate[2]" and "rate" it is 2, and otherwise -1. */

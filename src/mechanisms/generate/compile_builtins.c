@@ -13,6 +13,7 @@ enum { N_CHOICES = 4, FIRST_INPUT = 4 };
 
 typedef struct builtin_file {
     const char *name, *text;
+    bool is_point;
 } builtin_file;
 
 typedef struct builtins {
@@ -46,6 +47,7 @@ static axil_status compile_choice(builtins *all, const char *path, builtin_file 
     ax_warnings_release(&warnings);
     AX_TRY(status);
     file->name = mechanism->name;
+    file->is_point = mechanism->is_point;
     add_unless_repeated(all, mechanism);
     return AXIL_OK;
 }
@@ -93,10 +95,11 @@ static axil_status write_sources(const builtins *all, const char *path, axil_err
     FILE *out = NULL;
     AX_TRY(ax_open_output(path, &out, err));
     (void)fputs("/* Made by the build from src/mechanisms/builtin. */\n"
-                "static const struct {\n    const char *name, *text;\n} ax_builtin_sources[] = {\n",
+                "static const struct {\n    const char *name;\n    bool is_point;\n"
+                "    const char *text;\n} ax_builtin_sources[] = {\n",
                 out);
     for (const builtin_file *file = all->files; file < all->files + all->n_files; file++) {
-        (void)fprintf(out, "    {\"%s\",\n", file->name);
+        (void)fprintf(out, "    {\"%s\", %d,\n", file->name, file->is_point);
         ax_write_literal(out, file->text, strlen(file->text));
         (void)fputs("},\n", out);
     }

@@ -16,7 +16,8 @@ START_TEST(ids_follow_neurons_order)
     save_mechanism("mod/Z.MOD", "first", "");
     save_pool("mod/a.mod", "early_pool");
     save_mechanism("alone.mod", "third", "");
-    load(NAMES("mod", "alone.mod"), NAMES(NULL));
+    load(NAMES("mod", "alone.mod"),
+         NAMES("hh", "NetStim", "ExpSyn", "AlphaSynapse", "IClamp", "pas"));
 
     const ax_ion *ions = catalogue.ions;
     const ax_mechanism *expected[] = {ions[0].centring,
@@ -29,9 +30,10 @@ START_TEST(ids_follow_neurons_order)
                                       ions[2].nernst,
                                       found("pas"),
                                       found("IClamp"),
+                                      found("AlphaSynapse"),
                                       found("ExpSyn"),
-                                      found("Exp2Syn"),
                                       found("hh"),
+                                      found("NetStim"),
                                       found("first"),
                                       found("second"),
                                       found("third"),
@@ -42,6 +44,17 @@ START_TEST(ids_follow_neurons_order)
         ck_assert_ptr_eq(catalogue.mechanisms[id], expected[id]);
         ck_assert_int_eq(expected[id]->id, id);
     }
+}
+END_TEST
+
+START_TEST(builtins_that_are_not_named_are_only_suggested)
+{
+    load(NAMES(NULL), NAMES("pas"));
+    ck_assert_ptr_null(ax_catalogue_find(&catalogue, "NetStim"));
+    ck_assert_str_eq(ax_nearest_mechanism(&catalogue, "netstim", AX_POINT_PROCESSES), "NetStim");
+    ck_assert_str_eq(ax_nearest_mechanism(&catalogue, "hh2", AX_ALL_KINDS), "hh");
+    ck_assert_str_ne(ax_nearest_mechanism(&catalogue, "hh2", AX_POINT_PROCESSES), "hh");
+    ck_assert_str_ne(ax_nearest_mechanism(&catalogue, "ion_nernst", AX_DENSITIES), "ion_nernst");
 }
 END_TEST
 
@@ -153,6 +166,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("catalogue-files");
     TCase *tests = add_catalogue_case(suite, "files");
     tcase_add_test(tests, ids_follow_neurons_order);
+    tcase_add_test(tests, builtins_that_are_not_named_are_only_suggested);
     tcase_add_test(tests, a_file_replaces_a_builtin);
     tcase_add_test(tests, folders_give_only_their_visible_mod_files);
     tcase_add_test(tests, paths_that_give_nothing_are_refused);
