@@ -11,6 +11,8 @@ typedef struct row_reader {
     ax_csv_table *table;
     ax_csv_header header;
     int32_t line;
+    int32_t *indices[AX_CSV_MOST_COLUMNS]; /* These two are by the header's named columns. */
+    double *numbers[AX_CSV_MOST_COLUMNS];
     char decimal_mark; /* Zero until a number has one. */
     int32_t decimal_mark_line;
     axil_error **err;
@@ -82,22 +84,23 @@ static bool parse_digits(ax_csv_field field, int32_t *value)
     return true;
 }
 
-static axil_status read_value(row_reader *reader, ax_csv_column *column, ax_csv_field field)
+static axil_status read_value(row_reader *reader, int named, ax_csv_field field)
 {
+    const ax_csv_column *column = reader->header.named[named].column;
     int64_t row = reader->table->n_rows;
-    if (column->kind == AX_CSV_INDEX && parse_digits(field, &column->indices[row]))
+    if (column->kind == AX_CSV_INDEX && parse_digits(field, &reader->indices[named][row]))
         return AXIL_OK;
     double value = 0;
     AX_TRY(read_number(reader, column, field, &value));
     if (column->kind == AX_CSV_INDEX) {
         if (value < 0 || value > INT32_MAX || value != (int32_t)value)
             return fail_value(reader, column, field, "a whole number from 0 to 2147483647");
-        column->indices[row] = (int32_t)value;
+        reader->indices[named][row] = (int32_t)value;
         return AXIL_OK;
     }
     if (column->kind == AX_CSV_NOT_NEGATIVE && value < 0)
         return fail_value(reader, column, field, "zero or more");
-    column->numbers[row] = value + 0.0; /* Turns -0 into 0. */
+    reader->numbers[named][row] = value + 0.0; /* Turns -0 into 0. */
     return AXIL_OK;
 }
 
@@ -130,7 +133,7 @@ static axil_status read_row(row_reader *reader, const char *cursor)
             return fail_unnamed(reader, position, field);
         if (position > header->named[n_filled].position)
             break;
-        AX_TRY(read_value(reader, header->named[n_filled++].column, field));
+        AX_TRY(read_value(reader, n_filled++, field));
     }
     if (is_blank)
         return AXIL_OK;
@@ -149,14 +152,14 @@ static int64_t count_lines(const char *text, size_t length)
     return n_lines;
 }
 
-static bool make_arrays(const row_reader *reader, int64_t most_rows, ax_arena *arena)
+static bool make_arrays(row_reader *reader, int64_t most_rows, ax_arena *arena)
 {
     for (int i = 0; i < reader->header.n_named; i++) {
         ax_csv_column *column = reader->header.named[i].column;
         if (column->kind == AX_CSV_INDEX)
-            column->indices = AX_NEW(arena, int32_t, most_rows);
+            column->indices = reader->indices[i] = AX_NEW(arena, int32_t, most_rows);
         else
-            column->numbers = AX_NEW(arena, double, most_rows);
+            column->numbers = reader->numbers[i] = AX_NEW(arena, double, most_rows);
         if (!column->indices && !column->numbers)
             return false;
     }
@@ -189,4 +192,12 @@ axil_status ax_csv_read(ax_csv_table *table, ax_arena *arena, axil_error **err)
     axil_status status = read_rows(table, text, length, arena, err);
     free(text);
     return status;
+}
+
+void ax_prefix_row(const char *name, const int32_t *lines, int64_t row, axil_error **err)
+{
+    if (lines)
+        ax_prefix_error(err, "%s:%d: ", name, lines[row]);
+    else
+        ax_prefix_error(err, "table \"%s\", row %" PRId64 ": ", name, row);
 }

@@ -14,8 +14,8 @@ typedef struct ax_csv_column {
     ax_csv_kind kind;
     bool is_required;
     /* The result: one of these, by the kind, or neither if the file lacks the column. */
-    int32_t *indices;
-    double *numbers;
+    const int32_t *indices;
+    const double *numbers;
 } ax_csv_column;
 
 typedef struct ax_csv_table {
@@ -24,10 +24,16 @@ typedef struct ax_csv_table {
     ax_csv_column *columns;
     /* The result. */
     int64_t n_rows;
-    int32_t *lines;
+    int32_t *lines; /* NULL for a table in memory. */
 } ax_csv_table;
 
 /* The arrays live in the arena. */
 axil_status ax_csv_read(ax_csv_table *table, ax_arena *arena, axil_error **err);
+
+/* Puts a row's place in front of the message in *err: its line in the file or, where `lines` is
+ * NULL, its number in the table. */
+void ax_prefix_row(const char *name, const int32_t *lines, int64_t row, axil_error **err);
+#define ax_blame_row(name, lines, row, err)                                                        \
+    (ax_prefix_row(name, lines, row, err), (axil_status)AXIL_E_INPUT)
 
 #endif

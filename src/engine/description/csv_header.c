@@ -166,8 +166,7 @@ static const char *list_columns(const ax_csv_table *table, char list[LIST_BYTES]
     return list;
 }
 
-static axil_status fail_unknown(const ax_csv_table *table, int32_t line, ax_csv_field field,
-                                axil_error **err)
+static axil_status fail_unknown(const ax_csv_table *table, ax_csv_field field, axil_error **err)
 {
     char name[NAME_BYTES], list[LIST_BYTES];
     (void)snprintf(name, sizeof name, "%.*s", AX_CSV_QUOTE(field));
@@ -175,8 +174,8 @@ static axil_status fail_unknown(const ax_csv_table *table, int32_t line, ax_csv_
     for (int i = 0; i < table->n_columns; i++)
         ax_nearest_offer(&nearest, table->columns[i].name);
     return ax_fail(err, AXIL_E_INPUT,
-                   "%s:%d: unknown column \"%s\"; did you mean \"%s\"? The columns are %s",
-                   table->path, line, name, nearest.best, list_columns(table, list));
+                   "unknown column \"%s\"; did you mean \"%s\"? The columns are %s", name,
+                   nearest.best, list_columns(table, list));
 }
 
 static bool has_column(const ax_csv_header *header, const ax_csv_column *column)
@@ -187,23 +186,39 @@ static bool has_column(const ax_csv_header *header, const ax_csv_column *column)
     return false;
 }
 
+axil_status ax_csv_add_name(const ax_csv_table *table, ax_csv_field name, int64_t position,
+                            ax_csv_header *header, axil_error **err)
+{
+    ax_csv_column *column = column_named(table, name);
+    if (!column)
+        return fail_unknown(table, name, err);
+    if (has_column(header, column))
+        return ax_fail(err, AXIL_E_INPUT, "the column \"%s\" appears twice", column->name);
+    header->named[header->n_named].position = position;
+    header->named[header->n_named++].column = column;
+    return AXIL_OK;
+}
+
+axil_status ax_csv_check_required(const ax_csv_table *table, const ax_csv_header *header,
+                                  axil_error **err)
+{
+    char list[LIST_BYTES];
+    for (int i = 0; i < table->n_columns; i++)
+        if (table->columns[i].is_required && !has_column(header, &table->columns[i]))
+            return ax_fail(err, AXIL_E_INPUT, "the column \"%s\" is missing; expected %s",
+                           table->columns[i].name, list_columns(table, list));
+    return AXIL_OK;
+}
+
 static axil_status read_names(const ax_csv_table *table, const char *cursor, ax_csv_header *header,
                               axil_error **err)
 {
     for (int64_t position = 0; cursor; position++) {
         ax_csv_field field = ax_csv_next_field(&cursor, header->separator);
-        if (field.begin == field.end)
-            continue;
-        ax_csv_column *column = column_named(table, field);
-        if (!column)
-            return fail_unknown(table, header->line, field, err);
-        if (has_column(header, column))
-            return ax_fail(err, AXIL_E_INPUT, "%s:%d: the column \"%s\" appears twice", table->path,
-                           header->line, column->name);
-        header->named[header->n_named].position = position;
-        header->named[header->n_named++].column = column;
+        if (field.begin != field.end)
+            AX_TRY(ax_csv_add_name(table, field, position, header, err));
     }
-    return AXIL_OK;
+    return ax_csv_check_required(table, header, err);
 }
 
 axil_status ax_csv_find_header(const ax_csv_table *table, const char *text, ax_csv_header *header,
@@ -217,11 +232,8 @@ axil_status ax_csv_find_header(const ax_csv_table *table, const char *text, ax_c
                        "columns %s",
                        table->path, list_columns(table, list));
     *header = (ax_csv_header){.separator = best.separator, .line = best.line};
-    AX_TRY(read_names(table, best.text, header, err));
-    for (int i = 0; i < table->n_columns; i++)
-        if (table->columns[i].is_required && !has_column(header, &table->columns[i]))
-            return ax_fail(err, AXIL_E_INPUT, "%s:%d: the column \"%s\" is missing; expected %s",
-                           table->path, header->line, table->columns[i].name,
-                           list_columns(table, list));
-    return AXIL_OK;
+    axil_status status = read_names(table, best.text, header, err);
+    if (status != AXIL_OK)
+        ax_prefix_error(err, "%s:%d: ", table->path, header->line);
+    return status;
 }

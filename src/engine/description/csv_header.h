@@ -29,4 +29,10 @@ typedef struct ax_csv_header {
 axil_status ax_csv_find_header(const ax_csv_table *table, const char *text, ax_csv_header *header,
                                axil_error **err);
 
+/* For any header, a stored table's too. Their messages leave out the place. */
+axil_status ax_csv_add_name(const ax_csv_table *table, ax_csv_field name, int64_t position,
+                            ax_csv_header *header, axil_error **err);
+axil_status ax_csv_check_required(const ax_csv_table *table, const ax_csv_header *header,
+                                  axil_error **err);
+
 #endif

@@ -120,13 +120,14 @@ static axil_status read_model(const ax_field *root, ax_description *out)
 }
 
 axil_status ax_description_read(const char *json, const char *origin, const char *folder,
-                                ax_description *out, ax_warnings *warnings, axil_error **err)
+                                const axil_tables *tables, ax_description *out,
+                                ax_warnings *warnings, axil_error **err)
 {
     *out = (ax_description){0};
     out->origin = ax_arena_text(&out->arena, origin);
     if (!out->origin)
         return ax_out_of_memory(err);
-    ax_reader reader = {&out->arena, out->origin, folder, warnings, err};
+    ax_reader reader = {&out->arena, out->origin, folder, warnings, err, tables};
     ax_field root = {.reader = &reader, .is_given = true};
     axil_status status = ax_json_parse(json, origin, &root.json, err);
     if (status == AXIL_OK)

@@ -166,7 +166,7 @@ typedef enum { AX_RULE_ALL, AX_RULE_ONE_TO_ONE, AX_RULE_SHIFT, AX_RULE_EDGES } a
 typedef struct ax_edge_table {
     const char *file;
     int64_t count;
-    const int32_t *line; /* For messages. */
+    const int32_t *line; /* For messages. NULL for a table in memory, whose name is `file`. */
     const int32_t *source, *cell;
     const int32_t *site;             /* This and the next two are NULL without their column. */
     const double *weight, *delay_ms; /* Then the projection has its own. */
@@ -201,9 +201,10 @@ typedef struct ax_description {
     const ax_record_spec *records;
 } ax_description;
 
-/* Reads JSON text and the CSV files that it names. `folder` may be NULL. The caller releases
- * out->arena, also after a failure. */
+/* Reads JSON text and the CSV files that it names. `folder` and `tables` may be NULL; the
+ * tables must outlive the result. The caller releases out->arena, also after a failure. */
 axil_status ax_description_read(const char *json, const char *origin, const char *folder,
-                                ax_description *out, ax_warnings *warnings, axil_error **err);
+                                const axil_tables *tables, ax_description *out,
+                                ax_warnings *warnings, axil_error **err);
 
 #endif

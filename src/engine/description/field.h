@@ -13,6 +13,7 @@ typedef struct ax_reader {
     const char *origin, *folder;
     ax_warnings *warnings;
     axil_error **err;
+    const axil_tables *tables; /* May be NULL. */
 } ax_reader;
 
 /* A field must not outlive its parent. */

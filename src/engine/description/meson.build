@@ -9,4 +9,5 @@ library_sources += files(
   'network.c',
   'section.c',
   'settings.c',
+  'tables.c',
 )

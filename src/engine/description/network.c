@@ -1,11 +1,19 @@
 /* Reads populations and projections, with the spike and edge files that they name. */
 #include <math.h>
 
-#include "engine/description/csv.h"
 #include "engine/description/parts.h"
+#include "engine/description/tables.h"
 
 static axil_status read_table(const ax_field *file, ax_arena *arena, ax_csv_table *table)
 {
+    const ax_stored_table *stored = NULL;
+    if (ax_is(file, json_type_string))
+        stored = ax_find_table(file->reader->tables, json_object_get_string(file->json));
+    if (stored) {
+        AX_TRY(ax_read_string(file, &table->path));
+        AX_TRY(ax_blame(file, ax_read_stored_table(stored, table, arena, file->reader->err)));
+        return table->n_rows > 0 ? AXIL_OK : ax_field_warn(file, "the table has no rows");
+    }
     AX_TRY(ax_read_path(file, &table->path));
     AX_TRY(ax_blame(file, ax_csv_read(table, arena, file->reader->err)));
     return table->n_rows > 0 ? AXIL_OK : ax_field_warn(file, "the file has a header but no rows");
@@ -56,16 +64,18 @@ static axil_status read_spike_file(const ax_field *file, ax_arena *scratch,
         [CELL] = {.name = "cell", .kind = AX_CSV_INDEX, .is_required = true}};
     ax_csv_table table = {.n_columns = N_COLUMNS, .columns = columns};
     AX_TRY(read_table(file, scratch, &table));
-    population->spike_file = table.path;
+    population->spike_file = table.lines ? table.path : NULL;
     ax_spike_spec *spikes = NULL;
     AX_TRY(new_spikes(file, table.n_rows, population, &spikes));
     for (int64_t row = 0; row < table.n_rows; row++) {
         spikes[row] = (ax_spike_spec){columns[TIME].numbers[row], columns[CELL].indices[row]};
-        if (spikes[row].cell >= population->count)
-            return ax_refuse(file,
-                             "%s:%d: cell is %d, but the population's \"count\" is %d; cells are "
-                             "numbered from 0",
-                             table.path, table.lines[row], spikes[row].cell, population->count);
+        if (spikes[row].cell < population->count)
+            continue;
+        axil_error **err = file->reader->err;
+        ax_set_error(err,
+                     "cell is %d, but the population's \"count\" is %d; cells are numbered from 0",
+                     spikes[row].cell, population->count);
+        return ax_blame(file, ax_blame_row(table.path, table.lines, row, err));
     }
     return AXIL_OK;
 }

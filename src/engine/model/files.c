@@ -16,7 +16,7 @@ static size_t list_named_files(const ax_compiler *compiler, const char **paths)
             paths[count++] = description->populations[i].spike_file;
     }
     for (int32_t i = 0; i < description->n_projections; i++) {
-        if (description->projections[i].edges.file)
+        if (description->projections[i].edges.line)
             paths[count++] = description->projections[i].edges.file;
     }
     for (int32_t i = 0; i < catalogue->n_files; i++)

@@ -5,6 +5,7 @@ library_sources += files(
   'compile.c',
   'describe.c',
   'diffusion.c',
+  'edges.c',
   'files.c',
   'formulas.c',
   'instances.c',

@@ -43,8 +43,8 @@ static axil_status fill_model(axil_model *model, model_source source,
 {
     ax_description description = {0};
     const char *origin = source.path ? source.path : "model text";
-    axil_status status = ax_description_read(source.json, origin, source.folder, &description,
-                                             &model->warnings, err);
+    axil_status status = ax_description_read(source.json, origin, source.folder, options->tables,
+                                             &description, &model->warnings, err);
     if (status == AXIL_OK)
         status = ax_model_compile(&description, source.path, options, model, err);
     bool is_large = description.arena.held_bytes > LARGE_DESCRIPTION_BYTES;

@@ -47,6 +47,7 @@ typedef struct ax_edges {
     const int32_t *source;
     const int32_t *site; /* This and the next two are NULL without their column. */
     const double *weight, *delay_ms;
+    const int32_t *row; /* Each edge's in the file; NULL if those were in this order. */
 } ax_edges;
 
 typedef struct ax_projection {
@@ -69,7 +70,8 @@ typedef struct ax_given_spike {
 } ax_given_spike;
 
 typedef struct ax_trace {
-    const char *name;
+    const char *name, *variable;
+    const char *unit; /* NULL if it has none. */
     int32_t cell; /* Among all simulated cells. */
     bool is_constant;
     double constant;

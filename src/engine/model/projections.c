@@ -1,8 +1,10 @@
-/* Resolves the sources and targets of projections, and sorts edge files by cell. */
+/* Resolves the sources and targets of projections. */
 #include <math.h>
 #include <string.h>
 
+#include "engine/description/csv.h"
 #include "engine/model/compile.h"
+#include "engine/model/edges.h"
 #include "engine/model/indices.h"
 #include "engine/model/naming.h"
 #include "support/text.h"
@@ -24,28 +26,43 @@ static int32_t type_entries(const ax_population *population)
     return AX_MAX(population->n_cell_types, 1);
 }
 
-static axil_status check_edge_index(const linker *link, int64_t edge, const char *column,
-                                    int32_t index, const ax_population *population)
+/* Most populations have one type, and then need no division for each edge. */
+static int32_t type_entry_of(const ax_population *population, int32_t cell)
 {
-    if (index < population->count)
-        return AXIL_OK;
-    return ax_fail(link->compiler->err, AXIL_E_INPUT,
-                   "%s.rule.file: %s:%d: %s is %d, but \"%s\" has %d, counted from 0",
-                   link->spec->where, link->spec->edges.file, link->spec->edges.line[edge], column,
-                   index, population->name, population->count);
+    return population->n_cell_types > 1 ? cell % population->n_cell_types : 0;
+}
+
+/* Puts the edge's place in front of the message. */
+static axil_status blame_edge(const linker *link, int64_t edge)
+{
+    ax_prefix_row(link->spec->edges.file, link->spec->edges.line, edge, link->compiler->err);
+    ax_prefix_error(link->compiler->err, "%s.rule.file: ", link->spec->where);
+    return AXIL_E_INPUT;
+}
+
+static axil_status refuse_index(const linker *link, int64_t edge, const char *column, int32_t index,
+                                const ax_population *population)
+{
+    ax_set_error(link->compiler->err, "%s is %d, but \"%s\" has %d, counted from 0", column, index,
+                 population->name, population->count);
+    return blame_edge(link, edge);
 }
 
 static axil_status survey_edges(const linker *link)
 {
     const ax_edge_table *table = &link->spec->edges;
+    double least_ms = INFINITY;
     for (int64_t i = 0; i < table->count; i++) {
-        AX_TRY(check_edge_index(link, i, "source", table->source[i], link->from));
-        AX_TRY(check_edge_index(link, i, "cell", table->cell[i], link->to));
-        link->sends[table->source[i] % type_entries(link->from)] = true;
-        link->receives[table->cell[i] % type_entries(link->to)] = true;
+        if (table->source[i] >= link->from->count)
+            return refuse_index(link, i, "source", table->source[i], link->from);
+        if (table->cell[i] >= link->to->count)
+            return refuse_index(link, i, "cell", table->cell[i], link->to);
+        link->sends[type_entry_of(link->from, table->source[i])] = true;
+        link->receives[type_entry_of(link->to, table->cell[i])] = true;
         double delay_ms = table->delay_ms ? table->delay_ms[i] : link->spec->delay_ms;
-        link->out->min_delay_ms = AX_MIN(link->out->min_delay_ms, delay_ms);
+        least_ms = AX_MIN(least_ms, delay_ms);
     }
+    link->out->min_delay_ms = least_ms;
     link->out->n_connections = table->count;
     return AXIL_OK;
 }
@@ -196,7 +213,7 @@ static double least_emitter_delay_ms(const linker *link)
         return any_emits ? link->out->min_delay_ms : INFINITY;
     double least_ms = INFINITY;
     for (int64_t i = 0; i < table->count; i++) {
-        if (link->emits[table->source[i] % type_entries(link->from)])
+        if (link->emits[type_entry_of(link->from, table->source[i])])
             least_ms = AX_MIN(least_ms, table->delay_ms[i]);
     }
     return least_ms;
@@ -235,45 +252,14 @@ static axil_status check_edge_sites(const linker *link)
 {
     const ax_edge_table *table = &link->spec->edges;
     for (int64_t i = 0; table->site && i < table->count; i++) {
-        int32_t n_sites = link->out->sites[table->cell[i] % type_entries(link->to)].count;
-        if (table->site[i] >= n_sites)
-            return ax_fail(
-                link->compiler->err, AXIL_E_INPUT,
-                "%s.rule.file: %s:%d: site is %d, but \"%s\" has %d in cell %d, counted from 0",
-                link->spec->where, table->file, table->line[i], table->site[i], link->spec->target,
-                n_sites, table->cell[i]);
+        int32_t n_sites = link->out->sites[type_entry_of(link->to, table->cell[i])].count;
+        if (table->site[i] < n_sites)
+            continue;
+        ax_set_error(link->compiler->err,
+                     "site is %d, but \"%s\" has %d in cell %d, counted from 0", table->site[i],
+                     link->spec->target, n_sites, table->cell[i]);
+        return blame_edge(link, i);
     }
-    return AXIL_OK;
-}
-
-/* A counting sort, which keeps the file's order among one cell's edges. */
-static axil_status sort_edges(const linker *link)
-{
-    const ax_edge_table *table = &link->spec->edges;
-    ax_arena *arena = &link->compiler->model->arena;
-    int64_t *first = AX_NEW(arena, int64_t, (int64_t)link->to->count + 1);
-    int32_t *source = AX_NEW(arena, int32_t, table->count);
-    int32_t *site = table->site ? AX_NEW(arena, int32_t, table->count) : NULL;
-    double *weight = table->weight ? AX_NEW(arena, double, table->count) : NULL;
-    double *delay_ms = table->delay_ms ? AX_NEW(arena, double, table->count) : NULL;
-    if (!first || !source || (table->site && !site) || (table->weight && !weight) ||
-        (table->delay_ms && !delay_ms))
-        return ax_out_of_memory(link->compiler->err);
-    for (int64_t i = 0; i < table->count; i++)
-        first[table->cell[i]]++;
-    for (int64_t cell = 1; cell <= link->to->count; cell++)
-        first[cell] += first[cell - 1];
-    for (int64_t i = table->count - 1; i >= 0; i--) {
-        int64_t place = --first[table->cell[i]];
-        source[place] = table->source[i];
-        if (site)
-            site[place] = table->site[i];
-        if (weight)
-            weight[place] = table->weight[i];
-        if (delay_ms)
-            delay_ms[place] = table->delay_ms[i];
-    }
-    link->out->edges = (ax_edges){first, source, site, weight, delay_ms};
     return AXIL_OK;
 }
 
@@ -311,7 +297,8 @@ static axil_status compile_projection(ax_compiler *compiler, const ax_projection
     AX_TRY(resolve_targets(&link));
     if (spec->rule == AX_RULE_EDGES) {
         AX_TRY(check_edge_sites(&link));
-        AX_TRY(sort_edges(&link));
+        if (!ax_sort_edges(&spec->edges, link.to->count, &compiler->model->arena, &out->edges))
+            return ax_out_of_memory(compiler->err);
     }
     axil_model *model = compiler->model;
     if (__builtin_add_overflow(model->n_connections, out->n_connections, &model->n_connections))

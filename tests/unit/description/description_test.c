@@ -225,7 +225,7 @@ START_TEST(error_and_folder_may_be_null)
     ax_warnings warnings = {0};
     const char *json = "{\"format\": 1, \"run\": {\"tstop\": 1}, \"cells\": {\"c\": "
                        "{\"morphology\": {\"file\": \"a.swc\"}}}}";
-    ck_assert_int_eq(ax_description_read(json, "text", NULL, &model, &warnings, NULL),
+    ck_assert_int_eq(ax_description_read(json, "text", NULL, NULL, &model, &warnings, NULL),
                      AXIL_E_INPUT);
     ck_assert_str_eq(model.cells[0].morphology.file, "a.swc");
     ax_arena_release(&model.arena);

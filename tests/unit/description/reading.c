@@ -13,7 +13,7 @@ reading try_reading(const char *text)
             *c = '\'';
     }
     reading result = {0};
-    result.status = ax_description_read(json, "m.json", scratch_folder(), &result.model,
+    result.status = ax_description_read(json, "m.json", scratch_folder(), NULL, &result.model,
                                         &result.warnings, &result.error);
     free(json);
     return result;
