@@ -1,3 +1,5 @@
 library_sources += files(
+  'inject.c',
   'selector.c',
+  'weights.c',
 )

@@ -6,15 +6,6 @@
 #include "engine/connectivity/sort.h"
 #include "mechanisms/mechanism.h"
 
-/* The connections that one projection makes to one cell. */
-typedef struct bundle {
-    const ax_projection *projection;
-    const ax_sites *sites;
-    int32_t first_target;
-    int64_t count;
-    int64_t first, stride; /* Of the edges or, for the other rules, of the source cells. */
-} bundle;
-
 /* A payload or delay, which needs an array only if it varies. */
 typedef struct column {
     bool varies;
@@ -30,7 +21,6 @@ typedef struct builder {
     const ax_cell_ref *cells;
     int32_t n_cells;
 
-    int64_t n_before; /* Connections in the bundles visited so far. */
     column payload, delay_ms;
     double max_delay_ms;
     int32_t *target;
@@ -60,104 +50,82 @@ axil_status ax_list_incoming(const axil_model *model, ax_arena *arena, ax_incomi
     return AXIL_OK;
 }
 
-static bundle bundle_to(const axil_model *model, const ax_projection *projection, int32_t cell)
+int64_t ax_visit_bundles(const axil_model *model, const ax_incoming *incoming,
+                         const ax_cell_ref *cells, int32_t n_cells, ax_bundle_fn visit,
+                         void *context)
 {
-    const ax_population *to = &model->populations[projection->to];
-    int64_t n_from = model->populations[projection->from].count;
-    bundle b = {.projection = projection, .sites = &projection->sites[cell % to->n_cell_types]};
-    switch (projection->rule) {
-    case AX_RULE_ALL:
-        b.count = n_from;
-        b.stride = 1;
-        break;
-    case AX_RULE_ONE_TO_ONE:
-        b.count = 1;
-        b.first = cell;
-        break;
-    case AX_RULE_SHIFT:
-        /* More sources than cells wrap round several times. */
-        b.stride = to->count;
-        b.first = (cell + b.stride - projection->shift) % b.stride;
-        b.count = (n_from - b.first + b.stride - 1) / b.stride;
-        break;
-    case AX_RULE_EDGES:
-        b.first = projection->edges.first[cell];
-        b.count = projection->edges.first[cell + 1] - b.first;
-        break;
-    }
-    return b;
-}
-
-static void visit_bundles(builder *build, void (*visit)(builder *, const bundle *))
-{
-    const axil_model *model = build->model;
-    int32_t first_target = 0;
-    build->n_before = 0;
-    for (int32_t i = 0; i < build->n_cells; i++) {
-        ax_cell_ref cell = build->cells[i];
-        for (int32_t p = build->incoming->first[cell.population]; p >= 0;
-             p = build->incoming->next[p]) {
+    ax_group_bundle b = {0};
+    for (; b.cell < n_cells; b.cell++) {
+        ax_cell_ref cell = cells[b.cell];
+        for (int32_t p = incoming->first[cell.population]; p >= 0; p = incoming->next[p]) {
             if (model->projections[p].n_connections == 0)
                 continue;
-            bundle b = bundle_to(model, &model->projections[p], cell.index);
-            b.first_target = first_target;
-            if (b.count > 0)
-                visit(build, &b);
-            build->n_before += b.count;
+            b.bundle = ax_bundle_to(model, &model->projections[p], cell.index);
+            if (b.bundle.count > 0)
+                visit(context, &b);
+            b.first += b.bundle.count;
         }
-        first_target += ax_type_of_cell(model, cell)->lowered.n_targets;
+        b.first_target += ax_type_of_cell(model, cell)->lowered.n_targets;
     }
+    return b.first;
 }
 
-/* `each` is a column of the edge file, or NULL. */
-static double value_in(const bundle *b, const double *each, double all, int64_t n)
+static int64_t visit_bundles(builder *build, ax_bundle_fn visit)
 {
-    return each ? each[b->first + n] : all;
+    return ax_visit_bundles(build->model, build->incoming, build->cells, build->n_cells, visit,
+                            build);
 }
 
 /* Returns the largest value. */
-static double survey_column(column *values, bool is_first, const bundle *b, const double *each,
+static double survey_column(column *values, const ax_group_bundle *b, const double *each,
                             double all)
 {
-    double largest = value_in(b, each, all, 0);
-    if (is_first)
+    double largest = ax_value_in(&b->bundle, each, all, 0);
+    if (b->first == 0)
         values->first = largest;
-    for (int64_t n = 0; n < (each ? b->count : 1); n++) {
-        double value = value_in(b, each, all, n);
+    for (int64_t n = 0; n < (each ? b->bundle.count : 1); n++) {
+        double value = ax_value_in(&b->bundle, each, all, n);
         values->varies |= value != values->first;
         largest = AX_MAX(largest, value);
     }
     return largest;
 }
 
-static void survey(builder *build, const bundle *b)
+static void survey(void *context, const ax_group_bundle *b)
 {
-    const ax_projection *p = b->projection;
-    bool is_first = build->n_before == 0;
-    survey_column(&build->payload, is_first, b, p->edges.weight, p->weight);
-    double longest_ms =
-        survey_column(&build->delay_ms, is_first, b, p->edges.delay_ms, p->delay_ms);
+    builder *build = context;
+    const ax_projection *p = b->bundle.projection;
+    survey_column(&build->payload, b, p->edges.weight, p->weight);
+    double longest_ms = survey_column(&build->delay_ms, b, p->edges.delay_ms, p->delay_ms);
     build->max_delay_ms = AX_MAX(build->max_delay_ms, longest_ms);
 }
 
-static void list_sources(builder *build, const bundle *b)
+static void list_sources(void *context, const ax_group_bundle *b)
 {
-    const ax_projection *p = b->projection;
+    builder *build = context;
+    const ax_projection *p = b->bundle.projection;
     const ax_population *from = &build->model->populations[p->from];
-    for (int64_t n = 0; n < b->count; n++) {
-        int32_t cell = p->rule == AX_RULE_EDGES ? p->edges.source[b->first + n]
-                                                : (int32_t)(b->first + n * b->stride);
+    for (int32_t n = 0; n < b->bundle.count; n++) {
+        int32_t cell = ax_source_in(&b->bundle, n);
         int32_t offset = p->source_offset[from->n_cell_types > 1 ? cell % from->n_cell_types : 0];
-        int32_t index = (int32_t)(build->n_before + n);
+        int32_t index = (int32_t)(b->first + n);
         build->by_source[index] =
             (ax_keyed){from->first_source + cell * from->sources_per_cell + offset, index};
     }
 }
 
-static int32_t target_in(const bundle *b, int32_t n)
+/* Fills by_source and place, which share one block. The caller frees by_source. */
+static bool sort_by_source(builder *build, int32_t count)
 {
-    const int32_t *site = b->projection->edges.site;
-    return b->first_target + b->sites->target[site ? site[b->first + n] : n % b->sites->count];
+    build->by_source = calloc(2 * (size_t)count, sizeof *build->by_source);
+    if (!build->by_source)
+        return false;
+    build->place = build->by_source + count;
+    visit_bundles(build, list_sources);
+    ax_sort_by_key(build->by_source, build->place, count, build->model->n_sources);
+    for (int32_t i = 0; i < count; i++)
+        build->place[build->by_source[i].index].index = i;
+    return true;
 }
 
 /* A target's connections come here in the model's order. */
@@ -170,17 +138,19 @@ static double keep_or_carry(builder *build, int32_t target, double weight)
     return index;
 }
 
-static void fill_columns(builder *build, const bundle *b)
+static void fill_columns(void *context, const ax_group_bundle *in_group)
 {
+    builder *build = context;
+    const ax_bundle *b = &in_group->bundle;
     const ax_projection *p = b->projection;
     for (int32_t n = 0; n < b->count; n++) {
-        int32_t place = build->place[build->n_before + n].index;
-        int32_t target = build->target[place] = target_in(b, n);
+        int32_t place = build->place[in_group->first + n].index;
+        int32_t target = build->target[place] = in_group->first_target + ax_target_in(b, n);
         if (build->payload.each)
             build->payload.each[place] =
-                keep_or_carry(build, target, value_in(b, p->edges.weight, p->weight, n));
+                keep_or_carry(build, target, ax_value_in(b, p->edges.weight, p->weight, n));
         if (build->delay_ms.each)
-            build->delay_ms.each[place] = value_in(b, p->edges.delay_ms, p->delay_ms, n);
+            build->delay_ms.each[place] = ax_value_in(b, p->edges.delay_ms, p->delay_ms, n);
     }
 }
 
@@ -218,17 +188,10 @@ static bool fill_table(builder *build, ax_connections *table)
 {
     table->target = build->target = AX_NEW(&table->arena, int32_t, table->count);
     if (!table->target || !allocate_column(&build->payload, table, &table->payload) ||
-        !allocate_column(&build->delay_ms, table, &table->delay_ms))
+        !allocate_column(&build->delay_ms, table, &table->delay_ms) ||
+        !sort_by_source(build, table->count))
         return false;
-    build->by_source = calloc(2 * (size_t)table->count, sizeof *build->by_source);
-    if (!build->by_source)
-        return false;
-    build->place = build->by_source + table->count;
-
-    visit_bundles(build, list_sources);
-    ax_sort_by_key(build->by_source, build->place, table->count, build->model->n_sources);
-    for (int32_t i = 0; i < table->count; i++)
-        build->place[build->by_source[i].index].index = i;
+    table->writable_payload = build->payload.each;
     visit_bundles(build, fill_columns);
     bool indexed = index_sources(build->by_source, table);
     free(build->by_source);
@@ -238,6 +201,17 @@ static bool fill_table(builder *build, ax_connections *table)
 static bool keeps_connections(const ax_instances *instances)
 {
     return instances->first_target >= 0 && instances->mechanism->n_connection_values > 0;
+}
+
+bool ax_target_keeps_connections(const ax_lowered_cell *cell, int32_t target)
+{
+    for (int32_t m = 0; m < cell->n_mechanisms; m++) {
+        const ax_instances *instances = &cell->mechanisms[m];
+        int32_t instance = target - instances->first_target;
+        if (keeps_connections(instances) && instance >= 0 && instance < instances->count)
+            return true;
+    }
+    return false;
 }
 
 /* The group's targets, or zero if none of them keeps its connections. */
@@ -270,10 +244,11 @@ static void start_kept_counts(builder *build)
     }
 }
 
-static void count_kept(builder *build, const bundle *b)
+static void count_kept(void *context, const ax_group_bundle *b)
 {
-    for (int32_t n = 0; n < b->count; n++) {
-        int32_t *n_kept = &build->n_kept[target_in(b, n)];
+    builder *build = context;
+    for (int32_t n = 0; n < b->bundle.count; n++) {
+        int32_t *n_kept = &build->n_kept[b->first_target + ax_target_in(&b->bundle, n)];
         *n_kept += *n_kept != NOT_KEPT;
     }
 }
@@ -300,23 +275,61 @@ static bool make_room_for_kept(builder *build, ax_kept_connections *kept)
     return kept->weights != NULL;
 }
 
+static bool list_first_targets(const builder *build, ax_connections *table)
+{
+    int32_t *first = AX_NEW(&table->arena, int32_t, build->n_cells);
+    for (int32_t i = 1; first && i < build->n_cells; i++)
+        first[i] =
+            first[i - 1] + ax_type_of_cell(build->model, build->cells[i - 1])->lowered.n_targets;
+    table->first_target = first;
+    return first != NULL;
+}
+
 axil_status ax_connect_cells(const axil_model *model, const ax_incoming *incoming,
                              const ax_cell_ref *cells, int32_t n_cells, ax_connections *out,
                              axil_error **err)
 {
     *out = (ax_connections){0};
     builder build = {.model = model, .incoming = incoming, .cells = cells, .n_cells = n_cells};
-    visit_bundles(&build, survey);
-    if (build.n_before > INT32_MAX)
+    int64_t count = visit_bundles(&build, survey);
+    if (count > INT32_MAX)
         return ax_fail(err, AXIL_E_INPUT,
                        "a group of %d cells has %" PRId64 " connections; expected at most %d, so "
                        "choose a smaller group size",
-                       n_cells, build.n_before, INT32_MAX);
-    out->count = (int32_t)build.n_before;
+                       n_cells, count, INT32_MAX);
+    out->count = (int32_t)count;
     out->max_delay_ms = build.max_delay_ms;
-    if (!make_room_for_kept(&build, &out->kept) || (out->count > 0 && !fill_table(&build, out)))
+    if (!list_first_targets(&build, out) || !make_room_for_kept(&build, &out->kept) ||
+        (out->count > 0 && !fill_table(&build, out)))
         return ax_out_of_memory(err);
     return AXIL_OK;
+}
+
+bool ax_find_places(const axil_model *model, const ax_incoming *incoming, const ax_cell_ref *cells,
+                    int32_t n_cells, ax_connections *table)
+{
+    if (table->place || table->count == 0)
+        return true;
+    builder build = {.model = model, .incoming = incoming, .cells = cells, .n_cells = n_cells};
+    if (!sort_by_source(&build, table->count))
+        return false;
+    int32_t *place = AX_NEW(&table->arena, int32_t, table->count);
+    for (int32_t i = 0; place && i < table->count; i++)
+        place[i] = build.place[i].index;
+    free(build.by_source);
+    table->place = place;
+    return place != NULL;
+}
+
+bool ax_make_payloads_writable(ax_connections *table)
+{
+    if (table->writable_payload)
+        return true;
+    double *each = AX_NEW(&table->arena, double, table->count);
+    for (int32_t i = 0; each && i < table->count; i++)
+        each[i] = table->payload.all;
+    table->payload.each = table->writable_payload = each;
+    return each != NULL;
 }
 
 void ax_connections_release(ax_connections *connections)

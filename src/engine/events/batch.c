@@ -42,7 +42,17 @@ static int compare_arrival(const void *left, const void *right)
     const ax_pending_event *a = left, *b = right;
     if (a->time_ms != b->time_ms)
         return a->time_ms < b->time_ms ? -1 : 1;
-    return (a->connection > b->connection) - (a->connection < b->connection);
+    /* Unsigned, so that injected events come last. */
+    uint32_t first = (uint32_t)a->connection, second = (uint32_t)b->connection;
+    return (first > second) - (first < second);
+}
+
+/* Injected events are still in the order added, which qsort need not keep among equals. */
+static void number_injected(ax_pending_event *events, int32_t count)
+{
+    for (int32_t i = 0; i < count; i++)
+        if (events[i].connection == AX_INJECTED)
+            events[i].connection = INT32_MIN + i;
 }
 
 /* One delivery's events are mostly alone, or a volley that is in order already. */
@@ -50,6 +60,7 @@ static void sort_by_arrival(ax_pending_event *events, int32_t count)
 {
     for (int32_t i = 1; i < count; i++) {
         if (compare_arrival(&events[i - 1], &events[i]) > 0) {
+            number_injected(events, count);
             qsort(events, (size_t)count, sizeof *events, compare_arrival);
             return;
         }

@@ -51,6 +51,16 @@ static ax_bucket *bucket_of(const ax_calendar *calendar, int64_t step)
     return &calendar->buckets[period & (calendar->n_buckets - 1)];
 }
 
+static inline bool add_event(ax_calendar *calendar, ax_pending_event event)
+{
+    ax_bucket *bucket = bucket_of(calendar, event.step);
+    if (!AX_RESERVE(bucket->events, bucket->capacity, bucket->count + 1))
+        return false;
+    bucket->events[bucket->count++] = event;
+    bucket->last_step = AX_MAX(bucket->last_step, event.step);
+    return true;
+}
+
 /* An event's step is base_step plus the delivery step of offset_ms and its delay, or
  * earliest_step if that is later. */
 static bool add_spike(ax_calendar *calendar, int32_t source, double time_ms, int64_t base_step,
@@ -64,12 +74,10 @@ static bool add_spike(ax_calendar *calendar, int32_t source, double time_ms, int
         step = AX_MAX(step, earliest_step);
         if (step >= AX_NEVER)
             continue;
-        ax_bucket *bucket = bucket_of(calendar, step);
-        if (!AX_RESERVE(bucket->events, bucket->capacity, bucket->count + 1))
+        ax_pending_event event = {time_ms + delay_ms, ax_value_at(table->payload, i), step,
+                                  table->target[i], i};
+        if (!add_event(calendar, event))
             return false;
-        bucket->events[bucket->count++] = (ax_pending_event){
-            time_ms + delay_ms, ax_value_at(table->payload, i), step, table->target[i], i};
-        bucket->last_step = AX_MAX(bucket->last_step, step);
     }
     return true;
 }
@@ -89,6 +97,23 @@ bool ax_calendar_add_emitted(ax_calendar *calendar, int32_t source, double time_
                              int64_t earliest_step)
 {
     return add_spike(calendar, source, time_ms, 0, AX_MAX(time_ms, 0), earliest_step);
+}
+
+bool ax_calendar_add_injected(ax_calendar *calendar, int32_t target, double time_ms, double weight)
+{
+    int64_t step = ax_delivery_step(time_ms, calendar->dt_ms);
+    return add_event(calendar, (ax_pending_event){time_ms, weight, step, target, AX_INJECTED});
+}
+
+void ax_calendar_refresh_payloads(ax_calendar *calendar)
+{
+    for (int32_t b = 0; b < calendar->n_buckets; b++) {
+        ax_pending_event *events = calendar->buckets[b].events;
+        for (int64_t i = 0; i < calendar->buckets[b].count; i++)
+            if (events[i].connection != AX_INJECTED)
+                events[i].payload =
+                    ax_value_at(calendar->connections->payload, events[i].connection);
+    }
 }
 
 static void discard_before(ax_bucket *bucket, int64_t step)

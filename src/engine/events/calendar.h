@@ -5,13 +5,16 @@
 
 #include "engine/connectivity/connections.h"
 
+/* The `connection` of an event that came by none. */
+enum { AX_INJECTED = -1 };
+
 typedef struct ax_pending_event {
     double time_ms, payload;
     int64_t step;
     int32_t target, connection;
 } ax_pending_event;
 
-/* In no particular order. */
+/* In the order added. */
 typedef struct ax_bucket {
     ax_pending_event *events;
     int64_t count, capacity;
@@ -38,6 +41,12 @@ bool ax_calendar_add_given(ax_calendar *calendar, int32_t source, double time_ms
 /* An event that would be due before earliest_step waits for it, and keeps its time. */
 bool ax_calendar_add_emitted(ax_calendar *calendar, int32_t source, double time_ms,
                              int64_t earliest_step);
+
+/* Adds one event, which follows its target's simultaneous ones. */
+bool ax_calendar_add_injected(ax_calendar *calendar, int32_t target, double time_ms, double weight);
+
+/* Gives the events in flight the payloads that their connections have now. */
+void ax_calendar_refresh_payloads(ax_calendar *calendar);
 
 /* The bucket with the events from `step` to the end of its period, among others. They stay there,
  * so a batch can be made again with another length. Earlier events may be discarded: calls go

@@ -1,1 +1,1 @@
-library_sources += files('batch.c', 'calendar.c')
+library_sources += files('batch.c', 'calendar.c', 'injected.c')

@@ -24,6 +24,7 @@ typedef struct round_plan {
     int64_t first_step, end_step; /* Of the batch. */
     double clock_ms;              /* At first_step. */
     int64_t end_given;            /* The given spikes before this may have events in it. */
+    int64_t n_injected;           /* Likewise; as ax_take_injections left them. */
 } round_plan;
 
 static int64_t period_end(const axil_sim *sim, int64_t step, int64_t until_step)
@@ -39,7 +40,8 @@ static round_plan plan_batch(axil_sim *sim, int64_t first_step, int64_t end_step
     while (given < model->n_given_spikes &&
            ax_delivery_step(model->given_spikes[given].time_ms, sim->settings.dt_ms) < end_step)
         given++;
-    return (round_plan){sim, true, first_step, end_step, clock_ms, given};
+    int64_t n_injected = ax_take_injections(&sim->injected, end_step, sim->settings.dt_ms);
+    return (round_plan){sim, true, first_step, end_step, clock_ms, given, n_injected};
 }
 
 static double batch_work(const round_plan *plan)
@@ -47,7 +49,8 @@ static double batch_work(const round_plan *plan)
     const axil_sim *sim = plan->sim;
     if (!plan->prepares)
         return 0;
-    double n_spikes = (double)(sim->n_unsent + plan->end_given - sim->n_given_sent);
+    double n_spikes =
+        (double)(sim->n_unsent + plan->end_given - sim->n_given_sent + plan->n_injected);
     double fan_out = (double)sim->model->n_connections / AX_MAX(sim->model->n_sources, 1);
     return WORK_PER_EVENT *
            (n_spikes * (fan_out + sim->n_groups) + (double)sim->period_events + sim->n_groups);
@@ -75,6 +78,21 @@ static bool send_spikes(const round_plan *plan, ax_calendar *calendar)
     return true;
 }
 
+static bool send_injected(const round_plan *plan, int64_t group, ax_calendar *calendar)
+{
+    const ax_injected *injected = &plan->sim->injected;
+    for (int64_t i = plan->n_injected - 1; i >= 0; i--) {
+        const ax_injection *event = &injected->items[injected->count + i];
+        if (event->group == AX_EVERY_GROUP &&
+            !ax_calendar_add_given(calendar, event->address, event->time_ms))
+            return false;
+        if (event->group == group &&
+            !ax_calendar_add_injected(calendar, event->address, event->time_ms, event->weight))
+            return false;
+    }
+    return true;
+}
+
 static axil_status prepare_group(void *context, int64_t index, int worker, axil_error **err)
 {
     const round_plan *plan = context;
@@ -82,7 +100,7 @@ static axil_status prepare_group(void *context, int64_t index, int worker, axil_
     ax_group *group = &sim->groups[index];
     ax_batch_buffer *buffer = &group->buffers[sim->next_buffer];
     double start_seconds = ax_now_seconds();
-    if (!send_spikes(plan, &group->calendar) ||
+    if (!send_spikes(plan, &group->calendar) || !send_injected(plan, index, &group->calendar) ||
         !ax_make_batch(ax_calendar_open(&group->calendar, plan->first_step), plan->first_step,
                        (int32_t)(plan->end_step - plan->first_step), &group->layout,
                        &group->scratch, buffer))
@@ -210,7 +228,8 @@ static axil_status report_progress(axil_sim *sim, progress_mark *last, axil_erro
 static axil_status run_periods(axil_sim *sim, int64_t until_step, axil_error **err)
 {
     progress_mark last_progress = {.seconds = -INFINITY};
-    /* A batch left by a cancelled run is made again, since this run may end inside it. */
+    /* A batch left by a cancelled run is made again, since this run may end inside it, and weights
+     * and events may have changed. */
     bool is_prepared = false;
     while (sim->step < until_step) {
         int64_t end_step = period_end(sim, sim->step, until_step);

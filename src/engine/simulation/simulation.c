@@ -126,6 +126,7 @@ static axil_status return_to_start(axil_sim *sim, axil_error **err)
     sim->step = sim->n_given_sent = sim->n_unsent = sim->period_events = 0;
     sim->clock_ms = 0;
     sim->totals = (ax_totals){0};
+    ax_injected_clear(&sim->injected);
     ax_held_spikes_clear(&sim->held);
     ax_queue_clear(&sim->spikes);
     ax_queue_clear(&sim->samples);
@@ -233,6 +234,7 @@ void axil_sim_destroy(axil_sim *sim)
     ax_queue_clear(&sim->spikes);
     ax_queue_clear(&sim->samples);
     ax_held_spikes_clear(&sim->held);
+    ax_injected_clear(&sim->injected);
     free(sim->unsent);
     ax_arena_release(&sim->arena);
     axil_model_destroy((axil_model *)sim->model);

@@ -3,6 +3,7 @@
 #define AX_ENGINE_SIMULATION_SIMULATION_H
 
 #include "engine/events/batch.h"
+#include "engine/events/injected.h"
 #include "engine/simulation/held.h"
 #include "engine/simulation/queue.h"
 #include "support/pool.h"
@@ -84,6 +85,7 @@ struct axil_sim {
     int64_t n_given_sent;    /* Given spikes that the calendars have had. */
     ax_unsent_spike *unsent; /* Fired spikes that they have not. */
     int64_t n_unsent, unsent_capacity;
+    ax_injected injected;     /* Events that the calendars have not had. */
     ax_held_spikes held;      /* Those that a later period could still precede. */
     ax_queue spikes, samples; /* For the caller. A sample is a row of all traces. */
 
