@@ -1,0 +1,96 @@
+"""Moves a simulation's samples and spikes into arrays, and holds them until they are handed out."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._compiled import Compiled
+from ._library import Handle, SpikeArrays, function
+from .result import Result, _spike_rows
+
+# A run that is meant to be stopped may name a time whose samples would never fit.
+_MOST_BYTES_AHEAD = 1 << 30
+
+
+class _Rows:
+    """Columns that one of the library's queues fills. An interrupt at any point loses no row."""
+
+    def __init__(self, empty: list[NDArray[Any]], waiting: Callable[[], int], take: Callable[..., Any]) -> None:
+        self._empty = self._columns = empty
+        self._waiting = waiting
+        self._take = take
+        self._count = 0
+
+    def reserve(self, more: int) -> None:
+        if self._count + more > len(self._columns[0]):
+            capacity = self._count + max(more, self._count)
+            grown = [np.empty((capacity, *column.shape[1:]), column.dtype) for column in self._columns]
+            for new, old in zip(grown, self._columns, strict=True):
+                new[: self._count] = old[: self._count]
+            self._columns = grown
+
+    def fill(self) -> None:
+        more = self._waiting()
+        if more == 0:
+            return
+        self.reserve(more)
+        end = self._count + more
+        try:
+            self._take(more, *[column[self._count :].ctypes.data for column in self._columns])
+            self._count = end
+        except BaseException:
+            self._count = end - self._waiting()
+            raise
+
+    def columns(self) -> list[NDArray[Any]]:
+        self.fill()
+        return [column[: self._count] for column in self._columns]
+
+    def clear(self) -> None:
+        self._count, self._columns = 0, self._empty
+
+
+class Collector:
+    """Samples go straight to their final array as the run goes, so that the library never holds many."""
+
+    def __init__(self, simulation: Handle, model: Compiled) -> None:
+        pointer = simulation.pointer
+
+        def take_spikes(count: int, time_ms: int, population: int, cell: int, detector: int) -> None:
+            arrays = SpikeArrays(capacity=count, time_ms=time_ms, population=population, cell=cell, detector=detector)
+            function("axil_sim_take_spikes")(pointer, arrays)
+
+        self._model = model
+        self._samples = _Rows(
+            [np.empty(0), np.empty((0, len(model.traces)))],
+            lambda: function("axil_sim_sample_count")(pointer),
+            lambda *arguments: function("axil_sim_take_samples")(pointer, *arguments),
+        )
+        self._spikes = _Rows(
+            [np.empty(0, kind) for kind in (np.float64, np.int32, np.int64, np.int32)],
+            lambda: function("axil_sim_spike_count")(pointer),
+            take_spikes,
+        )
+
+    def expect(self, duration_ms: float, dt_ms: float) -> None:
+        """Makes room for a run's samples."""
+        if self._model.traces and duration_ms > 0:
+            interval_ms = max(float(np.floor(self._model.sample_ms / dt_ms + 0.5)), 1) * dt_ms
+            most = _MOST_BYTES_AHEAD / (8 * (len(self._model.traces) + 1))
+            self._samples.reserve(int(min(duration_ms / interval_ms, most)) + 3)
+
+    def take_samples(self) -> None:
+        self._samples.fill()
+
+    def result(self, report: dict[str, Any]) -> Result:
+        time_ms, values = self._samples.columns()
+        spike_ms, population, cell, detector = self._spikes.columns()
+        populations, detectors = np.array(self._model.populations, str), np.array(self._model.detectors, str)
+        spikes = _spike_rows(spike_ms, populations[population], cell, detectors[detector])
+        return Result(time_ms, dict(zip(self._model.traces, values.T, strict=True)), spikes, report, self._model.files)
+
+    def clear(self) -> None:
+        self._samples.clear()
+        self._spikes.clear()

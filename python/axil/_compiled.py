@@ -1,0 +1,94 @@
+"""A model as the library holds it: checked, immutable, and shared by simulations."""
+
+from __future__ import annotations
+
+import ctypes
+import inspect
+import os
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+from . import _library
+from ._library import Handle, ModelOptions, call, function
+from ._tables import Table
+from ._values import c_text
+from .errors import ModelWarning
+
+
+def _stamp(path: str) -> tuple[int, ...] | None:
+    try:
+        facts = os.stat(path)
+    except OSError:
+        return None
+    return facts.st_ino, facts.st_size, facts.st_mtime_ns
+
+
+def _callers_stack_level() -> int:
+    level, frame = 0, inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == __package__:
+        level, frame = level + 1, frame.f_back
+    return level
+
+
+def read_file(path: str, mechanisms: list[str]) -> Handle:
+    paths = (ctypes.c_char_p * len(mechanisms))(*map(os.fsencode, mechanisms))
+    options = ModelOptions(mechanisms=paths, n_mechanisms=len(mechanisms))
+    return Handle("axil_model_load", "axil_model_destroy", os.fsencode(path), options)
+
+
+def read_text(text: bytes, tables: Mapping[str, Table], threads: int) -> Handle:
+    if not tables:
+        return Handle("axil_model_parse", "axil_model_destroy", text, None, ModelOptions(threads=threads))
+    copies = Handle("axil_tables_create", "axil_tables_destroy")
+    try:
+        for name, table in tables.items():
+            for column, values in table.items():
+                names = c_text(name, "a table's name"), c_text(column, "a column's name")
+                call("axil_tables_add", copies.pointer, *names, values.ctypes.data, len(values))
+        options = ModelOptions(threads=threads, tables=copies.pointer)
+        return Handle("axil_model_parse", "axil_model_destroy", text, None, options)
+    finally:
+        copies.close()
+
+
+class Compiled:
+    """The library's model, with what Python needs to know of it. `data` is the source of `text`."""
+
+    def __init__(self, handle: Handle, data: dict[str, Any], text: bytes, origin: str | None = None) -> None:
+        self.handle = handle
+        self._text = text
+        self.tstop_ms: float = function("axil_model_tstop_ms")(handle.pointer)
+        self.sample_ms = float(data["run"].get("sample", 0))
+        self.populations = self._list(_library.POPULATIONS)
+        self.detectors = self._list(_library.DETECTORS)
+        self.traces = self._list(_library.TRACES)
+        self.simulated = [name for name, population in data["populations"].items() if "cell" in population]
+        self.given = [name for name, population in data["populations"].items() if "cell" not in population]
+        self.files = [os.path.join(os.getcwd(), path) for path in self._list(_library.FILES)]
+        # A folder of mechanisms is watched by its listing, since results may be written there too.
+        self._folders = [path for path in data.get("mechanisms", []) if os.path.isdir(path)]
+        self._mod_files = self._list_mod_files()
+        self._stamps = {path: _stamp(path) for path in self._list(_library.FILES) if path != origin}
+        for message in self._list(_library.WARNINGS):
+            warnings.warn(message, ModelWarning, stacklevel=_callers_stack_level())
+
+    def _list(self, which: int) -> list[str]:
+        count = function("axil_model_count")(self.handle.pointer, which)
+        texts = (function("axil_model_text")(self.handle.pointer, which, i) for i in range(count))
+        return [os.fsdecode(text) if which == _library.FILES else text.decode(errors="replace") for text in texts]
+
+    def _list_mod_files(self) -> set[tuple[str, str]]:
+        folders = filter(os.path.isdir, self._folders)
+        return {(folder, name) for folder in folders for name in os.listdir(folder) if name.lower().endswith(".mod")}
+
+    def is_current(self, text: bytes) -> bool:
+        """Whether this is still the model of that text. Files that have since gone do not matter."""
+        return (
+            text == self._text
+            and all(_stamp(path) in (stamp, None) for path, stamp in self._stamps.items())
+            and self._list_mod_files() <= self._mod_files
+        )
+
+    def describe(self) -> dict[str, Any]:
+        return dict(_library.call_for_json("axil_model_describe", self.handle.pointer))

@@ -1,0 +1,119 @@
+"""The files that a model names, and saving a model beside its tables."""
+
+import contextlib
+import json
+import os
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from . import _csv
+from ._tables import Table
+from ._values import PathLike, absolute
+from .errors import InputError
+
+_LINE_WIDTH = 100
+
+
+def _objects(parent: Any) -> list[dict[str, Any]]:
+    members = parent.values() if isinstance(parent, dict) else parent if isinstance(parent, list) else ()
+    return [member for member in members if isinstance(member, dict)]
+
+
+def path_slots(data: dict[str, Any]) -> Iterator[tuple[Any, Any]]:
+    """The container and key of every path. What is malformed is left for the library to report."""
+    keyed = [(cell.get("morphology"), "file") for cell in _objects(data.get("cells"))]
+    keyed += [(population, "spikes") for population in _objects(data.get("populations"))]
+    keyed += [(projection.get("rule"), "file") for projection in _objects(data.get("projections"))]
+    for parent, key in keyed:
+        if isinstance(parent, dict) and isinstance(parent.get(key), str) and parent[key]:
+            yield parent, key
+    mechanisms = data.get("mechanisms")
+    if isinstance(mechanisms, list):
+        yield from ((mechanisms, i) for i, path in enumerate(mechanisms) if isinstance(path, str) and path)
+
+
+def make_paths_absolute(data: dict[str, Any], tables: Collection[str], folder: PathLike = ".") -> None:
+    for parent, key in path_slots(data):
+        if parent[key] not in tables:
+            parent[key] = absolute(parent[key], "a file's name", folder)
+
+
+def _identity(path: PathLike) -> tuple[int, int] | None:
+    try:
+        facts = os.stat(path)
+    except OSError:
+        return None
+    return facts.st_dev, facts.st_ino
+
+
+def one_of(paths: Iterable[PathLike]) -> Callable[[PathLike], bool]:
+    """A test for being one of these files, by identity so that no link or spelling hides one."""
+    identities = {_identity(path) for path in paths} - {None}
+    return lambda path: _identity(path) in identities
+
+
+def _relative(path: str, folder: Path) -> str:
+    """Relative, so that a project can be moved; but not by way of the root."""
+    real = Path(path).parent.resolve() / Path(path).name
+    return os.path.relpath(real, folder) if os.path.commonpath([real, folder]) != real.anchor else str(real)
+
+
+def _layout(value: Any, indent: str = "") -> str:
+    """JSON in which what is short, or only numbers, stays on one line."""
+    line = json.dumps(value, ensure_ascii=False)
+    if not isinstance(value, dict | list) or len(indent) + len(line) <= _LINE_WIDTH:
+        return line
+    inner = indent + "  "
+    if isinstance(value, dict):
+        members = [f"{inner}{_layout(key)}: {_layout(item, inner)}" for key, item in value.items()]
+    elif all(isinstance(item, int | float) for item in value):
+        return line
+    else:
+        members = [inner + _layout(item, inner) for item in value]
+    return line[0] + "\n" + ",\n".join(members) + "\n" + indent + line[-1]
+
+
+def _table_path(model_path: Path, name: str, is_taken: Callable[[Path], bool]) -> Path:
+    stem = model_path.stem + "." + re.sub(r"[^\w.-]", "_", Path(name).stem)
+    path, copy = model_path.with_name(f"{stem}.csv"), 1
+    while is_taken(path):
+        copy += 1
+        path = model_path.with_name(f"{stem}.{copy}.csv")
+    return path
+
+
+def _is_index(name: str, column: Any) -> bool:
+    return name in ("source", "cell", "site") and bool(np.all(column == np.floor(column)))
+
+
+def save_model(data: dict[str, Any], tables: Mapping[str, Table], path: Path) -> None:
+    """Writes a model whose paths are absolute. `data` is changed to what the file holds."""
+    slots = list(path_slots(data))
+    inputs = [Path(parent[key]) for parent, key in slots if parent[key] not in tables]
+    inputs += [file for folder in inputs if folder.is_dir() for file in folder.glob("*.[mM][oO][dD]")]
+    is_input = one_of(inputs)
+    if is_input(path):
+        raise InputError(f"{path}: the model reads this file; expected another path to save it under")
+    if path.is_dir():
+        raise InputError(f"{path}: is a folder; expected the path of a model file")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    folder = path.parent.resolve()
+
+    table_paths: dict[str, Path] = {}
+    for parent, key in slots:
+        name = parent[key]
+        if name in tables and name not in table_paths:
+            table_paths[name] = _table_path(path, name, lambda file: is_input(file) or file in table_paths.values())
+        parent[key] = table_paths[name].name if name in tables else _relative(name, folder)
+
+    # Nothing is replaced until everything is written.
+    with contextlib.ExitStack() as files:
+        files.enter_context(_csv.replacing(path)).write(_layout(data) + "\n")
+        for name, table_path in table_paths.items():
+            table = tables[name]
+            formats = ["%d" if _is_index(*column) else "%r" for column in table.items()]
+            _csv.write(files.enter_context(_csv.replacing(table_path)), list(table), formats, list(table.values()))

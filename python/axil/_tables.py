@@ -1,0 +1,52 @@
+"""Connections and spike trains as columns of doubles, which stand in for CSV files."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ._values import Floats, c_text, vector
+from .errors import InputError
+
+Table: TypeAlias = Mapping[str, Floats]
+
+
+def has_columns(value: Any) -> bool:
+    return hasattr(value, "keys") or bool(getattr(getattr(value, "dtype", None), "names", None))
+
+
+def columns_of(value: Any, place: str) -> dict[str, Any]:
+    """The columns of a dict, a pandas table or a structured array."""
+    if not has_columns(value):
+        raise InputError(f"{place}: is a {type(value).__name__}; expected arrays by column name, or a CSV file's path")
+    return {name: value[name] for name in (value.keys() if hasattr(value, "keys") else value.dtype.names)}
+
+
+def _frozen_copy(values: Any, place: str) -> Floats:
+    column = vector(values, place)
+    if not isinstance(values, list) and np.may_share_memory(column, values):
+        column = column.copy()
+    column.flags.writeable = False
+    return column
+
+
+def make_table(value: Any, place: str) -> Table:
+    table = {}
+    for name, values in columns_of(value, place).items():
+        c_text(name, f"{place}: a column's name")
+        table[str(name)] = _frozen_copy(values, f"{place}.{name}")
+    if not table:
+        raise InputError(f"{place}: has no columns; expected arrays by column name")
+    if len({len(column) for column in table.values()}) > 1:
+        lengths = ", ".join(f"{name} has {len(column)}" for name, column in table.items())
+        raise InputError(f"{place}: {lengths} values; expected columns of one length")
+    return table
+
+
+def table_of_trains(trains: Any, place: str) -> tuple[Table, int]:
+    """The spikes of a list of trains, and the number of trains."""
+    if not isinstance(trains, Iterable):
+        raise InputError(f"{place}: is {trains!r}; expected a list of spike trains, such as [[1, 2.5], [4]]")
+    times = [vector(train, f"{place}[{i}]") for i, train in enumerate(trains)]
+    cells = np.repeat(np.arange(len(times)), np.array([len(train) for train in times], dtype=np.intp))
+    return make_table({"time": np.concatenate([np.empty(0), *times]), "cell": cells}, place), len(times)

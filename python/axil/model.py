@@ -1,0 +1,341 @@
+"""Models, in the words of the model file."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _compiled, _files, _tables
+from ._cell import Cell, Region
+from ._values import (
+    Floats,
+    Index,
+    Number,
+    PathLike,
+    Paths,
+    absolute,
+    absolute_paths,
+    counted,
+    given,
+    is_path,
+    listed,
+    new_name,
+    only,
+    plain,
+    to_json,
+    whole,
+)
+from .errors import InputError
+
+_OPTIONAL_KEYS = ("mechanisms", "globals", "cells", "projections", "record")
+
+
+class Model:
+    """What to simulate: cell types, populations, projections and recordings.
+
+    Keywords are the keys of the model file, and units are NEURON's. A model is checked as a whole when a
+    `Simulation` is made of it, or by `describe`.
+    """
+
+    def __init__(
+        self, tstop: Number, *, mechanisms: Paths = (), globals: Mapping[str, Any] | None = None, **run: Any
+    ) -> None:
+        """Starts a model that lasts `tstop` ms.
+
+        `mechanisms` are .mod files or folders of them, and `globals` their shared values, as {"kdr": {"q10": 2.3}}.
+        The other keywords are run settings: dt, sample, celsius, v_init, method, tables, v_limit, merge_synapses,
+        seed and self_event_room.
+        """
+        self._data: dict[str, Any] = {
+            "format": 1,
+            "run": given("run", tstop=tstop, **run),
+            "mechanisms": absolute_paths(mechanisms, "mechanisms"),
+            "globals": plain(globals or {}, "globals"),
+            "cells": {},
+            "populations": {},
+            "projections": [],
+            "record": {},
+        }
+        # A table is never changed or replaced, so the model's text alone tells whether the model has changed.
+        self._tables: dict[str, _tables.Table] = {}
+        self._origin: str | None = None
+        self._compiled: _compiled.Compiled | None = None
+
+    @classmethod
+    def load(cls, path: PathLike, mechanisms: Paths = ()) -> Model:
+        """Reads and checks a model file. `mechanisms` are .mod files or folders besides the file's own."""
+        origin, more = absolute(path, "path"), absolute_paths(mechanisms, "mechanisms")
+        handle = _compiled.read_file(origin, more)
+        model = cls(0)
+        model._data = json.loads(Path(origin).read_bytes())
+        _files.make_paths_absolute(model._data, (), Path(origin).parent)
+        model.mechanisms.extend(more)
+        model._origin = origin
+        data = model._contents()
+        model._compiled = _compiled.Compiled(handle, data, to_json(data), origin)
+        return model
+
+    @classmethod
+    def from_dict(
+        cls, data: Mapping[str, Any], tables: Mapping[str, Any] | None = None, folder: PathLike | None = None
+    ) -> Model:
+        """Copies the contents of a model file, whose paths are relative to `folder` or the working directory.
+
+        `tables` stand in for the CSV files of the same names: {"edges.csv": {"source": array, "cell": array}}.
+        """
+        if not isinstance(data, Mapping):
+            raise InputError(f"data: is a {type(data).__name__}; expected a dict, as a model file holds")
+        model = cls(0)
+        model._data = plain(data, "")
+        named = {parent[key] for parent, key in _files.path_slots(model._data)}
+        for name, table in (tables or {}).items():
+            if plain(name, "tables") not in named:
+                raise InputError(
+                    f"tables: the model names no file {name!r}; it names {listed(sorted(named)) or 'none'}"
+                )
+            model._tables[os.fspath(name)] = _tables.make_table(table, f"tables[{name!r}]")
+        _files.make_paths_absolute(model._data, model._tables, absolute(folder or ".", "folder"))
+        return model
+
+    def to_dict(self) -> dict[str, Any]:
+        """A copy of the model as a model file holds it, with absolute paths. Arrays stay in `tables`."""
+        data: dict[str, Any] = plain(self._contents(), "")
+        _files.make_paths_absolute(data, self._tables)
+        return data
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Writes a model file, and its arrays as CSV files beside it. Other files are referred to, not copied.
+
+        The file that the model was loaded from is replaced only with `overwrite`, and those that it reads never are.
+        """
+        target = Path(absolute(path, "path"))
+        if self._origin and not overwrite and _files.one_of([self._origin])(target):
+            raise InputError(f"{path}: the model was loaded from this file; expected another path, or overwrite=True")
+        _files.save_model(self.to_dict(), self._tables, target)
+
+    def describe(self) -> dict[str, Any]:
+        """Checks the model, and lists its cell types, sections, populations and projections as `axil inspect` does."""
+        return self._compile().describe()
+
+    @property
+    def run(self) -> dict[str, Any]:
+        """The run settings, to read or change: `model.run["tstop"] = 200`."""
+        return self._object("run")
+
+    @property
+    def globals(self) -> dict[str, Any]:
+        """Values that all instances of a mechanism share: `model.globals["kdr"] = {"q10": 2.3}`."""
+        return self._object("globals")
+
+    @property
+    def mechanisms(self) -> list[Any]:
+        """The .mod files and folders, to read or change."""
+        return self._list("mechanisms")
+
+    @property
+    def cells(self) -> Mapping[str, Cell]:
+        """The cell types by name."""
+        return MappingProxyType({name: Cell(name, data) for name, data in self._object("cells").items()})
+
+    @property
+    def populations(self) -> dict[str, Any]:
+        """The populations by name, to read or change: `model.populations["cells"]["count"] = 100`."""
+        return self._object("populations")
+
+    @property
+    def projections(self) -> list[Any]:
+        """The projections in order, to read or change: `model.projections[0]["weight"] = 0.02`."""
+        return self._list("projections")
+
+    @property
+    def records(self) -> dict[str, Any]:
+        """The recordings by name, to read or change: `model.records.clear()`."""
+        return self._object("record")
+
+    @property
+    def tables(self) -> Mapping[str, Mapping[str, Floats]]:
+        """Read-only arrays of connections and spikes, by the file names that they have in `to_dict`."""
+        return MappingProxyType({name: MappingProxyType(table) for name, table in self._used_tables().items()})
+
+    def cell(
+        self,
+        name: str,
+        *,
+        file: PathLike | None = None,
+        drop: Region | None = None,
+        segments: Mapping[str, Number] | None = None,
+    ) -> Cell:
+        """Adds a cell type, and returns it to be given sections, membrane and point processes.
+
+        `file` is an SWC or ASC reconstruction, and `drop` a region to remove from it. `segments` is the rule that
+        cuts sections: {"max_length": 20} by default, {"chunk": 40} or {"d_lambda": 0.1}.
+        """
+        name = new_name(name, self._object("cells"), "cells")
+        place = f"cells.{name}.morphology"
+        path = None if file is None else absolute(file, f"{place}.file")
+        morphology = given(place, file=path, drop=drop, segments=segments)
+        data = self._object("cells")[name] = {"morphology": morphology} if morphology else {}
+        return Cell(name, data)
+
+    def population(
+        self,
+        name: str,
+        *,
+        cell: str | Cell | Sequence[str | Cell] | None = None,
+        count: Index | None = None,
+        spikes: Any = None,
+    ) -> None:
+        """Adds `count` simulated cells of the type `cell` (or of several types in turn), or given spike trains.
+
+        `spikes` is a list with an array of times for each source; or columns, as {"time": array, "cell": array};
+        or a CSV file's path. With columns, `count` defaults to the highest cell and those below it.
+        """
+        name = new_name(name, self.populations, "populations")
+        place = f"populations.{name}"
+        if isinstance(cell, list | tuple):
+            cell = [item.name if isinstance(item, Cell) else item for item in cell]
+        entry = given(place, cell=cell.name if isinstance(cell, Cell) else cell, count=count)
+        if is_path(spikes):
+            entry["spikes"] = absolute(spikes, f"{place}.spikes")
+        elif spikes is not None:
+            entry |= self._spike_trains(spikes, count, place)
+        self.populations[name] = entry
+
+    def projection(
+        self,
+        from_: str,
+        to: str,
+        *,
+        target: str,
+        rule: str | Mapping[str, Any] | None = None,
+        edges: Any = None,
+        weight: ArrayLike | None = None,
+        delay: ArrayLike | None = None,
+        detector: str | None = None,
+    ) -> int:
+        """Connects a population to the synapses labelled `target` in another, and returns the projection's index.
+
+        `rule` is "all", "one_to_one" or {"shift": k}. In its place, `edges` is a CSV file's path, or columns with a
+        value for each connection: "source" and "cell", and optionally "site", "weight" and "delay". Beside
+        columns, `weight` and `delay` may be arrays too. `detector` chooses among the source's detectors.
+        """
+        index = len(self.projections)
+        place = f"projections[{index}]"
+        if (rule is None) == (edges is None):
+            raise InputError(f"{place}: has {'neither' if rule is None else 'both'} of rule and edges; expected one")
+        values = {"weight": weight, "delay": delay}
+        arrays = {key: value for key, value in values.items() if np.ndim(value) > 0}  # type: ignore[arg-type]
+        entry = given(place, **{"from": from_}, to=to, target=target, rule=rule, detector=detector)
+        entry |= given(place, **{key: value for key, value in values.items() if key not in arrays})
+        if edges is not None and not is_path(edges):
+            entry["rule"] = {"file": self._edge_table(edges, arrays, index)}
+        elif arrays:
+            raise InputError(f"{place}.{next(iter(arrays))}: is an array; expected one number, or edges as columns")
+        elif edges is not None:
+            entry["rule"] = {"file": edges}
+        if isinstance(entry["rule"], dict) and "file" in entry["rule"] and (edges is None or is_path(edges)):
+            entry["rule"]["file"] = absolute(entry["rule"]["file"], f"{place}.rule.file")
+        self.projections.append(entry)
+        return index
+
+    def record(
+        self,
+        name: str,
+        *,
+        population: str | None = None,
+        cell: Index | None = None,
+        at: str | None = None,
+        of: str | None = None,
+        site: Index | None = None,
+        variable: str | None = None,
+    ) -> None:
+        """Records a trace called `name` from one cell, by default the first of the only simulated population.
+
+        `at` is a site, where `variable` may be "v" (the default), "hh.m", "cai" and so on. In its place, `of` is a
+        label of point processes, with a `variable` such as "g" and the index of a `site`.
+        """
+        name = new_name(name, self.records, "record")
+        place = f"record.{name}"
+        if population is None:
+            population = only([key for key, it in self.populations.items() if "cell" in it], "simulated cells", place)
+        self.records[name] = given(place, population=population, cell=cell, at=at, of=of, site=site, variable=variable)
+
+    def __repr__(self) -> str:
+        data = self._data
+        parts = [f"{data.get('run', {}).get('tstop')} ms", counted(len(data.get("cells", ())), "cell type")]
+        parts.append(f"populations {listed(data['populations'])}" if data.get("populations") else "0 populations")
+        parts += [
+            counted(len(data.get("projections", ())), "projection"),
+            counted(len(data.get("record", ())), "trace"),
+        ]
+        return f"<axil.Model: {'; '.join(parts)}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_compiled": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        for table in self._tables.values():
+            for column in table.values():
+                column.flags.writeable = False
+
+    def _object(self, key: str) -> dict[str, Any]:
+        part: dict[str, Any] = self._data.setdefault(key, {})
+        return part
+
+    def _list(self, key: str) -> list[Any]:
+        part: list[Any] = self._data.setdefault(key, [])
+        return part
+
+    def _contents(self) -> dict[str, Any]:
+        return {key: part for key, part in self._data.items() if key not in _OPTIONAL_KEYS or part not in ({}, [])}
+
+    def _used_tables(self) -> dict[str, _tables.Table]:
+        named = {parent[key] for parent, key in _files.path_slots(self._data)}
+        return {name: table for name, table in self._tables.items() if name in named}
+
+    def _add_table(self, stem: str, table: _tables.Table) -> str:
+        name, copy = f"{stem}.csv", 1
+        while name in self._tables:
+            copy += 1
+            name = f"{stem}-{copy}.csv"
+        self._tables[name] = table
+        return name
+
+    def _edge_table(self, edges: Any, arrays: dict[str, Any], index: int) -> str:
+        place = f"projections[{index}].edges"
+        columns = _tables.columns_of(edges, place)
+        for key in arrays:
+            if key in columns:
+                raise InputError(f"{place}: {key} is both a column and an array beside them; expected one")
+        return self._add_table(f"edges-{index}", _tables.make_table(columns | arrays, place))
+
+    def _spike_trains(self, spikes: Any, count: Index | None, place: str) -> dict[str, Any]:
+        wanted = None if count is None else whole(count, f"{place}.count")
+        if _tables.has_columns(spikes):
+            table = _tables.make_table(spikes, f"{place}.spikes")
+            n_trains = int(np.max(table.get("cell", []), initial=0)) + 1 if wanted is None else wanted
+        else:
+            table, n_trains = _tables.table_of_trains(spikes, f"{place}.spikes")
+            if wanted not in (None, n_trains):
+                raise InputError(f"{place}.count: is {wanted}; expected the number of spike trains, {n_trains}")
+            # Silent trains are there to be injected into, and an empty table would draw a warning.
+            if len(table["time"]) == 0:
+                return {"spikes": [[] for _ in range(n_trains)]}
+        return {"spikes": self._add_table(f"spikes-{len(self.populations)}", table), "count": n_trains}
+
+    def _compile(self, threads: int = 0) -> _compiled.Compiled:
+        data = self._contents()
+        text = to_json(data)
+        compiled = self._compiled
+        if compiled is None or not compiled.is_current(text):
+            compiled = _compiled.Compiled(_compiled.read_text(text, self._used_tables(), threads), data, text)
+            self._compiled = compiled
+        return compiled
