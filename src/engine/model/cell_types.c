@@ -39,7 +39,8 @@ static axil_status find_recorded_cell(const ax_compiler *compiler, const ax_reco
     *type = population->cell_types[spec->cell % population->n_cell_types];
     trace->cell = population->first_cell + spec->cell;
     trace->name = ax_arena_text(&compiler->model->arena, spec->name);
-    return trace->name ? AXIL_OK : ax_out_of_memory(compiler->err);
+    trace->variable = ax_arena_text(&compiler->model->arena, spec->variable.name);
+    return trace->name && trace->variable ? AXIL_OK : ax_out_of_memory(compiler->err);
 }
 
 static axil_status assign_records(ax_compiler *compiler, type_task *tasks)

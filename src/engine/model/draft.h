@@ -3,6 +3,7 @@
 #ifndef AX_ENGINE_MODEL_DRAFT_H
 #define AX_ENGINE_MODEL_DRAFT_H
 
+#include "engine/model/membrane.h"
 #include "engine/model/names.h"
 #include "engine/model/naming.h"
 #include "engine/model/parameters.h"
@@ -75,6 +76,7 @@ typedef struct ax_reference {
     ax_observable observable; /* With an instance, its `mechanism` is a catalogue id. */
     ax_draft_instance *instance;
     bool is_fixed;
+    const char *unit; /* NULL if it has none. */
 } ax_reference;
 
 typedef struct ax_draft_mechanism {

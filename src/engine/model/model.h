@@ -16,6 +16,7 @@ typedef struct ax_cell_type {
     int32_t n_compartments;
     const int32_t *detector_label; /* For each detector, then each emitter: an AXIL_DETECTORS. */
     const struct ax_cell_naming *naming; /* Sections and labels, for people. */
+    const struct ax_membrane *membrane;
 } ax_cell_type;
 
 /* Writes a node's site, such as "dend[3](0.25)". */
@@ -69,12 +70,27 @@ typedef struct ax_given_spike {
     int32_t source;
 } ax_given_spike;
 
+typedef enum {
+    AX_UNCHANGING,
+    AX_CM,        /* At the node `index`. */
+    AX_ION_VALUE, /* The initial value of the field `column` at the node `index`. */
+    AX_PARAMETER, /* `column` of a mechanism, in the instance `index` or, for a leak, that node. */
+    AX_GLOBAL     /* `column` of a mechanism. */
+} ax_constant_kind;
+
+/* Names a value that stays as it is during a run, and that a simulation may change in between. */
+typedef struct ax_constant {
+    ax_constant_kind kind;
+    int32_t mechanism_id, column, index;
+} ax_constant;
+
 typedef struct ax_trace {
     const char *name, *variable;
     const char *unit; /* NULL if it has none. */
-    int32_t cell; /* Among all simulated cells. */
+    int32_t cell;     /* Among all simulated cells. */
     bool is_constant;
     double constant;
+    ax_constant source; /* Of the constant. */
     ax_observable observable;
 } ax_trace;
 

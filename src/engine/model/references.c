@@ -129,6 +129,7 @@ axil_status ax_bind_references(const ax_draft *cell)
     for (int32_t i = 0; i < cell->n_records; i++) {
         ax_trace *trace = cell->records[i].trace;
         trace->observable = bound(cell, &cell->records[i].reference);
+        trace->unit = cell->records[i].reference.unit;
         trace->is_constant = trace->observable.mechanism == AX_FIXED_VALUE;
         trace->constant = trace->observable.value;
     }

@@ -7,6 +7,9 @@
 
 enum { NAME_BYTES = 128 };
 
+static const char *const ion_units[AX_SLOPE] = {
+    [AX_REVERSAL] = "mV", [AX_INSIDE] = "mM", [AX_OUTSIDE] = "mM", [AX_CURRENT] = "mA/cm2"};
+
 /* Everything that has a value at a place is offered to a search, so that one list serves to find
  * the variable and, if that fails, to suggest another. */
 typedef struct variable_search {
@@ -33,7 +36,8 @@ static void suggest(variable_search *search, const char *mechanism, const char *
 }
 
 /* True if this is the first to match. `mechanism` is NULL for a bare name. */
-static bool offer(variable_search *search, const char *mechanism, const char *variable)
+static bool offer(variable_search *search, const char *mechanism, const char *variable,
+                  const char *unit)
 {
     if (search->is_suggesting)
         suggest(search, mechanism, variable);
@@ -46,6 +50,8 @@ static bool offer(variable_search *search, const char *mechanism, const char *va
     }
     bool is_first = !search->is_found && strcmp(rest, variable) == 0;
     search->is_found |= is_first;
+    if (is_first)
+        search->out->unit = unit;
     return is_first;
 }
 
@@ -60,22 +66,23 @@ static void offer_instance(variable_search *search, const ax_mechanism *mechanis
     const char *prefix = mechanism->is_point ? NULL : mechanism->name;
     for (int32_t i = 0; i < mechanism->n_variables; i++) {
         const ax_variable *variable = &mechanism->variables[i];
-        if (offer(search, prefix, variable->name))
+        if (offer(search, prefix, variable->name, variable->unit))
             *search->out = (ax_reference){
                 .observable = {.mechanism = mechanism->id, .column = variable->column},
                 .instance = instance,
                 .is_fixed = variable->is_fixed,
+                .unit = variable->unit,
             };
     }
     for (int32_t i = 0; i < mechanism->n_parameters; i++) {
         const ax_parameter *parameter = &mechanism->parameters[i];
         if (parameter->role == AX_GIVEN &&
-            (offer(search, prefix, parameter->name) ||
-             (parameter->alias && offer(search, prefix, parameter->alias))))
+            (offer(search, prefix, parameter->name, parameter->unit) ||
+             (parameter->alias && offer(search, prefix, parameter->alias, parameter->unit))))
             find_constant(search, ax_parameter_of(search->cell, mechanism, instance, i));
     }
     for (int32_t i = 0; i < mechanism->n_globals; i++) {
-        if (offer(search, prefix, mechanism->globals[i].name))
+        if (offer(search, prefix, mechanism->globals[i].name, mechanism->globals[i].unit))
             find_constant(search, mechanism->global_values[i]);
     }
 }
@@ -100,21 +107,21 @@ static void offer_membrane(variable_search *search, ax_segment segment, int32_t 
     const ax_catalogue *catalogue = cell->catalogue;
     const ax_draft_section *section = &cell->sections[segment.section];
     int32_t node = section->first_node + segment.index;
-    if (offer(search, NULL, "v"))
+    if (offer(search, NULL, "v", "mV"))
         search->out->observable = (ax_observable){.mechanism = AX_VOLTAGE, .index = voltage_node};
     for (int32_t id = 0; !search->is_found && id < catalogue->n_mechanisms; id++) {
         const ax_draft_mechanism *use = &cell->mechanisms[id];
         if (use->painted && use->painted[segment.section])
             offer_instance(search, catalogue->mechanisms[id], instance_at(use, node));
     }
-    if (offer(search, NULL, "cm"))
+    if (offer(search, NULL, "cm", "uF/cm2"))
         find_constant(search, ax_value_in(cell, section->cm_uF_per_cm2, segment));
-    if (offer(search, NULL, "diam"))
+    if (offer(search, NULL, "diam", "um"))
         find_constant(search, ax_geometry_of(cell, segment)->diameter_um);
     for (int32_t ion = 0; ion < catalogue->n_ions; ion++) {
         for (int32_t value = 0; value < AX_SLOPE && ax_is_ion_present(cell, ion, segment);
              value++) {
-            if (offer(search, NULL, catalogue->ions[ion].value_names[value]))
+            if (offer(search, NULL, catalogue->ions[ion].value_names[value], ion_units[value]))
                 search->out->observable =
                     (ax_observable){.mechanism = AX_FIELD,
                                     .index = node,

@@ -38,6 +38,30 @@ static void write_device_calls(ax_writer *out, const axil_sim *sim)
     ax_close_bracket(out, '}');
 }
 
+/* What it takes to label the results, even where the model is not at hand. */
+static void write_labels(ax_writer *out, const axil_model *model)
+{
+    ax_open_bracket(out, "populations", '[');
+    for (int32_t i = 0; i < model->n_populations; i++) {
+        if (model->populations[i].n_cell_types == 0)
+            continue;
+        ax_open_bracket(out, NULL, '{');
+        ax_write_text(out, "name", model->populations[i].name);
+        ax_write_count(out, "count", model->populations[i].count);
+        ax_close_bracket(out, '}');
+    }
+    ax_close_bracket(out, ']');
+    ax_open_bracket(out, "traces", '[');
+    for (int32_t i = 0; i < model->n_traces; i++) {
+        ax_open_bracket(out, NULL, '{');
+        ax_write_text(out, "name", model->traces[i].name);
+        ax_write_text(out, "variable", model->traces[i].variable);
+        ax_write_text(out, "unit", model->traces[i].unit);
+        ax_close_bracket(out, '}');
+    }
+    ax_close_bracket(out, ']');
+}
+
 static void write_report(ax_writer *out, const void *subject)
 {
     const axil_sim *sim = subject;
@@ -63,6 +87,7 @@ static void write_report(ax_writer *out, const void *subject)
         write_device_calls(out, sim);
     if (sim->gpu_problem)
         ax_write_text(out, "gpu_problem", axil_error_message(sim->gpu_problem));
+    write_labels(out, sim->model);
 }
 
 axil_status axil_sim_report(const axil_sim *sim, char **json, axil_error **err)
