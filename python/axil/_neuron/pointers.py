@@ -1,0 +1,80 @@
+"""Finds what a POINTER aims at, among the variables of its own cell."""
+
+import re
+from typing import Any
+
+from .hoc import class_of, reference, suffixed
+from .mechanisms import Mechanism
+from .problems import Problems
+from .trees import Branch, Cell
+
+# NEURON describes a reference as, for example, data_handle<double>{cont=hh m row=3/8 val=0.05}.
+_HANDLE = re.compile(r"\{(?:Node::field::Voltage|cont=(\w+) (\w+)\S*) row=\d+")
+_ELEMENT = re.compile(r"\[(\d+)")
+
+
+class Pointers:
+    """`places` gives the label and site of each of the cell's point processes, by its name in hoc."""
+
+    def __init__(self, cell: Cell, places: dict[str, tuple[str, int]], problems: Problems) -> None:
+        self._cell, self._places, self._problems = cell, places, problems
+        self._searched: set[tuple[str, str]] = set()
+        self._targets: dict[str, dict[str, Any]] = {}
+
+    def of_point(self, mechanism: Mechanism, point: Any) -> dict[str, Any]:
+        found = {name: self._target(point, name, point) for name in mechanism.pointers}
+        return {name: target for name, target in found.items() if target}
+
+    def of_density(self, mechanism: Mechanism, branch: Branch) -> dict[str, Any]:
+        found = {}
+        for name in mechanism.pointers:
+            targets = [self._target(s, suffixed(name, mechanism.name), s) for s in branch.segments]
+            sites = [branch.site(segment.x) for segment in branch.segments]
+            variable = targets[0].get("variable")
+            if targets == [{"at": site, "variable": variable} for site in sites]:
+                found[name] = {"variable": variable}
+            elif targets.count(targets[0]) < len(targets):
+                cause = f"the POINTER {name} of {mechanism.name}, which aims elsewhere from each segment"
+                self._problems.add(cause, branch.section)
+            elif targets[0]:
+                found[name] = targets[0]
+        return found
+
+    def _target(self, owner: Any, name: str, place: Any) -> dict[str, Any]:
+        """Empty if the pointer is not set, which Axil refuses if the mechanism uses it."""
+        try:
+            text = str(reference(owner, name))
+        except (AttributeError, RuntimeError, ValueError):
+            return {}
+        if "nullptr" in text or text == "None":
+            return {}
+        if handle := _HANDLE.search(text):
+            element = _ELEMENT.search(handle[0])
+            self._search(handle[1] or "", (handle[2] or "v") + (f"[{element[1]}]" if element else ""))
+            if handle[0] in self._targets:
+                return self._targets[handle[0]]
+        self._problems.add(f"the POINTER {name}, which aims outside its own cell", place)
+        return {}
+
+    def _search(self, holder: str, variable: str) -> None:
+        """Notes every instance of one variable in the cell."""
+        if (holder, variable) in self._searched:
+            return
+        self._searched.add((holder, variable))
+        for point in self._cell.points:
+            if class_of(point) == holder:
+                label, site = self._places[point.hname()]
+                self._note(point, variable, {"of": label, "site": site, "variable": variable})
+        is_plain = holder in ("", "capacitance", "morphology") or holder.endswith("_ion")
+        name, ours = (variable, variable) if is_plain else (suffixed(variable, holder), f"{holder}.{variable}")
+        for branch in self._cell.branches:
+            for segment in branch.segments if holder else branch.section.allseg():
+                self._note(segment, name, {"at": branch.site(segment.x), "variable": ours})
+
+    def _note(self, owner: Any, name: str, target: dict[str, Any]) -> None:
+        try:
+            handle = _HANDLE.search(str(reference(owner, name)))
+        except AttributeError:
+            return
+        if handle:
+            self._targets.setdefault(handle[0], target)

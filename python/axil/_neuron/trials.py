@@ -1,0 +1,137 @@
+"""What shows only when NEURON runs. Each trial is made in a copy of the process."""
+
+import re
+from typing import Any
+
+from .hoc import Reply, class_of, in_copy, printed, read
+from .mechanisms import Catalogue
+from .problems import Problems
+
+_STEPS_COMPARED = 4
+
+
+def check_objects(h: Any, problems: Problems) -> None:
+    """Lists what takes part in a run besides sections, mechanisms and NetCons."""
+    solver = h.CVode()
+    if solver.active():
+        problems.add("CVode is active, and Axil takes fixed steps", kind="cvode")
+    if int(solver.queue_mode()) & 1:
+        problems.add("CVode.queue_mode, which moves events to steps", kind="cvode")
+    if h.secondorder == 1:
+        problems.add("secondorder = 1; Axil has 0 and 2", kind="secondorder")
+    if h.ParallelContext().nhost() > 1:
+        problems.add("a model that is spread over several MPI ranks")
+    for template, cause, kind in [
+        ("LinearMechanism", "a LinearMechanism", "linear_mechanisms"),
+        ("FInitializeHandler", "an FInitializeHandler, whose code Axil cannot run", "handlers"),
+        ("StateTransitionEvent", "a StateTransitionEvent, whose code Axil cannot run", "handlers"),
+    ]:
+        for thing in h.List(template):
+            problems.add(cause, thing, kind)
+    if "fstim" in printed(h.prstim):
+        problems.add("a stimulus made with fstim; use IClamp")
+
+
+def check_start(h: Any, v_init: float, points: list[Any], catalogue: Catalogue, problems: Problems) -> None:
+    """Lists what acts on the model as a run starts."""
+    played, queued, driven = in_copy(h, "initialise the model", lambda _: _watch_start(h, v_init, points, catalogue))
+    for vector in played:
+        problems.add("Vector.play", vector, "play")
+    if queued:
+        problems.add("events that were queued by hand after finitialize", kind="events")
+    # Played vectors and handlers set parameters too, and are listed already.
+    for place in driven if not played and not h.List("FInitializeHandler").count() else []:
+        problems.add("a parameter that follows another variable, as with target_var", place, "transfers")
+    if has_own_init(h) and not problems.ignores("init"):
+        plain, own = (in_copy(h, "run init()", lambda _, own=own: _first_steps(h, v_init, own)) for own in (0, 1))  # type: ignore[misc]
+        if plain != own:
+            cause = "hoc's init() or advance() does more than the standard one; if it sets parameters, call it first"
+            problems.add(cause, kind="init")
+
+
+def has_own_init(h: Any) -> bool:
+    return h.name_declared("init") == 1 and bool(h.name_declared("v_init"))
+
+
+def use_fixed_steps(h: Any) -> None:
+    if h.CVode().active():
+        dt = h.dt
+        h.CVode().active(0)
+        h.dt = dt
+
+
+def _watch_start(h: Any, v_init: float, points: list[Any], catalogue: Catalogue) -> tuple[list[str], bool, list[str]]:
+    def queued_events() -> set[str]:
+        return {line for line in printed(solver.print_event_queue).splitlines() if re.search("NetCon|HocEvent", line)}
+
+    solver = h.CVode()
+    before = queued_events() if h.t == 0 else set()
+    use_fixed_steps(h)
+    constants = {}
+    for name in {class_of(point) for point in points}:
+        mechanism = catalogue.use(name)
+        constants[name] = [key for key in mechanism.parameters if mechanism.code and not mechanism.assigns(key)]
+    values = [(point, key, read(point, key)) for point in points for key in constants[class_of(point)]]
+    solver.debug_event(1)
+    log = printed(lambda: h.finitialize(v_init)) + printed(solver.print_event_queue)
+    solver.debug_event(0)
+    queued = bool(before - queued_events())
+    h.finitialize(v_init + 0.125)  # What follows a voltage may hold v_init already.
+    driven = [f"{point}.{key}" for point, key, value in values if read(point, key) != value]
+    return re.findall(r"VecPlay\w+ (\w+\[\d+\])", log), queued, driven
+
+
+def _first_steps(h: Any, v_init: float, uses_own: bool) -> list[str]:
+    use_fixed_steps(h)
+    h.v_init = v_init
+    if uses_own:
+        h.init()
+    else:
+        h.finitialize(v_init)
+        h.fcurrent()
+    for _ in range(_STEPS_COMPARED):
+        (h.advance if uses_own and h.name_declared("advance") == 1 else h.fadvance)()
+    return [f"{value:.9g}" for value in [h.t, *(segment.v for section in h.allsec() for segment in section)]]
+
+
+def lasting_weights(h: Any, v_init: float, netcons: list[Any]) -> list[Any]:
+    """Those NetCons whose weights after the first still matter once the model is initialised."""
+
+    def initial_weights() -> list[list[float]]:
+        h.finitialize(v_init)
+        return [[netcon.weight[i] for i in range(int(netcon.wcnt()))] for netcon in netcons]
+
+    def trial(_: Reply) -> list[bool]:
+        given = initial_weights()
+        for netcon in netcons:
+            for i in range(1, int(netcon.wcnt())):
+                netcon.weight[i] = 0
+        return [a != b for a, b in zip(given, initial_weights(), strict=True)]
+
+    lasts = in_copy(h, "initialise the model", trial) if netcons else []
+    return [netcon for netcon, does_last in zip(netcons, lasts, strict=True) if does_last]
+
+
+def play_trains(h: Any, generators: list[Any], run: dict[str, Any]) -> list[Any]:
+    """The spike times up to tstop of artificial cells that have no inputs."""
+
+    def trial(reply: Reply) -> None:
+        use_fixed_steps(h)
+        h.ParallelContext().nthread(1)
+        h.CVode().queue_mode(0, 0)
+        for netcon in h.List("NetCon"):
+            netcon.active(False)
+        trains = [h.Vector() for _ in generators]
+        listeners = [h.NetCon(generator, None) for generator in generators]
+        for listener, train in zip(listeners, trains, strict=True):
+            listener.record(train)
+        h.dt = run["dt"]
+        h.finitialize(run["v_init"])
+        # One huge step begins by delivering all events in order. The last one answers before any cell moves.
+        end = run["tstop"] + run["dt"]
+        h.CVode().event(end, lambda: reply([train.as_numpy().copy() for train in trains]))
+        h.dt = 4 * end
+        h.fadvance()
+        raise RuntimeError("it did not deliver their events")
+
+    return list(in_copy(h, "play the spike generators", trial)) if generators else []
