@@ -23,15 +23,20 @@ def _ticks(actions: list[Callable[[], None]], raised: list[BaseException]) -> Ge
 
     Python runs a pending signal handler on entering a function, before any `try` in it, and ctypes would print and
     drop the exception. A generator is resumed inside its `try`, so Ctrl-C and its like are always caught here.
+    The outer `try` is for a second signal, whose handler runs just after the first's.
     """
     while True:
         try:
             while True:
-                yield 1 if raised else 0
-                for action in actions:
-                    action()
-        except GeneratorExit:
-            raise
+                try:
+                    while True:
+                        yield 1 if raised else 0
+                        for action in actions:
+                            action()
+                except BaseException as exception:
+                    if not actions:
+                        return  # No run is on, so the generator is being closed.
+                    raised.append(exception)
         except BaseException as exception:
             raised.append(exception)
 

@@ -115,7 +115,7 @@ def floats(values: Any, place: str) -> Floats:
         array = array.astype(np.float64)
     if array.dtype.kind not in "iuf" or np.ma.is_masked(values):  # type: ignore[no-untyped-call, unused-ignore]
         raise InputError(f"{place}: is {_brief(values)}; expected numbers")
-    doubles = np.require(array, np.float64, "CA")
+    doubles: Floats = np.require(array, np.float64, ["C", "A"])
     if array.dtype.kind == "f" and not np.isfinite(doubles).all():
         index = tuple(np.argwhere(~np.isfinite(doubles))[0])
         raise InputError(f"{place}{''.join(f'[{i}]' for i in index)}: is {doubles[index]}; expected a finite number")

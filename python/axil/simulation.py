@@ -124,10 +124,10 @@ class Simulation:
         """
         selector = self._selector("get", variable, population, cell, at, on, of, site, projection, mechanism)
         count = ctypes.c_int64()
-        values = np.empty(_FEW_VALUES)
+        values: Floats = np.empty(_FEW_VALUES)
         self._call("axil_sim_get", selector, values.ctypes.data, len(values), ctypes.byref(count))
         if count.value <= len(values):
-            return values[: count.value].copy()
+            return np.array(values[: count.value])
         values = np.empty(count.value)
         self._call("axil_sim_get", selector, values.ctypes.data, len(values), ctypes.byref(count))
         return values
@@ -208,6 +208,10 @@ class Simulation:
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a Simulation cannot be pickled or copied; pass its Model, and make a Simulation of that")
+
+    def _describe(self) -> dict[str, Any]:
+        """`Model.describe` of the model as it was when the simulation was made."""
+        return self._model.describe()
 
     def _check_idle(self) -> None:
         if self._running:
