@@ -79,6 +79,16 @@ def indexed(name: str) -> str:
     return name if name.endswith("]") else f"{name}[0]"
 
 
+def straight_points(section: dict[str, Any]) -> list[list[float]]:
+    near, far = (listed(section["diameter"]) * 2)[:2]
+    return [[0, 0, 0, near], [section["length"], 0, 0, far]]
+
+
+def share_of(value: Any, index: int) -> Any:
+    """A painted value at one of the region's segments."""
+    return value["each"][index] if isinstance(value, dict) and "each" in value else value
+
+
 class Cell:
     def __init__(self, spec: dict[str, Any], folder: Path) -> None:
         self.sections: dict[str, Any] = {}
@@ -87,7 +97,7 @@ class Cell:
             self._read(folder / shape["file"], shape.get("drop", []))
         for section in shape.get("sections", []):
             self._add(section)
-        fixed = {indexed(s["name"]) for s in shape.get("sections", []) if "segments" in s}
+        fixed = {indexed(s["name"]) for s in shape.get("sections", []) if s.keys() & {"segments", "diameters"}}
         for name, section in self.sections.items():
             if name not in fixed:
                 section.nseg = segment_count(section.L, shape.get("segments", {"max_length": 20}))
@@ -117,14 +127,19 @@ class Cell:
 
     def _add(self, spec: dict[str, Any]) -> None:
         section = self.sections[indexed(spec["name"])] = h.Section(spec["name"], self)
-        near, far = (listed(spec["diameter"]) * 2)[:2]
-        section.pt3dadd(0, 0, 0, near)
-        section.pt3dadd(spec["length"], 0, 0, far)
-        section.nseg = spec.get("segments", 1)
+        if "diameters" in spec:
+            section.L, section.nseg = spec["length"], len(spec["diameters"])
+            for segment, diameter in zip(section, spec["diameters"], strict=True):
+                segment.diam = diameter
+        else:
+            for point in spec.get("points") or straight_points(spec):
+                section.pt3dadd(*point)
+            section.nseg = spec.get("segments", 1)
         if "parent" in spec:
             section.connect(self.site(spec["parent"]))
 
     def _paint(self, paint: dict[str, Any]) -> None:
+        n_before = 0
         for section in self.region(paint["on"]):
             section.Ra = paint.get("Ra", section.Ra)
             values = {"cm": paint["cm"]} if "cm" in paint else {}
@@ -136,9 +151,10 @@ class Cell:
                 section.insert(f"{ion}_ion")
                 values[key] = value
                 if key != f"e{ion}":
-                    setattr(h, f"{key}0_{ion}_ion", self._evaluate(value, section(0.5)))
-            for segment in section:
-                self._set(segment, values, segment)
+                    setattr(h, f"{key}0_{ion}_ion", self._evaluate(share_of(value, n_before), section(0.5)))
+            for index, segment in enumerate(section, n_before):
+                self._set(segment, {key: share_of(value, index) for key, value in values.items()}, segment)
+            n_before += section.nseg
 
     def _place(self, label: str, place: dict[str, Any]) -> None:
         sites: list[Any] = self.sites(place["at"]) if "at" in place else [None]
@@ -223,6 +239,17 @@ def set_globals(model: Model, cells: list[Cell]) -> list[Any]:
     return vectors
 
 
+def key_streams(cells: list[Cell]) -> None:
+    """Gives NetStims the ids of Axil's streams, as they are for those that are placed without a site."""
+    name_hash = 2166136261
+    for byte in b"NetStimranvar":
+        name_hash = (name_hash ^ byte) * 16777619 % 2**32
+    for number, cell in enumerate(cells):
+        stimuli = [p for points in cell.points.values() for p in points if p.hname().startswith("NetStim[")]
+        for instance, stimulus in enumerate(stimuli):
+            stimulus.ranvar.set_ids(number, instance, name_hash)
+
+
 def simulate(model: Model, out: Path, threads: int = 1) -> None:
     """Once in a process, with the model's mechanisms already loaded."""
     run = model.run
@@ -240,7 +267,9 @@ def simulate(model: Model, out: Path, threads: int = 1) -> None:
     context = h.ParallelContext()
     gids: dict[tuple[str, int, str], int] = {}
     times, senders = h.Vector(), h.Vector()
-    keep = set_globals(model, [cell for members in cells.values() for cell in members])
+    all_cells = [cell for name in sorted(cells) for cell in cells[name]]  # As Axil numbers them.
+    keep = set_globals(model, all_cells)
+    key_streams(all_cells)
     for name, members in cells.items():
         for i, cell in enumerate(members):
             for label, watch in cell.detectors.items():

@@ -17,6 +17,8 @@ CASES = {
     "pointers": ("pointers", {}),
     "events": ("events", {}),
     "diffusion": ("diffusion", {}),
+    "segments": ("segments", {}),
+    "builtins": ("builtins", {}),
 }
 
 
@@ -24,7 +26,7 @@ def write_model(case, folder):
     name, settings = CASES[case]
     model = json.loads((HERE / "models" / f"{name}.json").read_text())
     model["run"] |= settings
-    model["mechanisms"] = [str(HERE / "models" / path) for path in model["mechanisms"]]
+    model["mechanisms"] = [str(HERE / "models" / path) for path in model.get("mechanisms", [])]
     path = Path(folder, "model.json")
     path.write_text(json.dumps(model))
     return path

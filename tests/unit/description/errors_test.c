@@ -6,6 +6,8 @@
 #define CELL(members) MODEL("'cells': {'c': {" members "}}")
 #define SHAPE(members) CELL("'morphology': {" members "}")
 #define SECTION(members) SHAPE("'sections': [{" members "}]")
+#define POINTS(points) SECTION("'name': 'a', 'points': [[0, 0, 0, 1]" points "]")
+#define CYLINDERS(members) SECTION("'name': 'a', 'length': 5, " members)
 #define PAINT(members) CELL("'morphology': {'file': 'a.swc'}, 'paint': [{" members "}]")
 #define PLACE(members) CELL("'morphology': {'file': 'a.swc'}, 'place': {'x': {" members "}}")
 #define SITE(text) PLACE("'threshold': 0, 'at': '" text "'")
@@ -95,6 +97,23 @@ static const struct {
     {SECTION("'name': 'a', 'length': 1, 'diameter': [1, -1]"), "diameter[1]: is -1"},
     {SECTION("'name': 'a', 'length': 1, 'diameter': 1, 'segments': 0"), "from 1 to 32767"},
 
+    {POINTS(""), "points: is [[0,0,0,1]]; expected a list of at least two points"},
+    {POINTS(", [1, 2, 3]"), "points[1]: is [1,2,3]; expected a list of four numbers"},
+    {POINTS(", [1, 2, 3, -1]"), "points[1][3]: is -1; expected a finite number, zero or more"},
+    {POINTS(", [1e39, 2, 3, 1]"), "points[1][0]: is 1e39; expected a number that fits"},
+    {CYLINDERS("'points': []"), "has both \"points\" and \"length\""},
+    {SECTION("'name': 'a', 'points': [], 'diameter': 1"), "has both \"points\" and \"diameter\""},
+    {SECTION("'name': 'a', 'points': [], 'diameters': [1]"), "both \"points\" and \"diameters\""},
+    {CYLINDERS("'diameters': [1], 'diameter': 1"), "has both \"diameter\" and \"diameters\""},
+    {CYLINDERS("'diameters': []"), "diameters: is []; expected a list of 1 to 32767 numbers"},
+    {CYLINDERS("'diameters': [1, 0]"), "diameters[1]: is 0; expected a finite, positive number"},
+    {CYLINDERS("'diameters': [1, 2], 'segments': 3"), "has 2 numbers, but \"segments\" is 3"},
+    {PAINT("'on': 'all', 'cm': {'each': 1}"), "cm.each: is 1; expected a list of numbers"},
+    {PAINT("'on': 'all', 'cm': {'eahc': [1]}"), "unknown key; did you mean \"each\"?"},
+    {PAINT("'on': 'all', 'ions': {'ek': {'each': [1, 'a']}}"), "ek.each[1]: is \"a\""},
+    {CELL("'morphology': {'file': 'a.swc', 'segments': {'d_lambda': 0.1}}, "
+          "'paint': [{'on': 'all', 'cm': {'each': [1]}}]"),
+     "cm: has a value for each segment, but \"d_lambda\""},
     {PAINT("'cm': 1"), "cells.c.paint[0].on: is missing"},
     {PAINT("'on': []"), "at least one entry"},
     {PAINT("'on': ['soma', 'dend(0.5)']"), "on[1]: is \"dend(0.5)\"; expected a region"},
