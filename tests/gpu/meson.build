@@ -12,6 +12,15 @@ foreach name, flags : {
   )
 endforeach
 
+test(
+  'gpu-changes',
+  executable('changes', unit_tests['backend-changes'], dependencies: [runner_dep, internals_dep]),
+  env: {'AXIL_TEST_BACKEND': 'gpu', 'AXIL_GPU_PLUGIN': emulated_gpu_plugin.full_path()},
+  depends: emulated_gpu_plugin,
+  suite: 'gpu',
+  timeout: 600,
+)
+
 # The scripts start the command themselves, which a cross build's programs do not allow.
 if meson.is_cross_build()
   subdir_done()

@@ -6,27 +6,23 @@
 enum { STRIDE_MULTIPLE = 4 };
 
 /* Stably by slot, so that a node's instances are neighbours in the model's order, and a warp's
- * nodes lie in different banks of shared memory. Returns the slots by position. */
-static const int32_t *choose_positions(const ax_tile_builder *builder, const ax_census *census)
+ * nodes lie in different banks of shared memory. */
+const int32_t *ax_choose_device_positions(ax_tile_plan *plan, const ax_census *census)
 {
-    int32_t *first = AX_NEW(&builder->plan->arena, int32_t, builder->tile->n_slots + 1);
-    int32_t *slots = AX_NEW(&builder->plan->arena, int32_t, census->count);
+    int32_t n_slots = plan->placement.n_rows * plan->placement.lanes;
+    int32_t *first = AX_NEW(&plan->arena, int32_t, n_slots + 1);
+    int32_t *slots = AX_NEW(&plan->arena, int32_t, census->count);
     if (!first || !slots)
         return NULL;
     for (int32_t i = 0; i < census->count; i++)
         first[census->slot[i] + 1]++;
-    for (int32_t slot = 0; slot < builder->tile->n_slots; slot++)
+    for (int32_t slot = 0; slot < n_slots; slot++)
         first[slot + 1] += first[slot];
     for (int32_t i = 0; i < census->count; i++) {
         census->position[i] = census->mechanism->is_ordered ? i : first[census->slot[i]]++;
         slots[census->position[i]] = census->slot[i];
     }
     return slots;
-}
-
-static int32_t count_columns(const ax_mechanism *mechanism)
-{
-    return 1 + mechanism->n_constants + mechanism->n_links;
 }
 
 static bool add_columns(const ax_tile_builder *builder, const ax_census *census,
@@ -37,7 +33,7 @@ static bool add_columns(const ax_tile_builder *builder, const ax_census *census,
     if (!values)
         return false;
     ax_device_column *columns = (ax_device_column *)(block + 1);
-    for (int32_t k = 0; k < count_columns(census->mechanism); k++, values += count) {
+    for (int32_t k = 0; k < ax_count_columns(census->mechanism); k++, values += count) {
         int32_t link = k - block->first_link;
         int32_t field = link >= 0 ? census->mechanism->links[link].field : -1;
         if (field >= 0 && builder->plan->is_live[field]) {
@@ -103,7 +99,7 @@ static bool add_block(const ax_tile_builder *builder, const ax_census *census,
         .shared = builder->shared[mechanism->id],
         .mail = -1,
     };
-    const int32_t *slots = choose_positions(builder, census);
+    const int32_t *slots = ax_choose_device_positions(builder->plan, census);
     const int32_t *cells =
         slots ? ax_position_cells(builder->plan, census, count, &builder->plan->arena) : NULL;
     if (!cells)
@@ -168,18 +164,12 @@ static bool add_targets_and_probes(const ax_tile_builder *builder)
     return true;
 }
 
-static int64_t descriptor_bytes(const ax_census *census)
-{
-    return (int64_t)(sizeof(ax_device_block) +
-                     (size_t)count_columns(census->mechanism) * sizeof(ax_device_column));
-}
-
 bool ax_add_blocks(ax_tile_builder *builder)
 {
     ax_tile_plan *plan = builder->plan;
     int64_t n_bytes = 0;
     for (int32_t b = 0; b < plan->n_mechanisms; b++)
-        n_bytes += descriptor_bytes(&plan->mechanisms[b]);
+        n_bytes += ax_descriptor_bytes(plan->mechanisms[b].mechanism);
     char *descriptors = ax_arena_array(&plan->arena, n_bytes, 1, _Alignof(ax_device_block));
     builder->blocks = AX_NEW(&plan->arena, ax_device_block *, plan->n_mechanisms);
     if (!descriptors || !builder->blocks || n_bytes > INT32_MAX)
@@ -187,7 +177,7 @@ bool ax_add_blocks(ax_tile_builder *builder)
     char *next = descriptors;
     for (int32_t b = 0; b < plan->n_mechanisms; b++) {
         builder->blocks[b] = (ax_device_block *)next;
-        next += descriptor_bytes(&plan->mechanisms[b]);
+        next += ax_descriptor_bytes(plan->mechanisms[b].mechanism);
         if (!add_block(builder, &plan->mechanisms[b], builder->blocks[b]))
             return false;
     }

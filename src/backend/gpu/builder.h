@@ -2,6 +2,7 @@
 #ifndef AX_GPU_BUILDER_H
 #define AX_GPU_BUILDER_H
 
+#include "backend/common/settings.h"
 #include "backend/gpu/image.h"
 
 typedef struct ax_tile_builder {
@@ -22,6 +23,13 @@ ax_offset ax_append(ax_image *image, const void *data, int64_t bytes);
 static inline ax_offset ax_append_zeros(ax_image *image, int64_t n_doubles)
 {
     return ax_append(image, NULL, n_doubles * (int64_t)sizeof(double));
+}
+
+/* An image begins with these, by rising id. */
+static inline ax_offset ax_append_shared(ax_image *image, const ax_backend_settings *settings,
+                                         double *const *shared, int32_t id)
+{
+    return AX_APPEND(image, shared[id], ax_count_shared(settings->mechanisms[id]));
 }
 
 /* How jobs and targets name a block. */

@@ -14,7 +14,8 @@ struct ax_backend_context {
     ax_arena arena;
     ax_backend_settings settings;
     double **shared; /* By mechanism id. */
-    pid_t process;   /* CUDA cannot be used after fork. */
+    int64_t globals_version;
+    pid_t process; /* CUDA cannot be used after fork. */
     struct cudaDeviceProp properties;
 
     int32_t *members; /* By mechanism id: its number in the kernel's set, or -1 if it has none. */

@@ -86,6 +86,7 @@ static bool size_buffers(ax_backend_group *group, int64_t n_connections,
     group->summary_at = aligned(group->compaction_at + group->compaction_bytes + sample_bytes);
     group->memory_bytes = group->summary_at + sizeof(ax_device_summary) + word_bytes;
     ax_size_outbox(group, usual_spikes(settings, group->image.n_emitters));
+    group->annex_at = aligned(group->memory_bytes);
 
     group->usual_words = AX_MIN(n_words, usual_spikes(settings, group->image.n_detectors));
     if (n_connections > 0)
@@ -96,6 +97,13 @@ static bool size_buffers(ax_backend_group *group, int64_t n_connections,
     return true;
 }
 
+static bool choose_positions(const ax_backend_context *context, ax_tile_plan *plan,
+                             const ax_census *census)
+{
+    (void)context;
+    return ax_choose_device_positions(plan, census) != NULL;
+}
+
 bool ax_create_device_group(ax_backend_context *context, const ax_group_spec *spec,
                             ax_backend_group **out, ax_group_layout *layout,
                             ax_backend_failure *failure)
@@ -104,6 +112,11 @@ bool ax_create_device_group(ax_backend_context *context, const ax_group_spec *sp
     if (!group)
         return ax_backend_out_of_memory(failure);
     group->context = context;
+    group->atlas = (ax_atlas){.tiling = &group->tiling,
+                              .settings = &context->settings,
+                              .context = context,
+                              .choose_positions = choose_positions};
+    group->globals_version = context->globals_version;
     group->n_probes = spec->n_probes;
     for (int i = 0; i < 2; i++)
         group->staged[i].batch.is_pinned = group->staged[i].results.is_pinned = true;
@@ -188,9 +201,11 @@ void ax_destroy_device_group(ax_backend_group *group)
         release_device_resources(group);
     free(group->image.bytes);
     free(group->image.emitters);
+    free(group->annex.bytes);
     free(group->burst);
     free(group->emissions);
     free(group->crossings);
+    ax_arena_release(&group->atlas.arena);
     ax_arena_release(&group->arena);
     free(group);
 }

@@ -2,6 +2,7 @@
 #ifndef AX_GPU_GROUP_H
 #define AX_GPU_GROUP_H
 
+#include "backend/common/atlas.h"
 #include "backend/gpu/device.h"
 #include "backend/gpu/image.h"
 
@@ -21,7 +22,9 @@ typedef struct ax_staged_batch {
  * A period's samples end at the summary, so that one copy brings back all those results. With
  * emitters there follow, for a second copy from the outbox on,
  *
- *     each emitter's count | outbox | emissions */
+ *     each emitter's count | outbox | emissions
+ *
+ * Last comes the annex, for columns that were uniform until an update made them vary. */
 struct ax_backend_group {
     ax_arena arena;
     ax_backend_context *context;
@@ -46,6 +49,12 @@ struct ax_backend_group {
     ax_crossing *crossings;
     ax_emission *emissions;
     int64_t burst_capacity, crossing_capacity, emission_capacity;
+
+    ax_atlas atlas;
+    const ax_device_tile *tiles; /* The host's copy; NULL until a call between periods needs it. */
+    ax_image annex;              /* Likewise, and empty at first. */
+    size_t annex_at;
+    int64_t globals_version; /* That its constants follow from; -1 after a failed update. */
 };
 
 bool ax_create_device_group(ax_backend_context *context, const ax_group_spec *spec,
@@ -62,6 +71,17 @@ bool ax_prepare_on_device(ax_backend_group *group, const ax_batch *batch,
 bool ax_dispatch_to_device(ax_backend_group *group, ax_backend_failure *failure);
 bool ax_collect_from_device(ax_backend_group *group, ax_period_results *results,
                             ax_backend_failure *failure);
+
+bool ax_read_from_device(ax_backend_group *group, const ax_probe *places, int64_t count,
+                         double *values, ax_backend_failure *failure);
+bool ax_write_to_device(ax_backend_group *group, const ax_probe *places, int64_t count,
+                        const double *values, ax_backend_failure *failure);
+bool ax_update_device_cells(ax_backend_group *group, const ax_group_spec *spec,
+                            ax_backend_failure *failure);
+bool ax_update_device_globals(ax_backend_context *context, ax_backend_failure *failure);
+
+/* Waits even if not all were queued, so that the caller may free what the others use. */
+bool ax_finish_copies(ax_backend_group *group, bool all_queued, ax_backend_failure *failure);
 
 /* For rare, unplanned copies to the host. It waits for them. */
 bool ax_fetch(ax_backend_group *group, void *to, size_t offset, size_t bytes,

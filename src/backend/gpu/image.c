@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "backend/common/settings.h"
 #include "backend/gpu/builder.h"
 
 /* A warp's worth of doubles begins on a memory transaction's boundary. */
@@ -78,6 +77,7 @@ static bool add_fields(ax_tile_builder *builder)
         builder->fields[field] = tile->fields + first * (ax_offset)sizeof(double);
     }
     tile->initial_fields = AX_APPEND(builder->image, initial, tile->n_fields * n_slots);
+    tile->field_offsets = AX_APPEND(builder->image, builder->fields, n_fields);
     return true;
 }
 
@@ -118,7 +118,7 @@ bool ax_build_image(const ax_tiling *tiling, const ax_group_spec *spec, ax_image
     ax_offset *shared = AX_NEW(&temporary, ax_offset, settings->n_mechanisms);
     bool built = tiles && shared;
     for (int32_t id = 0; built && id < settings->n_mechanisms; id++)
-        shared[id] = AX_APPEND(image, inputs.shared[id], ax_count_shared(settings->mechanisms[id]));
+        shared[id] = ax_append_shared(image, settings, inputs.shared, id);
     for (int32_t t = 0; built && t < tiling->n_tiles; t++) {
         ax_tile_plan plan;
         ax_tile_builder builder = {.image = image,

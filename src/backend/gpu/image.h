@@ -29,6 +29,21 @@ typedef struct ax_image_inputs {
     const int32_t *members;
 } ax_image_inputs;
 
+static inline int32_t ax_count_columns(const ax_mechanism *mechanism)
+{
+    return 1 + mechanism->n_constants + mechanism->n_links;
+}
+
+/* An ax_device_block and its columns. */
+static inline int64_t ax_descriptor_bytes(const ax_mechanism *mechanism)
+{
+    return (int64_t)(sizeof(ax_device_block) +
+                     (size_t)ax_count_columns(mechanism) * sizeof(ax_device_column));
+}
+
+/* Sets the census's positions. Returns the slots by position, or NULL for lack of memory. */
+const int32_t *ax_choose_device_positions(ax_tile_plan *plan, const ax_census *census);
+
 /* A tile whose workspace exceeds shared_limit_bytes gets one in the image. */
 bool ax_build_image(const ax_tiling *tiling, const ax_group_spec *spec, ax_image_inputs inputs,
                     int64_t shared_limit_bytes, ax_image *image);

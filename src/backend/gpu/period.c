@@ -132,6 +132,14 @@ bool ax_dispatch_to_device(ax_backend_group *group, ax_backend_failure *failure)
                          failure);
 }
 
+bool ax_finish_copies(ax_backend_group *group, bool all_queued, ax_backend_failure *failure)
+{
+    if (all_queued)
+        return AX_CUDA(failure, cudaStreamSynchronize, group->stream);
+    (void)cudaStreamSynchronize(group->stream);
+    return false;
+}
+
 bool ax_fetch(ax_backend_group *group, void *to, size_t offset, size_t bytes,
               ax_backend_failure *failure)
 {

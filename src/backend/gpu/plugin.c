@@ -23,6 +23,10 @@ static const ax_backend gpu_backend = {
     .prepare = ax_prepare_on_device,
     .dispatch = ax_dispatch_to_device,
     .collect = ax_collect_from_device,
+    .read_values = ax_read_from_device,
+    .write_values = ax_write_to_device,
+    .update_cells = ax_update_device_cells,
+    .update_globals = ax_update_device_globals,
 };
 
 __attribute__((visibility("default"))) const ax_plugin ax_gpu_plugin = {

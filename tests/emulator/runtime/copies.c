@@ -1,4 +1,4 @@
-/* Fills, and copies between host and device. Until a copy has run, its pinned source must not
+/* Fills and copies. Until a copy has run, its pinned source must not
  * change and its destination on the host holds poison. A pageable source is staged at once, as CUDA
  * stages it. A copy to pageable memory only might be synchronous in CUDA, so here it is not. */
 #include <stdbool.h>
@@ -45,6 +45,15 @@ static void run_download(const ax_work *work)
     const copy *download = (const copy *)work;
     ax_open_device_range(download->source, download->bytes, "a copy's source");
     memcpy(download->destination, download->source, download->bytes);
+    ax_close_device_memory("a copy");
+}
+
+static void run_device_copy(const ax_work *work)
+{
+    const copy *job = (const copy *)work;
+    ax_open_device_range(job->source, job->bytes, "a copy's source");
+    ax_open_device_range(job->destination, job->bytes, "a copy's destination");
+    memcpy(job->destination, job->source, job->bytes);
     ax_close_device_memory("a copy");
 }
 
@@ -111,16 +120,31 @@ static copy *new_download(void *destination, const void *source, size_t bytes, c
     return download;
 }
 
+static copy *new_device_copy(void *destination, const void *source, size_t bytes)
+{
+    ax_require_range(AX_DEVICE_MEMORY, source, bytes, "a copy's source");
+    ax_require_range(AX_DEVICE_MEMORY, destination, bytes, "a copy's destination");
+    copy *job = malloc(sizeof *job);
+    if (job)
+        *job = (copy){.work.run = run_device_copy,
+                      .destination = destination,
+                      .source = source,
+                      .bytes = bytes};
+    return job;
+}
+
 static cudaError_t queue_copy(void *destination, const void *source, size_t bytes,
                               enum cudaMemcpyKind kind, cudaStream_t stream)
 {
-    if (kind != cudaMemcpyHostToDevice && kind != cudaMemcpyDeviceToHost)
-        ax_fault("a copy's kind is %d; only host to device and device to host are emulated", kind);
+    if (kind != cudaMemcpyHostToDevice && kind != cudaMemcpyDeviceToHost &&
+        kind != cudaMemcpyDeviceToDevice)
+        ax_fault("a copy's kind is %d; only those to, from and within a device are emulated", kind);
     if (bytes == 0)
         return cudaSuccess;
-    copy *queued = kind == cudaMemcpyHostToDevice
-                       ? new_upload(destination, source, bytes, stream)
-                       : new_download(destination, source, bytes, stream);
+    copy *queued = kind == cudaMemcpyHostToDevice ? new_upload(destination, source, bytes, stream)
+                   : kind == cudaMemcpyDeviceToHost
+                       ? new_download(destination, source, bytes, stream)
+                       : new_device_copy(destination, source, bytes);
     if (!queued)
         return cudaErrorMemoryAllocation;
     ax_enqueue(stream, &queued->work);

@@ -87,7 +87,8 @@ typedef struct ax_device_tile {
     ax_offset v_mV, axial_uS, capacitive_uS, fixed_uS, leak_drive_nA, branches;
     ax_offset blocks, starting_jobs, step_jobs, fields, initial_fields;
     ax_offset targets, detectors, probes;
-    ax_offset workspace; /* -1 where it fits in shared memory. */
+    ax_offset workspace;     /* -1 where it fits in shared memory. */
+    ax_offset field_offsets; /* For the host: by field number, and 0 unless it is live. */
 } ax_device_tile;
 
 typedef struct ax_device_event {
