@@ -63,7 +63,7 @@ def _plot(folder: Path, picture: Path) -> int:
         return _complain(f"--out is '{picture}'; expected a name that ends in .{', .'.join(kinds)}", _BAD_INPUT)
     try:
         result = Result.load(folder)
-    except (Error, OSError, ValueError) as error:
+    except (Error, OSError) as error:
         return _complain(str(error), _BAD_INPUT)
     status = result.report.get("status", "completed")
     if status != "completed":

@@ -1,0 +1,1 @@
+"""The parts of axil.plots. They import matplotlib only when they draw, as it is optional."""

@@ -1,0 +1,106 @@
+"""Sorts traces into panels, and draws one panel."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from . import labels
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from ..result import Result
+
+_MOST_IN_LEGEND = 10
+_GREATEST_RATIO_IN_PANEL = 30
+_MOST_POINTS_IN_PANEL = 2_000_000
+_FEWEST_STRETCHES = 1000
+
+
+@dataclass(frozen=True)
+class Trace:
+    name: str
+    variable: str
+    unit: str
+    values: NDArray[np.float64]
+
+
+def choose(result: Result, names: str | Sequence[str] | None) -> list[Trace]:
+    recorded = {entry["name"]: entry for entry in result.report.get("traces", [])}
+    chosen = []
+    for name in result.traces if names is None else [names] if isinstance(names, str) else names:
+        if name not in result.traces:
+            raise InputError(f"names: there is no trace {name!r}; expected some of {list(result.traces)[:20]}")
+        entry = recorded.get(name, {})
+        unit = labels.printed_unit(entry.get("unit"))
+        chosen.append(Trace(name, entry.get("variable", name), unit, result.traces[name]))
+    return chosen
+
+
+def _peak(traces: list[Trace]) -> float:
+    return max(float(np.max(np.abs(trace.values), initial=0, where=np.isfinite(trace.values))) for trace in traces)
+
+
+def into_panels(traces: list[Trace]) -> list[list[Trace]]:
+    """A variable keeps to one panel. Several share one if they have the same unit and a similar size."""
+    by_variable: dict[tuple[str, str], list[Trace]] = {}
+    for trace in traces:
+        by_variable.setdefault((trace.variable, trace.unit), []).append(trace)
+    panels: list[tuple[str, float, list[Trace]]] = []
+    for (_, unit), group in by_variable.items():
+        peak = _peak(group)
+        for panel_unit, panel_peak, panel in panels:
+            if unit == panel_unit and max(peak, panel_peak) <= _GREATEST_RATIO_IN_PANEL * min(peak, panel_peak):
+                panel.extend(group)
+                break
+        else:
+            panels.append((unit, peak, group))
+    return [panel for _, _, panel in panels]
+
+
+def _extremes(values: NDArray[np.float64], stretch: int) -> NDArray[np.intp]:
+    """The indices of each stretch's least and greatest value, so that thinning loses no spike."""
+    whole = len(values) - len(values) % stretch
+    rows = values[:whole].reshape(-1, stretch)
+    starts = np.arange(0, whole, stretch)
+    ends = np.arange(min(whole, len(values) - 1), len(values))
+    return np.sort(np.concatenate([[0], starts + rows.argmin(axis=1), starts + rows.argmax(axis=1), ends]))
+
+
+def _axis_label(panel: list[Trace]) -> str:
+    variables = list(dict.fromkeys(trace.variable for trace in panel))
+    units = list(dict.fromkeys(trace.unit for trace in panel if trace.unit))
+    name = labels.shortened(", ".join(variables)) if len(variables) <= 3 else ""
+    return labels.with_unit(name, ", ".join(units))
+
+
+def draw(ax: Axes, time_ms: NDArray[np.float64], panel: list[Trace]) -> None:
+    if not panel:
+        labels.say_empty(ax, "No traces")
+        ax.set_yticks([])
+        return
+    is_crowded = len(panel) > _MOST_IN_LEGEND
+    stretch = len(time_ms) // max(_MOST_POINTS_IN_PANEL // (2 * len(panel)), _FEWEST_STRETCHES)
+    lines = []
+    for trace in panel:
+        kept = _extremes(trace.values, stretch) if stretch > 2 else slice(None)
+        lines += ax.plot(
+            time_ms[kept],
+            trace.values[kept],
+            linewidth=0.5 if is_crowded else 1.1,
+            marker="o" if len(time_ms) == 1 else "",
+            label=trace.name,
+        )
+    ax.set_ylabel(_axis_label(panel), **labels.PLAIN)
+    if ax.get_yscale() == "linear":
+        ax.ticklabel_format(axis="y", useOffset=False, scilimits=(-3, 5))
+    if is_crowded:
+        ax.set_title(f"{len(panel):,} traces", loc="right", fontsize="small")
+    else:
+        labels.legend(ax, lines, [trace.name for trace in panel])
