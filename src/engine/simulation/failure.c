@@ -61,6 +61,8 @@ static const char *cause_and_remedy(ax_fault_cause cause)
     case AX_ENDLESS_EVENTS:
         return "an instance makes too many events in one step; check for a net_send that "
                "repeats with no delay, or use a smaller dt";
+    case AX_STOPPED_BY_FILE:
+        return "the file's own code stopped the run; that line says why";
     case AX_NO_FAULT:
         break;
     }

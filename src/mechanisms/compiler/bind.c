@@ -80,7 +80,7 @@ static ax_symbol *declare_start(binder *b, const ax_expression *name)
 static ax_symbol *find_variable(binder *b, const ax_expression *name)
 {
     ax_spend(b->unit, b->scope.count + b->symbols->masks.count);
-    for (int32_t i = b->scope.count - 1; i >= 0; i--)
+    for (int32_t i = b->scope.count - 1; i >= 0 && !name->skips_locals; i--)
         if (strcmp(b->scope.items[i]->name, name->name) == 0)
             return b->scope.items[i];
     for (int32_t i = b->symbols->masks.count - 1; i >= 0; i--) {
@@ -194,6 +194,8 @@ static ax_expression *bind_function(binder *b, ax_expression *call)
 static void bind_call(binder *b, ax_expression *call)
 {
     ax_expression *arguments = call->left;
+    if (!ax_find_symbol(b->symbols, call->name))
+        ax_declare_formula(b->symbols, call->name);
     const ax_symbol *callee = call->symbol = ax_find_symbol(b->symbols, call->name);
     if (!callee || !callee->routine) {
         arguments = bind_function(b, call);
@@ -319,6 +321,9 @@ static void add_diffusing_states(binder *b, const ax_statement *diffusion)
     for (const ax_expression *name = diffusion->target; name; name = name->next) {
         if (!name->symbol->is_state)
             ax_reject(b->unit, name->place, "only a STATE can diffuse");
+        for (int32_t i = 0; i < b->symbols->diffusing.count; i++)
+            if (b->symbols->diffusing.items[i].state == name->symbol && b->routine->is_reached)
+                ax_reject(b->unit, name->place, "%s already diffuses", name->name);
         if (b->routine->is_reached)
             AX_APPEND(b->unit, b->symbols->diffusing, (ax_diffusing_state){.state = name->symbol});
     }
@@ -327,7 +332,11 @@ static void add_diffusing_states(binder *b, const ax_statement *diffusion)
 static void bind_kinetic(binder *b, ax_statement *statement)
 {
     require_block(b, statement->place, AX_BLOCK_KINETIC, "this belongs in a KINETIC block");
-    if (statement->kind == AX_DO_COMPARTMENT || statement->kind == AX_DO_DIFFUSION) {
+    if (statement->kind == AX_DO_COMPARTMENT) {
+        /* Only states' volumes matter, and NEURON lets the list name anything. */
+        for (ax_expression *name = statement->target; name; name = name->next)
+            name->symbol = ax_find_symbol(b->symbols, name->name);
+    } else if (statement->kind == AX_DO_DIFFUSION) {
         bind_whole_names(b, statement->target);
     } else {
         bind_reactants(b, statement->target);

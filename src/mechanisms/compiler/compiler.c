@@ -38,7 +38,8 @@ static void refuse_real_c(ax_unit *unit)
         if (foreign || block->kind == AX_BLOCK_VERBATIM)
             ax_reject(unit, foreign ? foreign->place : block->place,
                       "this VERBATIM block holds C that Axil cannot translate; write it in NMODL. "
-                      "Axil takes only return, plain assignments, if, printf and #include there");
+                      "Axil takes only return, plain assignments, if, printf, hoc_execerror and "
+                      "#include there");
     }
 }
 

@@ -40,9 +40,8 @@ static void add_to_ion(ax_lowering *l, const ax_symbol *current, ax_ion_value va
 
 static void run_breakpoint(ax_lowering *l, ax_id v)
 {
-    const ax_routine *breakpoint = l->symbols->blocks[AX_BLOCK_BREAKPOINT];
     l->values[l->symbols->voltage->slot] = v;
-    ax_run(l, breakpoint, breakpoint->block->body, NULL);
+    ax_run_blocks(l, AX_BLOCK_BREAKPOINT);
 }
 
 void ax_lower_currents(ax_lowering *l)

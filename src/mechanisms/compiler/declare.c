@@ -147,33 +147,32 @@ static void declare_scope(ax_symbols *symbols, const ax_declaration *list, bool 
     }
 }
 
-static void declare_routines(ax_symbols *symbols)
+void ax_declare_routine(ax_symbols *symbols, const ax_code_block *block)
 {
     ax_unit *unit = symbols->unit;
-    for (const ax_code_block *block = unit->syntax->blocks; block; block = block->next) {
-        bool is_curve = block->kind == AX_BLOCK_FUNCTION_TABLE;
-        ax_symbol *symbol = ax_new_symbol(symbols, is_curve ? AX_NAMES_CURVE : AX_NAMES_ROUTINE,
-                                          block->name, block->place);
-        ax_routine *routine = symbol->routine = AX_SCRATCH(unit, ax_routine, 1);
-        routine->block = block;
-        for (const ax_declaration *name = block->arguments; name; name = name->next)
-            routine->n_arguments++;
-        if (block->kind >= AX_BLOCK_FUNCTION)
-            ax_publish_symbol(symbols, symbol);
-        else if (!symbols->blocks[block->kind])
-            symbols->blocks[block->kind] = routine;
-        else if (block->kind <= AX_BLOCK_NET_RECEIVE)
-            ax_reject(unit, block->place, "there is another block of this kind, on line %d",
-                      symbols->blocks[block->kind]->block->place.line);
-        if (!is_curve) {
-            AX_APPEND(unit, symbols->routines, symbol);
-            continue;
-        }
-        symbol->index = symbols->curves.count;
-        AX_APPEND(unit, symbols->curves,
-                  (ax_curve){.name = ax_keep_text(unit, block->name),
-                             .n_arguments = routine->n_arguments});
+    bool is_curve = block->kind == AX_BLOCK_FUNCTION_TABLE;
+    ax_symbol *symbol = ax_new_symbol(symbols, is_curve ? AX_NAMES_CURVE : AX_NAMES_ROUTINE,
+                                      block->name, block->place);
+    ax_routine *routine = symbol->routine = AX_SCRATCH(unit, ax_routine, 1);
+    routine->block = block;
+    for (const ax_declaration *name = block->arguments; name; name = name->next)
+        routine->n_arguments++;
+    if (block->kind >= AX_BLOCK_FUNCTION)
+        ax_publish_symbol(symbols, symbol);
+    else if (!symbols->blocks[block->kind])
+        symbols->blocks[block->kind] = routine;
+    else if (block->kind == AX_BLOCK_NET_RECEIVE)
+        ax_reject(unit, block->place, "there is another NET_RECEIVE block, at %s:%d",
+                  symbols->blocks[block->kind]->block->place.source->path,
+                  symbols->blocks[block->kind]->block->place.line);
+    if (!is_curve) {
+        AX_APPEND(unit, symbols->routines, symbol);
+        return;
     }
+    symbol->index = symbols->curves.count;
+    AX_APPEND(
+        unit, symbols->curves,
+        (ax_curve){.name = ax_keep_text(unit, block->name), .n_arguments = routine->n_arguments});
 }
 
 void ax_declare(ax_symbols *symbols)
@@ -189,7 +188,8 @@ void ax_declare(ax_symbols *symbols)
     declare_variables(symbols, syntax->constants,
                       (ax_symbol){.is_constant = true, .is_global = true});
     declare_variables(symbols, syntax->locals, (ax_symbol){.is_constant = true, .is_global = true});
-    declare_routines(symbols);
+    for (const ax_code_block *block = syntax->blocks; block; block = block->next)
+        ax_declare_routine(symbols, block);
     declare_ions(symbols);
     for (const ax_declaration *name = syntax->nonspecific_currents; name; name = name->next)
         declare_current(symbols, scalar_named(symbols, name), 1);

@@ -186,3 +186,12 @@ ax_id ax_run(ax_lowering *l, const ax_routine *routine, const ax_statement *body
     l->unit->place = place;
     return result;
 }
+
+void ax_run_blocks(ax_lowering *l, ax_block_kind kind)
+{
+    for (int32_t i = 0; i < l->symbols->routines.count; i++) {
+        const ax_routine *routine = l->symbols->routines.items[i]->routine;
+        if (routine->block->kind == kind)
+            ax_run(l, routine, routine->block->body, NULL);
+    }
+}

@@ -3,56 +3,19 @@
 #include <limits.h>
 #include <string.h>
 
-static ax_id call_library(ax_graph *graph, const char *name, ax_id first, ax_id second)
-{
-    int32_t index = 0;
-    while (strcmp(ax_library_functions[index].name, name) != 0)
-        index++;
-    return ax_make(graph,
-                   (ax_node){.op = AX_OP_LIBRARY, .index = index, .operands = {first, second}});
-}
-
 static ax_id lower_library(ax_lowering *l, const ax_call *call)
 {
-    return call_library(l->graph, call->syntax->name, call->x[0],
-                        call->n_values == 2 ? call->x[1] : AX_ZERO);
+    ax_node node = {.op = AX_OP_LIBRARY,
+                    .operands = {call->x[0], call->n_values == 2 ? call->x[1] : AX_ZERO}};
+    while (strcmp(ax_library_functions[node.index].name, call->syntax->name) != 0)
+        node.index++;
+    return ax_make(l->graph, node);
 }
 
 static ax_id lower_ceil(ax_lowering *l, const ax_call *call)
 {
     ax_graph *graph = l->graph;
     return AX_MAKE(graph, NEGATE, AX_MAKE(graph, FLOOR, AX_MAKE(graph, NEGATE, call->x[0])));
-}
-
-static ax_id lower_factorial(ax_lowering *l, const ax_call *call)
-{
-    ax_graph *graph = l->graph;
-    ax_id whole = AX_MAKE(graph, TRUNCATE, call->x[0]);
-    return call_library(graph, "tgamma", ax_plus(graph, whole, AX_ONE), AX_ZERO);
-}
-
-/* x / (exp(x) - 1), with NEURON's series near zero. */
-static ax_id bernoulli(ax_graph *graph, ax_id x)
-{
-    ax_id exact = ax_over(graph, x, ax_minus(graph, AX_MAKE(graph, EXP, x), AX_ONE));
-    ax_id series = ax_minus(graph, AX_ONE, ax_times(graph, x, ax_number(graph, 0.5)));
-    ax_id size = AX_MAKE(graph, ABS, x);
-    return AX_MAKE(graph, SELECT, ax_below(graph, size, ax_number(graph, 1e-4)), series, exact);
-}
-
-/* The Goldman-Hodgkin-Katz flux for a voltage, two concentrations and a valence. */
-static ax_id lower_ghk(ax_lowering *l, const ax_call *call)
-{
-    const double faraday = 96485.33212331001, gas_constant = 8.31446261815324;
-    ax_graph *graph = l->graph;
-    ax_id kelvin = ax_leaf(graph, AX_OP_CELSIUS, 0), valence = call->x[3];
-    kelvin = ax_plus(graph, kelvin, ax_number(graph, 273.15));
-    ax_id thermal_mV = ax_times(graph, kelvin, ax_number(graph, 1000 * gas_constant / faraday));
-    ax_id x = ax_over(graph, ax_times(graph, valence, call->x[0]), thermal_mV);
-    ax_id inward = ax_times(graph, call->x[2], bernoulli(graph, x));
-    ax_id outward = ax_times(graph, call->x[1], bernoulli(graph, AX_MAKE(graph, NEGATE, x)));
-    ax_id charge = ax_times(graph, valence, ax_number(graph, 0.001 * faraday));
-    return ax_times(graph, charge, ax_minus(graph, outward, inward));
 }
 
 /* With fixed steps: whether that time fell in the step that ends now. */
@@ -85,6 +48,13 @@ static ax_id lower_printf(ax_lowering *l, const ax_call *call)
     return AX_ZERO;
 }
 
+static ax_id lower_stop(ax_lowering *l, const ax_call *call)
+{
+    (void)call;
+    ax_add_fault(l, AX_TRUE, AX_STOPPED_BY_FILE);
+    return AX_ZERO;
+}
+
 #define LIBRARY(text, n)                                                                           \
     {                                                                                              \
         text, lower_library, n, n, AX_PLAIN, AX_OP_NONE                                            \
@@ -112,11 +82,11 @@ static const ax_function general_functions[] = {
     LIBRARY("log10", 1),
     LIBRARY("atan2", 2),
     LIBRARY("fmod", 2),
-    {"factorial", lower_factorial, 1, 1, AX_PLAIN, AX_OP_NONE},
-    {"nrn_ghk", lower_ghk, 4, 4, AX_PLAIN, AX_OP_NONE},
+    LIBRARY("tgamma", 1),
     {"at_time", lower_at_time, 1, 1, AX_PLAIN, AX_OP_NONE},
     {"state_discontinuity", lower_discontinuity, 2, 2, AX_ASSIGNS_FIRST, AX_OP_NONE},
     {"nrn_pointing", lower_pointing, 1, 1, AX_PLAIN, AX_OP_NONE},
+    {"hoc_execerror", lower_stop, 0, INT_MAX, AX_PRINTS, AX_OP_NONE},
     {"printf", lower_printf, 0, INT_MAX, AX_PRINTS, AX_OP_NONE},
     {0},
 };

@@ -39,6 +39,9 @@ extern const ax_function ax_random_functions[], ax_event_functions[];
 const ax_function *ax_find_function(const char *name);
 void ax_offer_functions(ax_nearest *nearest);
 
+/* formulas.c: declares a function that is itself written in NMODL, if there is one of that name. */
+void ax_declare_formula(ax_symbols *symbols, const char *name);
+
 ax_id ax_call_function(ax_lowering *l, const ax_expression *call);
 
 #endif

@@ -7,17 +7,17 @@ enum { MOST_ITERATIONS = 21, MOST_RESTARTS = 7, MOST_MOLECULES = 16 };
 static const double tolerance = 1e-6;
 
 /* -1 for what is not solved for. */
-static int32_t row_of_slot(const ax_lowering *l, int32_t slot)
+static int32_t row_of_slot(const ax_equations *equations, int32_t slot)
 {
-    for (int32_t row = 0; row < l->equations->n; row++)
-        if (l->equations->slots[row] == slot)
+    for (int32_t row = 0; row < equations->n; row++)
+        if (equations->slots[row] == slot)
             return row;
     return -1;
 }
 
 static int32_t row_of(ax_lowering *l, const ax_expression *reactant)
 {
-    return reactant->symbol->is_state ? row_of_slot(l, ax_known_slot(l, reactant)) : -1;
+    return reactant->symbol->is_state ? row_of_slot(l->equations, ax_known_slot(l, reactant)) : -1;
 }
 
 static int count_of(ax_lowering *l, const ax_expression *reactant)
@@ -115,33 +115,64 @@ static void add_conservation(ax_lowering *l, const ax_statement *law)
     row[equations->n] = excess;
 }
 
-/* The model moves such states along the cable, after all mechanisms have advanced. */
-static void note_diffusion(ax_lowering *l, const ax_statement *diffusion, ax_diffusing_state own)
+/* NULL unless the state diffuses. */
+static ax_diffusing_state *diffusion_of(const ax_lowering *l, const ax_symbol *state)
 {
-    for (int32_t k = 0; k < ax_slot_count(own.state); k++) {
-        int32_t row = row_of_slot(l, own.state->slot + k);
-        if (row < 0)
-            ax_reject(l->unit, diffusion->place, "%s diffuses, so it must be in a reaction",
-                      own.state->name);
-        if (diffusion->names)
-            l->values[diffusion->names->symbol->slot] = ax_number(l->graph, k);
-        l->values[own.rate->slot + k] = ax_evaluate(l, diffusion->value);
-        l->values[own.volume->slot + k] = l->equations->volumes[row];
+    ax_spend(l->unit, l->symbols->diffusing.count);
+    for (int32_t i = 0; i < l->symbols->diffusing.count; i++)
+        if (l->symbols->diffusing.items[i].state == state)
+            return &l->symbols->diffusing.items[i];
+    return NULL;
+}
+
+/* The value of a COMPARTMENT or LONGITUDINAL_DIFFUSION for one element. */
+static ax_id evaluate_for(ax_lowering *l, const ax_statement *statement, int32_t element)
+{
+    if (statement->names)
+        l->values[statement->names->symbol->slot] = ax_number(l->graph, element);
+    return ax_evaluate(l, statement->value);
+}
+
+/* The model moves such states along the cable, after all mechanisms have advanced. */
+static void note_diffusion(ax_lowering *l, const ax_statement *diffusion)
+{
+    for (const ax_expression *name = diffusion->target; name; name = name->next) {
+        const ax_diffusing_state *own = diffusion_of(l, name->symbol);
+        for (int32_t k = 0; k < ax_slot_count(own->state); k++) {
+            if (own->state->is_in_memory || !own->has_volume)
+                ax_reject(
+                    l->unit, name->place,
+                    "%s diffuses, so it needs a COMPARTMENT, and indices that constants decide",
+                    name->name);
+            l->values[own->rate->slot + k] = evaluate_for(l, diffusion, k);
+        }
     }
 }
 
 void ax_add_to_scheme(ax_lowering *l, const ax_statement *statement)
 {
     ax_gathering(l);
-    if (statement->kind == AX_DO_CONSERVE) {
+    if (statement->kind == AX_DO_CONSERVE)
         add_conservation(l, statement);
-    } else if (statement->kind != AX_DO_DIFFUSION) {
+    else if (statement->kind == AX_DO_DIFFUSION)
+        note_diffusion(l, statement);
+    else
         add_reaction(l, statement);
-    } else {
-        for (const ax_expression *name = statement->target; name; name = name->next)
-            for (int32_t i = 0; i < l->symbols->diffusing.count; i++)
-                if (l->symbols->diffusing.items[i].state == name->symbol)
-                    note_diffusion(l, statement, l->symbols->diffusing.items[i]);
+}
+
+static void set_volumes(ax_lowering *l, ax_equations *equations, const ax_statement *compartment,
+                        const ax_symbol *state)
+{
+    ax_diffusing_state *diffusing = diffusion_of(l, state);
+    if (diffusing)
+        diffusing->has_volume = true;
+    for (int32_t k = 0; k < ax_slot_count(state); k++) {
+        int32_t row = row_of_slot(equations, state->slot + k);
+        ax_spend(l->unit, equations->n);
+        if (row >= 0)
+            equations->volumes[row] = evaluate_for(l, compartment, k);
+        if (diffusing)
+            l->values[diffusing->volume->slot + k] = evaluate_for(l, compartment, k);
     }
 }
 
@@ -153,17 +184,9 @@ static void find_volumes(ax_lowering *l, ax_equations *equations, const ax_state
         find_volumes(l, equations, statement->otherwise);
         if (statement->kind != AX_DO_COMPARTMENT)
             continue;
-        for (const ax_expression *name = statement->target; name; name = name->next) {
-            ax_spend(l->unit, equations->n);
-            for (int32_t row = 0; row < equations->n; row++) {
-                if (l->symbols->owners.items[equations->slots[row]] != name->symbol)
-                    continue;
-                if (statement->names)
-                    l->values[statement->names->symbol->slot] =
-                        ax_number(l->graph, equations->slots[row] - name->symbol->slot);
-                equations->volumes[row] = ax_evaluate(l, statement->value);
-            }
-        }
+        for (const ax_expression *name = statement->target; name; name = name->next)
+            if (name->symbol && name->symbol->is_state)
+                set_volumes(l, equations, statement, name->symbol);
     }
 }
 

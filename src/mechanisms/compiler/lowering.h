@@ -94,6 +94,9 @@ void ax_execute(ax_lowering *l, const ax_statement *list);
 ax_id ax_run(ax_lowering *l, const ax_routine *routine, const ax_statement *body,
              const ax_id *arguments);
 
+/* All of one kind, in the file's order. */
+void ax_run_blocks(ax_lowering *l, ax_block_kind kind);
+
 /* tables.c */
 
 ax_id ax_call_with_table(ax_lowering *l, const ax_routine *routine, ax_id argument);

@@ -13,6 +13,7 @@ compiler_sources = files(
   'explicit.c',
   'exponentials.c',
   'fold.c',
+  'formulas.c',
   'functions.c',
   'graph.c',
   'hoist.c',

@@ -89,15 +89,6 @@ static void fill_arrays(ax_lowering *l)
     }
 }
 
-static void run_blocks(ax_lowering *l, ax_block_kind kind)
-{
-    for (int32_t i = 0; i < l->symbols->routines.count; i++) {
-        const ax_routine *routine = l->symbols->routines.items[i]->routine;
-        if (routine->block->kind == kind)
-            ax_run(l, routine, routine->block->body, NULL);
-    }
-}
-
 typedef AX_LIST(const ax_statement *) statement_list;
 
 static void find_statements(ax_unit *unit, const ax_statement *list, ax_statement_kind kind,
@@ -113,10 +104,12 @@ static void find_statements(ax_unit *unit, const ax_statement *list, ax_statemen
 
 /* NEURON takes each SOLVE out of BREAKPOINT, even from under an `if`. The rest of the block
  * follows them if the mechanism has no current. */
-static void lower_advance(ax_lowering *l, const ax_routine *breakpoint)
+static void lower_advance(ax_lowering *l)
 {
     statement_list solves = {0};
-    find_statements(l->unit, breakpoint->block->body, AX_DO_SOLVE, &solves);
+    for (const ax_code_block *block = l->unit->syntax->blocks; block; block = block->next)
+        if (block->kind == AX_BLOCK_BREAKPOINT)
+            find_statements(l->unit, block->body, AX_DO_SOLVE, &solves);
     ax_id dt = *ax_dt(l);
     for (int32_t i = 0; i < solves.count; i++)
         if (l->unit->options.crank_nicolson && ax_solves_half_steps(solves.items[i]))
@@ -124,7 +117,7 @@ static void lower_advance(ax_lowering *l, const ax_routine *breakpoint)
     for (int32_t i = 0; i < solves.count; i++)
         ax_solve(l, solves.items[i]);
     if (!l->symbols->has_currents)
-        run_blocks(l, AX_BLOCK_BREAKPOINT);
+        ax_run_blocks(l, AX_BLOCK_BREAKPOINT);
 }
 
 static void lower_connect(ax_lowering *l, const ax_routine *receive)
@@ -137,23 +130,22 @@ static void lower_connect(ax_lowering *l, const ax_routine *receive)
 
 static void lower_code(ax_lowering *l)
 {
-    const ax_routine *routine = l->symbols->blocks[block_of_phase[l->phase]];
     bool is_first =
         l->phase == (l->symbols->blocks[AX_BLOCK_BEFORE_INITIAL] ? AX_BEFORE_INITIAL : AX_INITIAL);
     if (is_first) {
         fill_arrays(l);
-        run_blocks(l, AX_BLOCK_CONSTRUCTOR);
+        ax_run_blocks(l, AX_BLOCK_CONSTRUCTOR);
     }
     if (l->phase == AX_CONNECT)
-        lower_connect(l, routine);
+        lower_connect(l, l->symbols->blocks[AX_BLOCK_NET_RECEIVE]);
     else if (l->phase == AX_WATCH)
         ax_check_watches(l);
     else if (l->phase == AX_CURRENTS)
         ax_lower_currents(l);
     else if (l->phase == AX_ADVANCE)
-        lower_advance(l, routine);
+        lower_advance(l);
     else
-        run_blocks(l, block_of_phase[l->phase]);
+        ax_run_blocks(l, block_of_phase[l->phase]);
     if (l->phase == AX_INITIAL)
         ax_build_remaining_tables(l);
 }

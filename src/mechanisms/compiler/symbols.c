@@ -36,8 +36,8 @@ ax_symbol *ax_publish_symbol(ax_symbols *symbols, ax_symbol *symbol)
 {
     const ax_symbol *other = ax_find_symbol(symbols, symbol->name);
     if (other)
-        ax_reject(symbols->unit, symbol->place, "%s is also declared on line %d", symbol->name,
-                  other->place.line);
+        ax_reject(symbols->unit, symbol->place, "%s is also declared at %s:%d", symbol->name,
+                  other->place.source->path, other->place.line);
     ax_symbol **bucket = &symbols->buckets[bucket_of(symbol->name)];
     symbol->same_bucket = *bucket;
     *bucket = symbol;

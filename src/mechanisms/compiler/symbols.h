@@ -77,6 +77,7 @@ typedef struct ax_watch {
 /* A state under LONGITUDINAL_DIFFUSION, and variables of its shape for the model to point to. */
 typedef struct ax_diffusing_state {
     const ax_symbol *state, *volume, *rate;
+    bool has_volume;
 } ax_diffusing_state;
 
 enum { AX_SYMBOL_BUCKETS = 1024, AX_MOST_TABLE_INTERVALS = 1000000 };
@@ -111,6 +112,8 @@ typedef struct ax_symbols {
 void ax_declare(ax_symbols *symbols);
 void ax_bind(ax_symbols *symbols);
 void ax_finish_symbols(ax_symbols *symbols);
+
+void ax_declare_routine(ax_symbols *symbols, const ax_code_block *block);
 
 /* Declares the global from which a state starts. */
 ax_symbol *ax_declare_start(ax_symbols *symbols, const ax_symbol *state, const char *name);

@@ -43,7 +43,8 @@ typedef enum {
     AX_EVENT_IN_THE_PAST, /* Given to net_send, net_move or net_event; or not a number. */
     AX_NOTHING_TO_MOVE,
     AX_TOO_MANY_PENDING, /* An instance has no room for another self-event. */
-    AX_ENDLESS_EVENTS    /* An instance sent itself, or emitted, too many in one step. */
+    AX_ENDLESS_EVENTS,   /* An instance sent itself, or emitted, too many in one step. */
+    AX_STOPPED_BY_FILE   /* By hoc_execerror, exit or abort. */
 } ax_fault_cause;
 
 #endif

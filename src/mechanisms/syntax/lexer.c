@@ -80,9 +80,17 @@ static bool is_c_include(const char *text)
 static bool starts_line_comment(ax_language language, const char *text)
 {
     if (language == AX_IN_C)
-        return starts_with(text, "//") || is_c_include(text);
+        return starts_with(text, "//");
     /* In a formula, a ? b : c must not pass for a. */
     return language == AX_IN_NMODL && is_in(*text, ":?");
+}
+
+/* To the end of the line or to a comment, which may run on over more lines. */
+static void skip_c_include(ax_lexer *lexer)
+{
+    size_t length = strcspn(rest(lexer), "\r\n");
+    const char *comment = memmem(rest(lexer), length, "/*", 2);
+    skip(lexer, comment ? (size_t)(comment - rest(lexer)) : length);
 }
 
 static void skip_blanks(ax_parser *p)
@@ -92,6 +100,8 @@ static void skip_blanks(ax_parser *p)
         skip(lexer, strspn(rest(lexer), " \t\r\n\f\v"));
         if (starts_line_comment(lexer->language, rest(lexer)))
             skip_to_line_end(lexer);
+        else if (lexer->language == AX_IN_C && is_c_include(rest(lexer)))
+            skip_c_include(lexer);
         else if (lexer->language == AX_IN_C && starts_with(rest(lexer), "/*"))
             skip_c_comment(p);
         else

@@ -53,6 +53,7 @@ typedef struct ax_expression {
     ax_place place;
     double number; /* Also a reactant's count. */
     const char *name;
+    bool skips_locals;  /* A name in C without the prefix of a local. */
     bool is_derivative; /* A name with a prime. */
     struct ax_expression *left, *right, *next;
     const struct ax_symbol *symbol; /* For the compiler to fill in. */

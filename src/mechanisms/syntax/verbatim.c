@@ -52,12 +52,11 @@ bool ax_translate_c_name(ax_parser *p, ax_expression *variable)
         return false;
     bool says_local = strncmp(variable->name, "_l", 2) == 0;
     const char *name = variable->name + (says_local ? 2 : 0);
-    const ax_local_names *scope = find_local(p, name);
-    /* Without the prefix, C reaches past a local to a variable that NMODL cannot name there.
-     * NEURON's internal names start or end with an underscore. */
-    if (says_local != (scope != NULL) ||
-        (!says_local && (name[0] == '_' || name[strlen(name) - 1] == '_')))
+    const ax_local_names *scope = says_local ? find_local(p, name) : NULL;
+    /* NEURON's internal names start or end with an underscore. */
+    if (says_local ? !scope : name[0] == '_' || name[strlen(name) - 1] == '_')
         give_up(p);
+    variable->skips_locals = !says_local;
     variable->name = name;
     return scope && scope->are_integers;
 }
@@ -123,7 +122,7 @@ static bool accept_nothing(ax_parser *p)
     return true;
 }
 
-/* print = ("printf" "(" | ("fprintf" | "fflush") "(" ("stdout" | "stderr")) ... ")" ";" */
+/* print = ("printf" "(" | ("fprintf" | "fflush") "(" ("stdout" | "stderr" | "NULL")) ... ")" ";" */
 static void parse_print(ax_parser *p, ax_statement *s)
 {
     bool names_a_stream = !ax_at(p, "printf");
@@ -131,8 +130,19 @@ static void parse_print(ax_parser *p, ax_statement *s)
     s->value->name = "printf";
     ax_advance(p);
     ax_expect(p, "(");
-    if (names_a_stream && !ax_accept(p, "stdout"))
+    if (names_a_stream && !ax_accept(p, "stdout") && !ax_accept(p, "NULL"))
         ax_expect(p, "stderr");
+    skip_arguments(p);
+    ax_expect(p, ";");
+}
+
+/* stop = ("hoc_execerror" | "exit" | "abort") "(" ... ")" ";" */
+static void parse_stop(ax_parser *p, ax_statement *s)
+{
+    s->value = ax_new_expression(p, AX_SYNTAX_CALL, s->place, NULL, NULL);
+    s->value->name = "hoc_execerror";
+    ax_advance(p);
+    ax_expect(p, "(");
     skip_arguments(p);
     ax_expect(p, ";");
 }
@@ -233,10 +243,11 @@ static void parse_assignment(ax_parser *p, ax_statement *s)
     ax_expect(p, ";");
 }
 
-/* statement = nothing | print | return | if | "{" statement* "}" | assignment */
+/* statement = nothing | print | stop | return | if | "{" statement* "}" | assignment */
 static void parse_statement(ax_parser *p, ax_statement_list *list)
 {
     static const char *const printers[] = {"printf", "fprintf", "fflush", NULL};
+    static const char *const stoppers[] = {"hoc_execerror", "exit", "abort", NULL};
     ax_place place = p->token.place;
     if (accept_nothing(p))
         return;
@@ -244,6 +255,8 @@ static void parse_statement(ax_parser *p, ax_statement_list *list)
         give_up(p);
     } else if (ax_at_any(p, printers)) {
         parse_print(p, ax_add_statement(p, list, AX_DO_CALL, place));
+    } else if (ax_at_any(p, stoppers)) {
+        parse_stop(p, ax_add_statement(p, list, AX_DO_CALL, place));
     } else if (ax_accept(p, "return")) {
         parse_return(p, ax_add_statement(p, list, AX_DO_RETURN, place));
     } else if (ax_accept(p, "if")) {

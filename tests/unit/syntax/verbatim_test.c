@@ -11,6 +11,9 @@ static const char *const translations[][2] = {
     {"return; return 0; return _lv + 1;", "return; return 0; return (v+1)"},
     {"printf(\"%g)\\n\", exp(x)); fprintf (stderr, \"a\"); fflush(stdout);",
      "call printf(); call printf(); call printf()"},
+    {"#include <stdlib.h> /* a\n b */", ""},
+    {"fflush(NULL); hoc_execerror(\"full\", 0); exit(1);",
+     "call printf(); call hoc_execerror(); call hoc_execerror()"},
     {"cai=_ion_cai;", "ion cai cai"},
     {"_lf = g * nrn_ghk((_lv), ci, co, 2);", "set f (g*nrn_ghk(v,ci,co,2))"},
     {"x *= a + b; y[_li]++; --z;", "set x (x*(a+b)); set y[int(i)] (y[int(i)]+1); set z (z-1)"},
@@ -26,7 +29,6 @@ static const char *const translations[][2] = {
     {"x = ifarg(1);", "foreign 2"},
     {"x = _p_rng;", "foreign 2"},
     {"x = cvode_active_;", "foreign 2"},
-    {"x = v;", "foreign 2"},      /* C's v is not the argument. */
     {"x = _lgone;", "foreign 2"}, /* Its braces have closed. */
     {"_li = 0.5;", "foreign 2"},
     {"_ion_cai = cai;", "foreign 2"},
