@@ -53,6 +53,11 @@ class Watcher:
         # By address, since ctypes.cast would make a reference cycle.
         self.function: Any = ProgressFunction(ctypes.c_void_p.from_address(ctypes.addressof(self._resume)).value or 0)
 
+    def take_exception(self) -> BaseException:
+        """The latest, without the generator's frame: clearing a traceback's frames would close the generator."""
+        exception = self.raised.pop()
+        return exception.with_traceback(exception.__traceback__ and exception.__traceback__.tb_next)
+
 
 def _display() -> TextIO | None:
     """Where a bar can be redrawn. Workers show none, since theirs would overwrite each other."""

@@ -209,10 +209,6 @@ class Simulation:
     def __reduce__(self) -> NoReturn:
         raise TypeError("a Simulation cannot be pickled or copied; pass its Model, and make a Simulation of that")
 
-    def _describe(self) -> dict[str, Any]:
-        """`Model.describe` of the model as it was when the simulation was made."""
-        return self._model.describe()
-
     def _check_idle(self) -> None:
         if self._running:
             raise Error("the simulation is running; one thread at a time may use it, and a progress function may not")
@@ -265,7 +261,7 @@ class Simulation:
             watcher.actions.clear()
             self._read_time()
         if watcher.raised:
-            raise watcher.raised.pop()
+            raise watcher.take_exception()
         return self._take_result(status="completed")
 
     def _take_result(self, **outcome: str) -> Result:
