@@ -1,5 +1,11 @@
 library_sources += files(
+  'access.c',
   'inject.c',
+  'meaning.c',
+  'sections.c',
   'selector.c',
+  'slots.c',
+  'transfer.c',
+  'variables.c',
   'weights.c',
 )

@@ -6,8 +6,6 @@
 
 #include "engine/model/draft.h"
 
-static const double nF_per_uF_per_cm2_um2 = 1e-5;
-
 /* A square nanometre. Geometry gives a segment without membrane a far smaller area, but not 0. */
 static const double least_membrane_um2 = 1e-6;
 
@@ -94,8 +92,8 @@ static void add_membrane(const ax_draft *cell, int32_t index, const cable *out)
     const ax_draft_section *section = &cell->sections[index];
     for (int32_t k = 0; k < section->n_segments; k++)
         out->capacitance_nF[section->first_node + k] =
-            ax_value_in(cell, section->cm_uF_per_cm2, (ax_segment){index, k}) *
-            section->segments[k].area_um2 * nF_per_uF_per_cm2_um2;
+            ax_capacitance_nF(ax_value_in(cell, section->cm_uF_per_cm2, (ax_segment){index, k}),
+                              section->segments[k].area_um2);
 }
 
 static bool is_sound(const cable *out, int32_t node)

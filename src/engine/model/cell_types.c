@@ -88,7 +88,8 @@ static axil_status run_passes(ax_draft *cell)
     AX_TRY(ax_lower_mechanisms(cell));
     AX_TRY(ax_lower_sources(cell));
     AX_TRY(ax_bind_references(cell));
-    return ax_keep_naming(cell);
+    AX_TRY(ax_keep_naming(cell));
+    return ax_keep_membrane(cell);
 }
 
 static axil_status compile_type(void *context, int64_t index, int worker, axil_error **err)

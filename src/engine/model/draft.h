@@ -77,6 +77,9 @@ typedef struct ax_reference {
     ax_draft_instance *instance;
     bool is_fixed;
     const char *unit; /* NULL if it has none. */
+    /* What a fixed value stands for. A parameter's index follows from its holder, once lowered. */
+    ax_constant constant;
+    const ax_draft_instance *holder;
 } ax_reference;
 
 typedef struct ax_draft_mechanism {
@@ -94,7 +97,7 @@ typedef struct ax_ion_node ax_ion_node;
 
 typedef struct ax_draft_ion {
     ax_draft_value *painted[AX_SLOPE];  /* By section; NULL for a value that is never painted. */
-    ax_ion_node *nodes;                 /* NULL unless something uses the ion. */
+    ax_ion_node *nodes;                 /* NULL unless the ion is used or painted. */
     unsigned reads, writes, pointed_to; /* At any node; a bit for each ax_ion_value. */
 } ax_draft_ion;
 
@@ -165,6 +168,12 @@ axil_status ax_lower_mechanisms(ax_draft *cell);
 axil_status ax_lower_sources(ax_draft *cell);
 axil_status ax_bind_references(const ax_draft *cell);
 axil_status ax_keep_naming(ax_draft *cell);
+axil_status ax_keep_membrane(const ax_draft *cell);
+
+/* Parts of the last two. */
+axil_status ax_keep_shape(const ax_draft *cell, const ax_draft_section *section,
+                          ax_named_section *out);
+axil_status ax_keep_constant_pointers(const ax_draft *cell, ax_membrane *out);
 
 /* Paints only cm and Ra, which a rule may need before there are segments. */
 axil_status ax_paint_cable(ax_draft *cell);
@@ -230,9 +239,11 @@ static inline bool ax_is_concentration(ax_ion_value value)
     return value == AX_INSIDE || value == AX_OUTSIDE;
 }
 
-/* These three hold once the ions are marked. An ion is present where it is used or painted. */
+/* These hold once the ions are marked. An ion is present where it is used or painted. */
 bool ax_is_ion_present(const ax_draft *cell, int32_t index, ax_segment segment);
 bool ax_is_set_by_nernst(const ax_draft *cell, int32_t field, int32_t node);
-axil_status ax_observe_field(ax_draft *cell, int32_t field, int32_t node, bool is_pointed_to);
+void ax_observe_field(ax_draft *cell, int32_t field, int32_t node, bool is_pointed_to);
+void ax_note_written_pointee(const ax_draft *cell, int32_t field, int32_t node);
+uint32_t ax_ion_flags(const ax_draft *cell, int32_t index, int32_t node); /* As in membrane.h. */
 
 #endif

@@ -7,10 +7,11 @@
 
 enum { CONCENTRATIONS = 1U << AX_INSIDE | 1U << AX_OUTSIDE };
 
-/* The first four have a bit for each ax_ion_value. */
+/* The first five have a bit for each ax_ion_value. */
 struct ax_ion_node {
     uint8_t declared_reads, declared_writes;
     uint8_t reads, writes; /* What kernels, records and pointers really do. */
+    uint8_t pointers_write;
     bool is_present;
     int32_t writer[2]; /* The id of the last to declare that it writes each concentration. */
 };
@@ -106,8 +107,29 @@ static axil_status mark_statement(ax_draft *cell, const ax_mechanism *mechanism,
     return AXIL_OK;
 }
 
+static bool is_painted(const ax_draft_ion *ion, ax_ion_value value, int32_t section)
+{
+    return ion->painted[value] && ion->painted[value][section].setting;
+}
+
+static axil_status mark_painted(ax_draft *cell, ax_draft_ion *ion, ax_ion_value value)
+{
+    for (int32_t i = 0; ion->painted[value] && i < cell->n_sections; i++) {
+        if (!is_painted(ion, value, i))
+            continue;
+        AX_TRY(make_nodes(cell, ion));
+        for (int32_t k = 0; k < cell->sections[i].n_segments; k++)
+            ion->nodes[cell->sections[i].first_node + k].is_present = true;
+    }
+    return AXIL_OK;
+}
+
 axil_status ax_mark_ions(ax_draft *cell)
 {
+    for (int32_t index = 0; index < cell->catalogue->n_ions; index++) {
+        for (ax_ion_value value = 0; value < AX_SLOPE; value++)
+            AX_TRY(mark_painted(cell, &cell->ions[index], value));
+    }
     for (int32_t id = 0; id < cell->catalogue->n_mechanisms; id++) {
         const ax_mechanism *mechanism = cell->catalogue->mechanisms[id];
         for (int32_t i = 0; cell->mechanisms[id].n_instances > 0 && i < mechanism->n_ions; i++)
@@ -116,18 +138,26 @@ axil_status ax_mark_ions(ax_draft *cell)
     return AXIL_OK;
 }
 
-static bool is_painted(const ax_draft_ion *ion, ax_ion_value value, int32_t section)
-{
-    return ion->painted[value] && ion->painted[value][section].setting;
-}
-
 bool ax_is_ion_present(const ax_draft *cell, int32_t index, ax_segment segment)
 {
-    const ax_draft_ion *ion = &cell->ions[index];
-    bool is_present = ion->nodes && ion->nodes[node_of(cell, segment)].is_present;
-    for (ax_ion_value value = 0; value < AX_SLOPE; value++)
-        is_present |= is_painted(ion, value, segment.section);
-    return is_present;
+    const ax_ion_node *nodes = cell->ions[index].nodes;
+    return nodes && nodes[node_of(cell, segment)].is_present;
+}
+
+uint32_t ax_ion_flags(const ax_draft *cell, int32_t index, int32_t node)
+{
+    ax_ion_node marks = cell->ions[index].nodes[node];
+    return (marks.is_present ? AX_IS_PRESENT : 0U) |
+           (starts_by_nernst(marks) ? AX_STARTS_BY_NERNST : 0U) |
+           (follows_nernst(marks) ? AX_FOLLOWS_NERNST : 0U) |
+           (has(marks.reads, AX_REVERSAL) ? AX_REVERSAL_IS_READ : 0U) |
+           (uint32_t)(marks.writes | marks.pointers_write) * AX_FIRST_WRITTEN;
+}
+
+void ax_note_written_pointee(const ax_draft *cell, int32_t field, int32_t node)
+{
+    cell->ions[field / AX_FIELDS_PER_ION].nodes[node].pointers_write |=
+        (uint8_t)(1U << field % AX_FIELDS_PER_ION);
 }
 
 bool ax_is_set_by_nernst(const ax_draft *cell, int32_t field, int32_t node)
@@ -136,16 +166,13 @@ bool ax_is_set_by_nernst(const ax_draft *cell, int32_t field, int32_t node)
     return field % AX_FIELDS_PER_ION == AX_REVERSAL && nodes && follows_nernst(nodes[node]);
 }
 
-axil_status ax_observe_field(ax_draft *cell, int32_t field, int32_t node, bool is_pointed_to)
+void ax_observe_field(ax_draft *cell, int32_t field, int32_t node, bool is_pointed_to)
 {
     ax_draft_ion *ion = &cell->ions[field / AX_FIELDS_PER_ION];
     uint8_t bit = (uint8_t)(1U << field % AX_FIELDS_PER_ION);
-    AX_TRY(make_nodes(cell, ion));
-    ion->nodes[node].is_present = true;
     ion->nodes[node].reads |= bit;
     ion->reads |= bit;
     ion->pointed_to |= is_pointed_to ? bit : 0U;
-    return AXIL_OK;
 }
 
 static bool needs_nernst(ax_ion_node node)

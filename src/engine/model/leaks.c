@@ -3,8 +3,6 @@
 
 #include "engine/model/draft.h"
 
-enum { CONDUCTANCE, DRIVE };
-
 /* Returns whether they differ from those that `parameters` held. */
 static bool fill_parameters(const ax_draft *cell, const ax_mechanism *mechanism,
                             const ax_draft_instance *instance, double *parameters)
@@ -33,8 +31,7 @@ static axil_status fold_leak(ax_draft *cell, const ax_mechanism *mechanism, doub
         if (fill_parameters(cell, mechanism, instance, parameters) || i == 0)
             mechanism->setup->derive(mechanism, conditions, parameters, scratch, constants);
         double area_um2 = ax_geometry_of(cell, instance->segment)->area_um2;
-        leak_uS[instance->node] += constants[CONDUCTANCE] * area_um2 / 100;
-        drive_nA[instance->node] += constants[DRIVE] * area_um2 / 100;
+        ax_add_leak(constants, area_um2, &leak_uS[instance->node], &drive_nA[instance->node]);
         const ax_section *shape = &cell->sections[instance->segment.section].shape;
         if (!isfinite(leak_uS[instance->node]) || !isfinite(drive_nA[instance->node]))
             return ax_fail(cell->err, AXIL_E_INPUT,

@@ -12,6 +12,7 @@ library_sources += files(
   'ions.c',
   'leaks.c',
   'mechanisms.c',
+  'membrane.c',
   'merge.c',
   'model.c',
   'names.c',
@@ -25,5 +26,6 @@ library_sources += files(
   'regions.c',
   'sections.c',
   'segments.c',
+  'shapes.c',
   'variables.c',
 )

@@ -12,7 +12,8 @@ static ax_named_section name_section(const ax_draft_section *section, const char
         .index = section->shape.index,
         .parent = section->shape.parent,
         .first_node = section->first_node,
-        .n_segments = section->n_segments,
+        .n_segments = (int16_t)section->n_segments,
+        .has_far_end_node = section->has_far_end_node,
         .parent_x = section->shape.parent_x,
         .length_um = section->length_um,
     };
@@ -35,6 +36,7 @@ static axil_status keep_sections(const ax_draft *cell, ax_cell_naming *naming)
         if (!region)
             return ax_out_of_memory(cell->err);
         sections[key.section] = name_section(&cell->sections[key.section], region);
+        AX_TRY(ax_keep_shape(cell, &cell->sections[key.section], &sections[key.section]));
     }
     naming->n_sections = cell->n_sections;
     naming->sections = sections;
@@ -51,15 +53,18 @@ static axil_status keep_label(const ax_draft *cell, const ax_draft_label *label,
     };
     if (!out->name)
         return ax_out_of_memory(cell->err);
-    if (!label->mechanism || !label->mechanism->receives_events)
+    if (!label->mechanism)
         return AXIL_OK;
-    int32_t *target = AX_NEW(cell->kept, int32_t, out->sites.count);
-    if (!target)
+    int32_t *numbers = AX_NEW(cell->kept, int32_t, out->sites.count);
+    if (!numbers)
         return ax_out_of_memory(cell->err);
     int32_t first_target = cell->mechanisms[label->mechanism->id].lowered->first_target;
     for (int32_t k = 0; k < out->sites.count; k++)
-        target[k] = first_target + label->points[k].instance->lowered;
-    out->sites.target = target;
+        numbers[k] = AX_MAX(first_target, 0) + label->points[k].instance->lowered;
+    if (first_target >= 0)
+        out->sites.target = numbers;
+    else
+        out->instance = numbers;
     return AXIL_OK;
 }
 

@@ -3,14 +3,13 @@
  * bound afterwards. */
 #include "engine/model/draft.h"
 
-static axil_status observe(ax_draft *cell, const ax_reference *reference, bool is_pointed_to)
+static void observe(ax_draft *cell, const ax_reference *reference, bool is_pointed_to)
 {
     ax_observable observable = reference->observable;
     if (reference->instance)
         reference->instance->is_observed = true;
-    return observable.mechanism == AX_FIELD
-               ? ax_observe_field(cell, observable.column, observable.index, is_pointed_to)
-               : AXIL_OK;
+    if (observable.mechanism == AX_FIELD)
+        ax_observe_field(cell, observable.column, observable.index, is_pointed_to);
 }
 
 /* NULL if a POINTER may write it. */
@@ -64,7 +63,10 @@ static axil_status resolve_pointer(ax_draft *cell, const ax_mechanism *mechanism
                        "concentration",
                        setting->variable->where, mechanism->name, pointer->name,
                        setting->variable->name, why);
-    return observe(cell, out, true);
+    observe(cell, out, true);
+    if (pointer->is_written && out->observable.mechanism == AX_FIELD)
+        ax_note_written_pointee(cell, out->observable.column, out->observable.index);
+    return AXIL_OK;
 }
 
 static axil_status resolve_pointers(ax_draft *cell, const ax_mechanism *mechanism)
@@ -90,7 +92,7 @@ axil_status ax_resolve_references(ax_draft *cell)
     for (int32_t i = 0; i < cell->n_records; i++) {
         ax_draft_record *record = &cell->records[i];
         AX_TRY(ax_find_variable(cell, &record->spec->variable, NULL, &record->reference));
-        AX_TRY(observe(cell, &record->reference, false));
+        observe(cell, &record->reference, false);
     }
     return AXIL_OK;
 }
@@ -108,6 +110,54 @@ static ax_observable bound(const ax_draft *cell, const ax_reference *reference)
         observable = (ax_observable){.mechanism = AX_FIXED_VALUE, .value = value};
     }
     return observable;
+}
+
+static ax_constant constant_of(const ax_draft *cell, const ax_reference *reference)
+{
+    ax_observable observable = reference->observable;
+    if (observable.mechanism == AX_FIELD)
+        return (ax_constant){AX_ION_VALUE, .column = observable.column, .index = observable.index};
+    ax_constant constant = reference->constant;
+    if (constant.kind == AX_PARAMETER)
+        constant.index = cell->catalogue->mechanisms[constant.mechanism_id]->is_leak
+                             ? reference->holder->node
+                             : reference->holder->lowered;
+    return constant;
+}
+
+/* Returns how many there are, and lists them unless `out` is NULL. */
+static int64_t list_constant_pointers(const ax_draft *cell, ax_constant_pointer *out)
+{
+    int64_t count = 0;
+    for (int32_t id = 0; id < cell->catalogue->n_mechanisms; id++) {
+        const ax_draft_mechanism *use = &cell->mechanisms[id];
+        if (!use->pointees || !use->lowered)
+            continue;
+        int64_t n_pointers = use->lowered->mechanism->n_pointers;
+        for (int64_t i = 0; i < use->n_instances * n_pointers; i++) {
+            const ax_draft_instance *instance = &use->instances[i / n_pointers];
+            if (!instance->is_kept || use->pointees[i].constant.kind == AX_UNCHANGING)
+                continue;
+            if (out)
+                out[count] = (ax_constant_pointer){
+                    .constant = constant_of(cell, &use->pointees[i]),
+                    .mechanism = (int32_t)(use->lowered - cell->type->lowered.mechanisms),
+                    .pointee = instance->lowered * n_pointers + i % n_pointers};
+            count++;
+        }
+    }
+    return count;
+}
+
+axil_status ax_keep_constant_pointers(const ax_draft *cell, ax_membrane *out)
+{
+    ax_constant_pointer *pointers =
+        AX_NEW(cell->kept, ax_constant_pointer, list_constant_pointers(cell, NULL));
+    if (!pointers)
+        return ax_out_of_memory(cell->err);
+    out->n_constant_pointers = list_constant_pointers(cell, pointers);
+    out->constant_pointers = pointers;
+    return AXIL_OK;
 }
 
 static axil_status bind_pointers(const ax_draft *cell, const ax_draft_mechanism *use)
@@ -132,6 +182,7 @@ axil_status ax_bind_references(const ax_draft *cell)
         trace->unit = cell->records[i].reference.unit;
         trace->is_constant = trace->observable.mechanism == AX_FIXED_VALUE;
         trace->constant = trace->observable.value;
+        trace->source = constant_of(cell, &cell->records[i].reference);
     }
     for (int32_t id = 0; id < cell->catalogue->n_mechanisms; id++) {
         const ax_draft_mechanism *use = &cell->mechanisms[id];

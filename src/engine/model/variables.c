@@ -55,9 +55,12 @@ static bool offer(variable_search *search, const char *mechanism, const char *va
     return is_first;
 }
 
-static void find_constant(const variable_search *search, double value)
+static void find_constant(const variable_search *search, double value, ax_constant constant,
+                          const ax_draft_instance *holder)
 {
     search->out->observable = (ax_observable){.mechanism = AX_FIXED_VALUE, .value = value};
+    search->out->constant = constant;
+    search->out->holder = holder;
 }
 
 static void offer_instance(variable_search *search, const ax_mechanism *mechanism,
@@ -79,11 +82,13 @@ static void offer_instance(variable_search *search, const ax_mechanism *mechanis
         if (parameter->role == AX_GIVEN &&
             (offer(search, prefix, parameter->name, parameter->unit) ||
              (parameter->alias && offer(search, prefix, parameter->alias, parameter->unit))))
-            find_constant(search, ax_parameter_of(search->cell, mechanism, instance, i));
+            find_constant(search, ax_parameter_of(search->cell, mechanism, instance, i),
+                          (ax_constant){AX_PARAMETER, mechanism->id, .column = i}, instance);
     }
     for (int32_t i = 0; i < mechanism->n_globals; i++) {
         if (offer(search, prefix, mechanism->globals[i].name, mechanism->globals[i].unit))
-            find_constant(search, mechanism->global_values[i]);
+            find_constant(search, mechanism->global_values[i],
+                          (ax_constant){AX_GLOBAL, mechanism->id, .column = i}, NULL);
     }
 }
 
@@ -115,9 +120,10 @@ static void offer_membrane(variable_search *search, ax_segment segment, int32_t 
             offer_instance(search, catalogue->mechanisms[id], instance_at(use, node));
     }
     if (offer(search, NULL, "cm", "uF/cm2"))
-        find_constant(search, ax_value_in(cell, section->cm_uF_per_cm2, segment));
+        find_constant(search, ax_value_in(cell, section->cm_uF_per_cm2, segment),
+                      (ax_constant){AX_CM, .index = node}, NULL);
     if (offer(search, NULL, "diam", "um"))
-        find_constant(search, ax_geometry_of(cell, segment)->diameter_um);
+        find_constant(search, ax_geometry_of(cell, segment)->diameter_um, (ax_constant){0}, NULL);
     for (int32_t ion = 0; ion < catalogue->n_ions; ion++) {
         for (int32_t value = 0; value < AX_SLOPE && ax_is_ion_present(cell, ion, segment);
              value++) {

@@ -86,7 +86,7 @@ axil_status ax_make_group_spec(const axil_sim *sim, const ax_group *group, ax_ar
     if (!cells || !cell_numbers)
         return ax_out_of_memory(err);
     for (int32_t i = 0; i < group->n_cells; i++) {
-        cells[i] = &ax_type_of_cell(sim->model, group->cells[i])->lowered;
+        cells[i] = ax_present_cell(sim, group->cells[i]);
         cell_numbers[i] = ax_number_of_cell(sim->model, group->cells[i]);
     }
     *out = (ax_group_spec){.n_cells = group->n_cells,

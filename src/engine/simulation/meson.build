@@ -1,7 +1,9 @@
 library_sources += files(
+  'changes.c',
   'failure.c',
   'groups.c',
   'held.c',
+  'own_cable.c',
   'partition.c',
   'period.c',
   'queue.c',
@@ -9,4 +11,5 @@ library_sources += files(
   'results.c',
   'simulation.c',
   'spikes.c',
+  'updates.c',
 )

@@ -270,6 +270,7 @@ axil_status axil_sim_run(axil_sim *sim, double until_ms, axil_error **err)
                        __func__);
     int64_t until_step = 0;
     AX_TRY(find_last_step(sim, until_ms, &until_step, err));
+    AX_TRY(ax_apply_changes(sim, err));
 
     double start_seconds = ax_now_seconds();
     sim->is_running = true;

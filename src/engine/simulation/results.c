@@ -1,11 +1,20 @@
 /* Stores what the groups return from a period, and hands the samples to the caller. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "engine/simulation/simulation.h"
 
+static void fill_constants(const axil_sim *sim, double *values)
+{
+    const ax_trace *traces = sim->model->traces;
+    const double *changed = sim->changes.trace_constants;
+    for (int32_t i = 0; i < sim->model->n_traces; i++)
+        if (traces[i].is_constant)
+            values[i] = changed ? changed[i] : traces[i].constant;
+}
+
 static void fill_sample(const axil_sim *sim, int64_t row, double *values)
 {
-    const axil_model *model = sim->model;
     int32_t n_probed = 0;
     for (int32_t g = 0; g < sim->n_groups; g++) {
         const ax_group *group = &sim->groups[g];
@@ -13,9 +22,38 @@ static void fill_sample(const axil_sim *sim, int64_t row, double *values)
             values[group->probe_trace[i]] = group->results.samples[row * group->n_probes + i];
         n_probed += group->n_probes;
     }
-    for (int32_t i = 0; n_probed < model->n_traces && i < model->n_traces; i++)
-        if (model->traces[i].is_constant)
-            values[i] = model->traces[i].constant;
+    if (n_probed < sim->model->n_traces)
+        fill_constants(sim, values);
+}
+
+static axil_status read_sample(const axil_sim *sim, double *of_group, double *values,
+                               axil_error **err)
+{
+    ax_backend_failure failure = {0};
+    for (const ax_group *group = sim->groups; group < sim->groups + sim->n_groups; group++) {
+        if (group->n_probes > 0 && !sim->backend->read_values(group->lowered, group->probes,
+                                                              group->n_probes, of_group, &failure))
+            return ax_backend_error(sim, &failure, err);
+        for (int32_t i = 0; i < group->n_probes; i++)
+            values[group->probe_trace[i]] = of_group[i];
+    }
+    fill_constants(sim, values);
+    return AXIL_OK;
+}
+
+axil_status ax_retake_first_sample(axil_sim *sim, axil_error **err)
+{
+    if (sim->samples.count == 0)
+        return AXIL_OK;
+    ax_queue_clear(&sim->samples);
+    double *values = ax_queue_push(&sim->samples, 1);
+    double *of_group = malloc(sim->samples.item_bytes);
+    axil_status status =
+        values && of_group ? read_sample(sim, of_group, values, err) : ax_out_of_memory(err);
+    if (status != AXIL_OK)
+        ax_queue_clear(&sim->samples);
+    free(of_group);
+    return status;
 }
 
 static bool store_samples(axil_sim *sim, int64_t last_step)

@@ -110,7 +110,7 @@ static void choose_settings(axil_sim *sim, double dt_ms, const ax_workload *work
         .v_limit_mV = run->v_limit_mV,
         .crank_nicolson = run->crank_nicolson,
         .seed = run->seed,
-        .mechanisms = model->used_mechanisms,
+        .mechanisms = sim->changes.used,
         .n_mechanisms = model->catalogue.n_mechanisms,
         .n_fields = model->catalogue.n_ions * AX_FIELDS_PER_ION,
         .self_event_room = run->self_event_room,
@@ -126,7 +126,7 @@ static axil_status return_to_start(axil_sim *sim, axil_error **err)
     sim->step = sim->n_given_sent = sim->n_unsent = sim->period_events = 0;
     sim->clock_ms = 0;
     sim->totals = (ax_totals){0};
-    ax_injected_clear(&sim->injected);
+    sim->changes.has_set_state = sim->changes.has_stale_sample = false;
     ax_held_spikes_clear(&sim->held);
     ax_queue_clear(&sim->spikes);
     ax_queue_clear(&sim->samples);
@@ -142,6 +142,20 @@ static axil_status return_to_start(axil_sim *sim, axil_error **err)
     if (ax_is_on_device(sim))
         sim->calls_at_start = sim->backend->count_device_calls(sim->context);
     return status;
+}
+
+axil_status ax_initialise_again(axil_sim *sim, axil_error **err)
+{
+    int64_t n_taken_spikes = sim->totals.spikes - sim->spikes.count;
+    bool is_sample_taken = sim->totals.samples > sim->samples.count;
+    AX_TRY(return_to_start(sim, err));
+    if (is_sample_taken)
+        (void)ax_queue_pop(&sim->samples, 1);
+    if (n_taken_spikes > 0 && !ax_release_spikes(sim, 0))
+        return ax_out_of_memory(err);
+    if (n_taken_spikes > 0 && sim->spikes.count > 0)
+        (void)ax_queue_pop(&sim->spikes, AX_MIN(n_taken_spikes, sim->spikes.count));
+    return AXIL_OK;
 }
 
 static axil_status start_backend(axil_sim *sim, const axil_sim_options *options,
@@ -197,6 +211,7 @@ static axil_status build(axil_sim *sim, const axil_sim_options *given, axil_erro
     if (!sim->worker_times)
         return ax_out_of_memory(err);
 
+    AX_TRY(ax_changes_init(&sim->changes, model, err));
     AX_TRY(ax_choose_backend(options.backend, &work, &sim->backend, err));
     if (ax_is_on_device(sim) && ax_is_auto(options.backend))
         return start_gpu_or_cpu(sim, &options, &work, err);
@@ -236,6 +251,7 @@ void axil_sim_destroy(axil_sim *sim)
     ax_held_spikes_clear(&sim->held);
     ax_injected_clear(&sim->injected);
     free(sim->unsent);
+    ax_arena_release(&sim->changes.arena);
     ax_arena_release(&sim->arena);
     axil_model_destroy((axil_model *)sim->model);
     free(sim);
@@ -247,6 +263,8 @@ axil_status axil_sim_reset(axil_sim *sim, axil_error **err)
         return ax_fail(err, AXIL_E_INPUT, "%s: sim is NULL", __func__);
     if (sim->is_running)
         return ax_fail(err, AXIL_E_INPUT, "%s: called from the progress function", __func__);
+    AX_TRY(ax_update_backend(sim, err));
+    ax_injected_clear(&sim->injected);
     return return_to_start(sim, err);
 }
 

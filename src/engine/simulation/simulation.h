@@ -4,6 +4,7 @@
 
 #include "engine/events/batch.h"
 #include "engine/events/injected.h"
+#include "engine/simulation/changes.h"
 #include "engine/simulation/held.h"
 #include "engine/simulation/queue.h"
 #include "support/pool.h"
@@ -77,6 +78,8 @@ struct axil_sim {
     int64_t n_tasks;
     const ax_task *tasks; /* One period's, group by group. */
 
+    ax_changes changes;
+
     int64_t step;
     double clock_ms; /* At that step, as in ax_batch. */
     bool is_running, needs_reset;
@@ -116,12 +119,22 @@ static inline ax_cell_place ax_place_of_cell(const axil_sim *sim, ax_cell_ref ce
     return sim->places[ax_number_of_cell(sim->model, cell)];
 }
 
+/* Whether a changed constant also changes the initial state that the simulation is in. */
+static inline bool ax_would_initialise(const axil_sim *sim)
+{
+    return sim->step == 0 && !sim->changes.has_set_state;
+}
+
 static inline axil_status ax_backend_error(const axil_sim *sim, const ax_backend_failure *failure,
                                            axil_error **err)
 {
     return ax_fail(err, failure->out_of_memory ? AXIL_E_MEMORY : AXIL_E_SYSTEM, "%s back end: %s",
                    sim->backend->name, failure->message);
 }
+
+/* simulation.c: at time 0, sets the initial state again. Injected events stay, and results that
+ * were taken do not come twice. */
+axil_status ax_initialise_again(axil_sim *sim, axil_error **err);
 
 /* groups.c: makes the groups and their tasks on the open back end. */
 axil_status ax_create_groups(axil_sim *sim, int64_t group_size, axil_error **err);
@@ -137,6 +150,9 @@ axil_status ax_initialise_groups(axil_sim *sim, axil_error **err);
 /* results.c: stores what the groups returned for the period up to end_step, and moves the
  * simulation there or, if a cell failed, to the last sound step. */
 axil_status ax_store_results(axil_sim *sim, int64_t end_step, axil_error **err);
+
+/* At time 0, makes the sample that waits, if one does, show the present values. */
+axil_status ax_retake_first_sample(axil_sim *sim, axil_error **err);
 
 /* spikes.c: takes the groups' spikes that were made up to last_step, for the calendars and the
  * caller. This and the next are false if memory ran out. */
