@@ -285,8 +285,9 @@ def simulate(model: Model, out: Path, threads: int = 1) -> None:
             given += [(t, gid) for t in train]
     if given:
         replay = h.PatternStim()
-        keep += [h.Vector(column) for column in zip(*sorted(given), strict=True)]
-        replay.play(*keep)
+        columns = [h.Vector(column) for column in zip(*sorted(given), strict=True)]
+        keep += columns
+        replay.play(*columns)
     for projection in model.projections:
         origin = projection["from"]
         for edge in model.edges(projection):
