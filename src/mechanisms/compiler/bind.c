@@ -144,7 +144,7 @@ static void bind_target(binder *b, ax_expression *target)
                   "%s belongs to the simulation, and a mechanism cannot assign it; set it in the "
                   "model file",
                   symbol->name);
-    if (symbol->is_global && !b->unit->syntax->says_threadsafe)
+    if (symbol->is_global && !symbol->is_constant && !b->unit->syntax->says_threadsafe)
         b->symbols->is_threadsafe = false;
 }
 

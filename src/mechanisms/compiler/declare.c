@@ -197,6 +197,11 @@ void ax_declare(ax_symbols *symbols)
         declare_current(symbols, scalar_named(symbols, name), -1);
     declare_scope(symbols, syntax->range, true);
     declare_scope(symbols, syntax->global, false);
+    if (!ax_find_symbol(symbols, "secondorder")) {
+        ax_symbol *order = variable_named(symbols, "secondorder", symbols->unit->place);
+        order->is_constant = true;
+        order->value = symbols->unit->options.crank_nicolson ? 2 : 0;
+    }
 }
 
 ax_symbol *ax_declare_start(ax_symbols *symbols, const ax_symbol *state, const char *name)

@@ -5,7 +5,7 @@
 
 enum { MOST_UNKNOWNS = 256 };
 
-typedef enum { CALL, CNEXP, EULER, RUNGE, IMPLICIT, SPARSE, ALGEBRAIC, NO_METHOD } method;
+typedef enum { CALL, CNEXP, EULER, STAY, RUNGE, IMPLICIT, SPARSE, ALGEBRAIC, NO_METHOD } method;
 
 static const struct {
     const char *name; /* "" if none is given. */
@@ -14,7 +14,7 @@ static const struct {
 } methods[] = {
     {"cnexp", AX_BLOCK_DERIVATIVE, CNEXP},
     {"derivimplicit", AX_BLOCK_DERIVATIVE, IMPLICIT},
-    {"", AX_BLOCK_DERIVATIVE, IMPLICIT},
+    {"", AX_BLOCK_DERIVATIVE, STAY},
     {"euler", AX_BLOCK_DERIVATIVE, EULER},
     {"runge", AX_BLOCK_DERIVATIVE, RUNGE},
     {"sparse", AX_BLOCK_KINETIC, SPARSE},
@@ -122,7 +122,11 @@ static void solve_steady_state(ax_lowering *l, ax_equations *equations, method c
 static void solve_step(ax_lowering *l, ax_equations *equations, method chosen)
 {
     equations->is_cnexp = chosen == CNEXP;
-    if (chosen == CNEXP || chosen == EULER)
+    if (chosen == STAY)
+        ax_warn_at(l->unit, l->unit->place,
+                   "without a METHOD, NEURON leaves these states where they are, and so does Axil; "
+                   "add METHOD cnexp or derivimplicit");
+    if (chosen == CNEXP || chosen == EULER || chosen == STAY)
         ax_run_equations(l, equations);
     if (chosen == EULER)
         ax_add_euler_step(l, equations);

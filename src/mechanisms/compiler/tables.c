@@ -32,12 +32,21 @@ static bool names_slot(const ax_expression *list, int32_t slot)
     return false;
 }
 
+static ax_id run_for_table(ax_lowering *l, const ax_routine *routine, ax_id argument)
+{
+    const ax_routine *outer = l->tabulating;
+    l->tabulating = routine;
+    ax_id result = ax_run(l, routine, routine->block->body, &argument);
+    l->tabulating = outer;
+    return result;
+}
+
 /* Building leaves behind whatever else the body assigns, often a temperature factor. */
 static void build(ax_lowering *l, const void *code)
 {
     const ax_routine *routine = code;
     ax_id *before = ax_save_values(l), last = ax_evaluate(l, routine->table->limit);
-    ax_run(l, routine, routine->block->body, &last);
+    run_for_table(l, routine, last);
     for (int32_t k = 0; k < l->symbols->tabled_slots.count; k++) {
         int32_t slot = l->symbols->tabled_slots.items[k];
         l->values[routine->captured + 1 + k] = before[slot];
@@ -72,7 +81,7 @@ static const ax_id *evaluate_row(ax_lowering *l, const ax_routine *routine, ax_i
         if (!names_slot(routine->table->products, slot))
             l->values[slot] = before[routine->captured + 1 + k];
     }
-    ax_id result = ax_run(l, routine, routine->block->body, &argument);
+    ax_id result = run_for_table(l, routine, argument);
     for (int32_t k = 0; k < n_entries; k++)
         entries[k] = slots[k] == routine->result ? result : l->values[slots[k]];
     ax_restore_values(l, before);
@@ -166,8 +175,34 @@ static const ax_id *evaluate_between_rows(ax_lowering *l, const ax_routine *rout
     return found;
 }
 
+/* NEURON builds a thread-safe file's tables all at once, in the file's order. */
+static bool is_still_empty(ax_lowering *l, const ax_routine *routine)
+{
+    const ax_code_block *later = l->tabulating ? l->tabulating->block->next : NULL;
+    while (later && later != routine->block)
+        later = later->next;
+    if (!later || !l->symbols->is_threadsafe)
+        return false;
+    ax_warn_at(l->unit, l->tabulating->table->place,
+               "NEURON builds this TABLE before that of %s, and so reads zeros from it; Axil does "
+               "the same. Move %s above, or set \"tables\" to false",
+               routine->block->name, routine->block->name);
+    return true;
+}
+
+static ax_id read_zeros(ax_lowering *l, const ax_routine *routine)
+{
+    int32_t *slots = NULL, n_entries = list_entries(l, routine, &slots);
+    for (int32_t k = 0; k < n_entries; k++)
+        if (slots[k] != routine->result)
+            ax_set_slot(l, slots[k], AX_ZERO);
+    return AX_ZERO;
+}
+
 ax_id ax_call_with_table(ax_lowering *l, const ax_routine *routine, ax_id argument)
 {
+    if (is_still_empty(l, routine))
+        return read_zeros(l, routine);
     ax_go_deeper(l);
     build_if_new(l, routine);
     int32_t *slots = NULL;

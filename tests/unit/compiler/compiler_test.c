@@ -133,6 +133,25 @@ START_TEST(a_global_that_remembers_gets_a_warning)
 }
 END_TEST
 
+static const char *const traps[][2] = {
+    {"STATE { m } BREAKPOINT { SOLVE d METHOD cnexp } DERIVATIVE d { m' = 1 - m*m }",
+     "m multiplies itself"},
+    {"STATE { m } BREAKPOINT { SOLVE d } DERIVATIVE d { m' = 1 - m }", "without a METHOD"},
+    {"STATE { m } INITIAL { SOLVE d STEADYSTATE derivimplicit } DERIVATIVE d { m' = 1 - m }",
+     "a step of 1e-9 ms"},
+    {"INITIAL { i = f(v) } FUNCTION f(x) { TABLE FROM 0 TO 1 WITH 2 f = h(x) }\n"
+     "FUNCTION h(x) { TABLE FROM 0 TO 1 WITH 2 h = x }",
+     "before that of h"},
+};
+
+START_TEST(a_trap_of_neurons_gets_a_warning)
+{
+    compile(density, traps[_i][0]);
+    ck_assert_int_eq(warnings.count, 1);
+    assert_contains(warnings.messages[0], traps[_i][1]);
+}
+END_TEST
+
 START_TEST(a_gate_takes_one_exponential_for_its_rates_and_one_for_its_step)
 {
     compile(density, "STATE { m } BREAKPOINT { SOLVE d METHOD cnexp i = g*m*(v - e) }\n"
@@ -214,6 +233,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_leaks_constants_are_its_conductance_and_drive);
     tcase_add_test(tests, scratch_and_fixed_globals_need_no_storage);
     tcase_add_test(tests, a_global_that_remembers_gets_a_warning);
+    tcase_add_loop_test(tests, a_trap_of_neurons_gets_a_warning, 0, AX_COUNT_OF(traps));
     tcase_add_test(tests, a_gate_takes_one_exponential_for_its_rates_and_one_for_its_step);
     tcase_add_test(tests, a_linear_implicit_step_needs_no_loop);
     tcase_add_test(tests, kernels_hold_none_of_the_users_text);
