@@ -17,3 +17,4 @@ endif
 subdir('validation')
 subdir('mechanisms')
 subdir('miniapp')
+subdir('python')

@@ -1,0 +1,31 @@
+# The package in the source tree, over this build's library. AXIL_PYTHON names a Python with numpy.
+# A sanitizer's library cannot be loaded into a plain Python, nor a cross build's into this machine's.
+if meson.is_cross_build() or get_option('b_sanitize') != 'none'
+  subdir_done()
+endif
+
+named_python = run_command('sh', '-c', 'printf %s "${AXIL_PYTHON:-python3}"', check: true).stdout()
+test_python = find_program(named_python, required: false)
+if not test_python.found() or run_command(test_python, '-c', 'import numpy', check: false).returncode() != 0
+  reason = 'The Python tests are skipped: @0@ cannot import numpy. Set AXIL_PYTHON at meson setup.'.format(named_python)
+  message(reason)
+  test('python', find_program('sh'), args: ['-c', 'echo "$0"; exit 77', reason], suite: 'python')
+  subdir_done()
+endif
+
+foreach file : run_command('sh', '-c', 'cd "$0" && echo test_*.py', meson.current_source_dir(), check: true).stdout().split()
+  test(
+    file.substring(5, -3),
+    test_python,
+    args: ['-B', files(file)],
+    env: {
+      'AXIL': axil.full_path(),
+      'AXIL_LIBRARY': libaxil.full_path(),
+      'PYTHONPATH': meson.project_source_root() / 'python',
+      'PYTHONDONTWRITEBYTECODE': '1',
+    },
+    depends: [axil, libaxil],
+    suite: 'python',
+    timeout: 600,
+  )
+endforeach
