@@ -5,6 +5,7 @@ import os
 import re
 import tempfile
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -74,6 +75,12 @@ class Catalogue:
         self._described: dict[str, Mechanism] = {}
         self.loaded = _loaded(h)
         self.used: dict[str, Mechanism] = {}
+
+    def describe_all(self, names: Iterable[str]) -> None:
+        """Describing compiles a file, so a first import gains from doing several at once."""
+        wanted = list(names)
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            self._described.update(zip(wanted, pool.map(self._describe, wanted), strict=True))
 
     def describe(self, name: str) -> Mechanism:
         if name not in self._described:

@@ -42,6 +42,7 @@ class Translation:
         self.tables: dict[str, dict[str, Any]] = {}
 
     def translate(self, record: Mapping[str, Any] | None, threshold: float | None) -> None:
+        self._catalogue.describe_all(self._mechanisms_present())
         counters = self._find_points(record or {})
         for cell in self._cells:
             self._label_points(cell)
@@ -56,6 +57,11 @@ class Translation:
         self._note_locations()
         self._make_records(record)
         self.data |= {"mechanisms": self._catalogue.files(), "globals": self._catalogue.globals()}
+
+    def _mechanisms_present(self) -> set[str]:
+        names = {inserted.name() for section in self._branches for inserted in section(0.5) if not inserted.is_ion()}
+        loaded = self._catalogue.loaded
+        return names | {name for name in loaded if loaded[name].is_point and self._h.List(name).count()}
 
     def _find_points(self, record: Mapping[str, Any]) -> list[Any]:
         """Gives each point process to its cell. Returns the APCounts, which become detectors."""
