@@ -134,5 +134,5 @@ def draw(ax: Axes, cell: Cell) -> None:
     ax.spines[["top", "right"]].set_visible(False)
     unit = next((unit for pattern, unit in _UNITS.items() if re.fullmatch(pattern, cell.variable)), "")
     bar = ax.figure.colorbar(segments, ax=ax)
-    bar.ax.ticklabel_format(useOffset=False, scilimits=(-3, 5))
+    bar.ax.ticklabel_format(useOffset=False, scilimits=(-4, 5))
     bar.set_label(labels.with_unit(cell.variable, unit), **labels.PLAIN)

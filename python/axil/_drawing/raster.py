@@ -20,7 +20,6 @@ _MOST_MARKS = 100_000
 _MOST_VECTOR_MARKS = 10_000
 _DENSITY_ROWS, _DENSITY_COLUMNS = 200, 600
 _MOST_BANDS_LABELLED = 12
-_COLOURS = 10
 
 
 def time_span_ms(result: Result) -> tuple[float, float]:
@@ -54,22 +53,19 @@ def _bands(result: Result) -> tuple[list[str], NDArray[np.int64], NDArray[np.int
     return names, counts, band
 
 
-def _draw_marks(
-    ax: Axes, time_ms: NDArray[np.float64], y: NDArray[np.float64], band: NDArray[np.intp], rows: float
-) -> None:
-    height_points = 72 * ax.bbox.height / ax.figure.dpi
-    size_points = float(np.clip(0.8 * height_points / rows, 0.8, 12))
-    for colour in np.unique(band % _COLOURS):
-        chosen = band % _COLOURS == colour
-        ax.plot(
-            time_ms[chosen],
-            y[chosen],
-            "|",
-            color=f"C{colour}",
-            markersize=size_points,
-            markeredgewidth=1.2 if len(y) < 2000 else 0.6,
-            rasterized=len(y) > _MOST_VECTOR_MARKS,
-        )
+def _draw_marks(ax: Axes, time_ms: NDArray[np.float64], y: NDArray[np.float64], rows: float) -> None:
+    row_points = 72 * ax.bbox.height / ax.figure.dpi / rows
+    is_dense = len(y) > _MOST_VECTOR_MARKS
+    # Black, since a colour would seem to belong to the trace that has it.
+    ax.plot(
+        time_ms,
+        y,
+        "|",
+        color="black",
+        markersize=float(np.clip(0.8 * row_points, 0.8 if is_dense else 2, 12)),
+        markeredgewidth=0.5 if is_dense else 1,
+        rasterized=is_dense,
+    )
 
 
 def _draw_rates(
@@ -134,6 +130,6 @@ def draw(ax: Axes, result: Result) -> None:
     _label_bands(ax, names, counts, edges)
     y = edges[band] + (result.spikes["cell"] + 0.5) * (heights / counts)[band]
     if len(band) <= _MOST_MARKS:
-        _draw_marks(ax, result.spikes["time"], y, band, float(heights.sum()))
+        _draw_marks(ax, result.spikes["time"], y, float(heights.sum()))
     else:
         _draw_rates(ax, result, y, counts, edges)

@@ -99,7 +99,7 @@ def draw(ax: Axes, time_ms: NDArray[np.float64], panel: list[Trace]) -> None:
         )
     ax.set_ylabel(_axis_label(panel), **labels.PLAIN)
     if ax.get_yscale() == "linear":
-        ax.ticklabel_format(axis="y", useOffset=False, scilimits=(-3, 5))
+        ax.ticklabel_format(axis="y", useOffset=False, scilimits=(-4, 5))
     if is_crowded:
         ax.set_title(f"{len(panel):,} traces", loc="right", fontsize="small")
     else:
