@@ -20,6 +20,9 @@ Suite *test_suite(void)
     add_health_tests(suite);
     add_emitter_tests(suite);
     add_connection_tests(suite);
+    add_wiring_tests(suite);
+    add_selector_tests(suite);
+    add_setting_tests(suite);
     add_fault_tests(suite);
     add_mixed_tests(suite);
     add_process_tests(suite);

@@ -26,6 +26,11 @@ validation = executable(
     'random_test.c',
     'reference.c',
     'same_bits_test.c',
+    'selector_test.c',
+    'setting_test.c',
+    'variables.c',
+    'wiring.c',
+    'wiring_test.c',
   ),
   c_args: [
     '-DCASES_FOLDER="@0@"'.format(meson.current_source_dir() / 'cases'),
@@ -43,7 +48,8 @@ endforeach
 
 if cuda_found
   emulated = {'AXIL_TEST_BACKEND': 'gpu', 'AXIL_GPU_PLUGIN': emulated_gpu_plugin.full_path()}
-  parts = ['convergence', 'neuron', 'events', 'connections', 'process', 'fork', 'interface']
+  parts = ['convergence', 'neuron', 'events', 'connections', 'wiring', 'process', 'fork', 'interface']
+  parts += ['selectors', 'setting']
   # Emulation under a sanitizer is too slow for the long parts.
   if get_option('b_sanitize') == 'none'
     parts += ['same-bits', 'closed-form', 'random', 'health', 'emitters', 'faults', 'mixed']
