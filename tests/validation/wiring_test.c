@@ -36,7 +36,8 @@ static void assert_column(axil_sim *sim, int projection, int column, const doubl
     ck_assert_int_eq(axil_sim_get(sim, selector.chars, NULL, 0, &n_got, NULL), AXIL_OK);
     ck_assert_int_eq(n_got, count);
     ck_assert_int_eq(axil_sim_get(sim, selector.chars, got, count, &n_got, NULL), AXIL_OK);
-    ck_assert_mem_eq(got, expected, (size_t)count * sizeof *got);
+    for (int i = 0; i < count; i++)
+        ck_assert_double_eq(got[i], expected[i]);
     free(selector.chars);
 }
 
@@ -219,12 +220,13 @@ END_TEST
 
 START_TEST(plastic_weights_are_read_as_they_are_now)
 {
-    write_scratch_file("doubler.mod",
-                       "NEURON { POINT_PROCESS Doubler }\nNET_RECEIVE(w) { w = 2 * w }\n");
+    write_scratch_file("grower.mod",
+                       "NEURON { POINT_PROCESS Grower }\n"
+                       "NET_RECEIVE(w, first) {\n INITIAL { first = w }\n w = w + first\n}\n");
     axil_model *model = model_from(
-        "{'format': 1, 'run': {'tstop': 1}, 'mechanisms': ['doubler.mod'], 'cells': {'ball': {" BALL
+        "{'format': 1, 'run': {'tstop': 1}, 'mechanisms': ['grower.mod'], 'cells': {'ball': {" BALL
         ","
-        " 'place': {'syn': {'at': 'soma(0.5)', 'mechanism': 'Doubler'}}}},"
+        " 'place': {'syn': {'at': 'soma(0.5)', 'mechanism': 'Grower'}}}},"
         " 'populations': {'net': {'cell': 'ball', 'count': 2}, 'in': {'spikes': [[0], [], [0, "
         "0.5]]}},"
         " 'projections': [{'from': 'in', 'to': 'net', 'target': 'syn', 'rule': {'shift': 1}, "
@@ -234,7 +236,7 @@ START_TEST(plastic_weights_are_read_as_they_are_now)
     const double given[] = {3, 5, 7};
     set_weights(sim, 0, given, 3);
     run_to(sim, 1);
-    assert_column(sim, 0, WEIGHT, (const double[]){6, 5, 28}, 3);
+    assert_column(sim, 0, WEIGHT, (const double[]){6, 5, 21}, 3);
     ck_assert_int_eq(axil_sim_reset(sim, NULL), AXIL_OK);
     assert_column(sim, 0, WEIGHT, given, 3);
     axil_sim_destroy(sim);

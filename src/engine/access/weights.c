@@ -125,22 +125,32 @@ static void visit_share(share *part, ax_bundle_fn visit)
                      part->group->n_cells, visit, part);
 }
 
-static axil_status move_kept(const share *part, axil_error **err)
+static axil_status read_kept(const share *part, axil_error **err)
 {
-    const transfer *job = part->job;
-    const ax_backend *backend = job->sim->backend;
-    ax_backend_group *lowered = part->group->lowered;
+    axil_sim *sim = part->job->sim;
+    /* NET_RECEIVE's INITIAL may be due to run again, and may assign the weight. */
+    if (!sim->needs_reset)
+        AX_TRY(ax_apply_changes(sim, err));
     ax_backend_failure failure = {0};
-    for (int64_t i = 0; !job->read && i < part->n_kept; i++)
-        part->weights[i] = new_weight(job, part->rows[i]);
-    bool moved =
-        job->read
-            ? backend->read_values(lowered, part->places, part->n_kept, part->weights, &failure)
-            : backend->write_values(lowered, part->places, part->n_kept, part->weights, &failure);
-    if (!moved)
-        return ax_backend_error(job->sim, &failure, err);
-    for (int64_t i = 0; job->read && i < part->n_kept; i++)
-        job->read[part->rows[i]] = part->weights[i];
+    if (!sim->backend->read_values(part->group->lowered, part->places, part->n_kept, part->weights,
+                                   &failure))
+        return ax_backend_error(sim, &failure, err);
+    for (int64_t i = 0; i < part->n_kept; i++)
+        part->job->read[part->rows[i]] = part->weights[i];
+    return AXIL_OK;
+}
+
+static axil_status write_kept(const share *part, axil_error **err)
+{
+    axil_sim *sim = part->job->sim;
+    for (int64_t i = 0; i < part->n_kept; i++)
+        part->weights[i] = new_weight(part->job, part->rows[i]);
+    ax_backend_failure failure = {0};
+    if (!sim->backend->write_values(part->group->lowered, part->places, part->n_kept, part->weights,
+                                    &failure))
+        return ax_backend_error(sim, &failure, err);
+    /* NET_RECEIVE's INITIAL may read the weight, so at time 0 it counts as a new parameter. */
+    sim->changes.is_pending |= ax_would_initialise(sim);
     return AXIL_OK;
 }
 
@@ -166,7 +176,9 @@ static axil_status move_share(share *part, ax_arena *scratch, axil_error **err)
     visit_share(part, move_bundle);
     if (changes_payloads)
         ax_calendar_refresh_payloads(&group->calendar);
-    return part->n_kept > 0 ? move_kept(part, err) : AXIL_OK;
+    if (part->n_kept == 0)
+        return AXIL_OK;
+    return job->read ? read_kept(part, err) : write_kept(part, err);
 }
 
 /* A batch left by a cancelled run needs no care: every run makes its first one anew. */
