@@ -31,8 +31,8 @@ def _ticks(actions: list[Callable[[], None]], raised: list[BaseException]) -> Ge
                 try:
                     while True:
                         yield 1 if raised else 0
-                        for action in actions:
-                            action()
+                        # A local name for it would keep the simulation alive, in a cycle.
+                        actions[0]()
                 except BaseException as exception:
                     if not actions:
                         return  # No run is on, so the generator is being closed.
@@ -42,7 +42,10 @@ def _ticks(actions: list[Callable[[], None]], raised: list[BaseException]) -> Ge
 
 
 class Watcher:
-    """A progress function that does `actions`, and cancels the run once an exception is in `raised`."""
+    """A progress function that calls `actions[0]`, which is there only during a run.
+
+    It cancels the run once an exception is in `raised`.
+    """
 
     def __init__(self) -> None:
         self.actions: list[Callable[[], None]] = []

@@ -11,6 +11,10 @@ from .errors import InputError
 Table: TypeAlias = Mapping[str, Floats]
 
 
+def is_column(value: Any) -> bool:
+    return isinstance(value, list | tuple | range) or np.ndim(value) > 0
+
+
 def has_columns(value: Any) -> bool:
     return hasattr(value, "keys") or bool(getattr(getattr(value, "dtype", None), "names", None))
 
@@ -41,6 +45,11 @@ def make_table(value: Any, place: str) -> Table:
         lengths = ", ".join(f"{name} has {len(column)}" for name, column in table.items())
         raise InputError(f"{place}: {lengths} values; expected columns of one length")
     return table
+
+
+def count_trains(spikes: Table) -> int:
+    """Enough for the highest cell. As in a file, a column's name may be in any letter case."""
+    return max((int(cells.max(initial=0)) for name, cells in spikes.items() if name.lower() == "cell"), default=0) + 1
 
 
 def table_of_trains(trains: Any, place: str) -> tuple[Table, int]:

@@ -29,6 +29,14 @@ def _brief(value: Any) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
+def _utf8(text: str, place: str) -> bytes:
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        near = text[max(error.start - 30, 0) : error.end + 10]
+        raise InputError(f"{place}: holds {near!r}; expected text that UTF-8 can encode") from None
+
+
 def plain(value: Any, place: str) -> Any:
     """A copy made of JSON's own types."""
     if value is None or isinstance(value, bool):
@@ -72,8 +80,7 @@ def to_json(data: Any) -> bytes:
         text = json.dumps(data, allow_nan=False, ensure_ascii=False)
     except (TypeError, ValueError):
         text = json.dumps(plain(data, ""), ensure_ascii=False)
-    # The library refuses what is not UTF-8, and says where it is.
-    return text.encode(errors="surrogatepass")
+    return _utf8(text, "a name or path")
 
 
 def number(value: Any, place: str) -> float:
@@ -94,7 +101,7 @@ def c_text(value: Any, place: str) -> bytes:
     """Text that C would not cut short."""
     if not isinstance(value, str) or "\0" in value:
         raise InputError(f"{place}: is {_brief(value)}; expected text without null characters")
-    return value.encode(errors="surrogatepass")
+    return _utf8(value, place)
 
 
 def new_name(name: Any, taken: Mapping[str, Any], place: str) -> str:

@@ -9,7 +9,6 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _compiled, _files, _tables
@@ -231,7 +230,7 @@ class Model:
         if (rule is None) == (edges is None):
             raise InputError(f"{place}: has {'neither' if rule is None else 'both'} of rule and edges; expected one")
         values = {"weight": weight, "delay": delay}
-        arrays = {key: value for key, value in values.items() if np.ndim(value) > 0}  # type: ignore[arg-type]
+        arrays = {key: value for key, value in values.items() if _tables.is_column(value)}
         entry = given(place, **{"from": from_}, to=to, target=target, rule=rule, detector=detector)
         entry |= given(place, **{key: value for key, value in values.items() if key not in arrays})
         if edges is not None and not is_path(edges):
@@ -321,7 +320,7 @@ class Model:
         wanted = None if count is None else whole(count, f"{place}.count")
         if _tables.has_columns(spikes):
             table = _tables.make_table(spikes, f"{place}.spikes")
-            n_trains = int(np.max(table.get("cell", []), initial=0)) + 1 if wanted is None else wanted
+            n_trains = _tables.count_trains(table) if wanted is None else wanted
         else:
             table, n_trains = _tables.table_of_trains(spikes, f"{place}.spikes")
             if wanted not in (None, n_trains):

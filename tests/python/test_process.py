@@ -13,6 +13,7 @@ import threading
 import time
 import unittest
 import warnings
+import weakref
 from unittest import mock
 
 import numpy as np
@@ -150,7 +151,7 @@ def heap_bytes():
 
 class Leaks(Case):
     def cycle(self, index):
-        model = ball("hh", amp=0.3, count=2, tstop=3)
+        model = ball("hh", amp=0.3, count=2)
         model.population("input", spikes=[np.array([0.5])])
         model.projection("input", "cells", target="syn", edges={"source": [0], "cell": [1]}, weight=0.01, delay=1)
         simulation = axil.Simulation(model, backend="multicore", threads=2 if index % 15 == 0 else 1)
@@ -159,6 +160,16 @@ class Leaks(Case):
             simulation.run(-1)
         if index % 2:
             simulation.close()
+
+    def test_a_dropped_simulation_is_freed_at_once_however_its_run_ended(self):
+        self.addCleanup(gc.enable)
+        gc.disable()
+        for model, progress in [(ball(), True), (ball(), lambda *_: 1 / 0), (ball(amp=2, v_limit=80), True)]:
+            simulation = axil.Simulation(model)
+            with contextlib.suppress(ZeroDivisionError, axil.NumericalError):
+                simulation.run(progress=progress)
+            simulation = weakref.ref(simulation)
+            self.assertIsNone(simulation())
 
     @unittest.skipUnless(hasattr(ctypes.CDLL(None), "mallinfo2"), "needs glibc 2.33")
     def test_cycles_leave_nothing_behind(self):
