@@ -23,12 +23,15 @@ typedef struct variable_search {
 
 static void suggest(variable_search *search, const char *mechanism, const char *variable)
 {
-    char name[NAME_BYTES];
+    char name[NAME_BYTES], in_neuron[NAME_BYTES];
     (void)snprintf(name, sizeof name, "%s%s%s", mechanism ? mechanism : "", mechanism ? "." : "",
                    variable);
+    (void)snprintf(in_neuron, sizeof in_neuron, "%s_%s", variable, mechanism ? mechanism : "");
     ax_nearest nearest = search->nearest;
     ax_nearest_offer(&nearest, name);
-    if (nearest.best == name) {
+    if (mechanism)
+        ax_nearest_offer(&nearest, in_neuron);
+    if (nearest.best == name || nearest.best == in_neuron) {
         memcpy(search->nearest_name, name, strlen(name) + 1);
         search->nearest.best = search->nearest_name;
         search->nearest.distance = nearest.distance;

@@ -102,6 +102,8 @@ static const struct {
     {RECORD("'population': 'p', 'cell': 2, 'at': 'soma(0.5)'"), "record.x.cell", "no cell 2"},
     {RECORD("'population': 'p', 'at': 'soma(0.5)', 'variable': 'hh.M'"), "record.x.variable",
      "\"hh.m\""},
+    {RECORD("'population': 'p', 'at': 'soma(0.5)', 'variable': 'm_hh'"), "record.x.variable",
+     "\"hh.m\""},
     {RECORD("'population': 'p', 'at': 'dend(0.5)', 'variable': 'ena'"), "record.x.variable",
      "no \"ena\" in dend[0]"},
     {RECORD("'population': 'p', 'of': 'sin', 'variable': 'g'"), "record.x.of",
