@@ -31,6 +31,12 @@ MECHANISMS = {
         BREAKPOINT { SOLVE fill METHOD cnexp }
         DERIVATIVE fill { cai' = -0.01*ica - cai/20 }
     """,
+    "gated": """
+        NEURON { SUFFIX gated POINTER gate RANGE steps NONSPECIFIC_CURRENT i }
+        ASSIGNED { v gate steps i }
+        BREAKPOINT { i = 0.001*gate*(v + 80) }
+        AFTER SOLVE { steps = steps + 1 }
+    """,
     "Follower": """
         NEURON { POINT_PROCESS Follower POINTER other RANGE gain, bias NONSPECIFIC_CURRENT i }
         PARAMETER { gain = 0.001 }
@@ -81,10 +87,7 @@ def step(segment, amp=0.3):
 
 
 def connect(source, target, weight, delay=1):
-    if hasattr(source, "sec"):
-        netcon = h.NetCon(source._ref_v, target, sec=source.sec)
-    else:
-        netcon = h.NetCon(source, target)
+    netcon = h.NetCon(source._ref_v, target, sec=source.sec) if hasattr(source, "sec") else h.NetCon(source, target)
     netcon.weight[0], netcon.delay = weight, delay
     return netcon
 
@@ -174,6 +177,19 @@ class Cells(NeuronTest):
         for follower, target in zip(followers, targets, strict=True):
             follower._ref_other = target
         self.agreed(record={f"i{i}": (follower, "i") for i, follower in enumerate(followers)})
+
+    def test_pointers_of_density_mechanisms(self):
+        soma = section("soma", "hh", "gated", length=300, diameter=2, segments=3)
+        _clamp = step(soma(0.1))
+        for segment in soma:
+            segment._ref_gate_gated = segment._ref_n_hh
+        self.agreed()
+        soma(0.1)._ref_gate_gated = soma(0.9)._ref_n_hh
+        self.assertIn("aims elsewhere from each segment", self.refusal())
+        soma(0.5)._ref_gate_gated = soma(0.9)._ref_n_hh
+        self.agreed()
+        soma(0.5).steps_gated = 7
+        self.assertIn("Axil starts it at 0: soma(0.5).steps_gated", self.refusal())
 
     def test_neuron_is_left_as_it_was(self):
         soma = section("soma", "hh")

@@ -39,6 +39,14 @@ def read(owner: Any, name: str) -> Any:
     return found[int(index[:-1])] if index else found
 
 
+def write(owner: Any, name: str, value: float) -> None:
+    stem, _, index = name.partition("[")
+    if index:
+        getattr(owner, stem)[int(index[:-1])] = value
+    else:
+        setattr(owner, stem, value)
+
+
 def reference(owner: Any, name: str) -> Any:
     return read(owner, f"_ref_{name}")
 

@@ -43,6 +43,7 @@ class Mechanism:
     is_train: bool = False
     parameters: list[str] = field(default_factory=list)
     globals: list[str] = field(default_factory=list)
+    variables: list[str] = field(default_factory=list)
     pointers: list[str] = field(default_factory=list)
     function_tables: list[str] = field(default_factory=list)
     ions: list[dict[str, Any]] = field(default_factory=list)
@@ -157,6 +158,7 @@ class Catalogue:
             is_train=found["kind"] == "given_train",
             parameters=[parameter["name"] for parameter in found["parameters"]],
             globals=[parameter["name"] for parameter in found["globals"]],
+            variables=[variable["name"] for variable in found["variables"]],
             pointers=found["pointers"],
             function_tables=found["function_tables"],
             ions=found["ions"],

@@ -68,7 +68,12 @@ class Projections:
         entries, tables = [], {}
         for (origin, detector, population, label), (index, rows) in self._rows.items():
             table = f"edges-{index}.csv"
-            entry = {"from": origin, "to": population, "target": label, "rule": {"file": table}}
+            entry: dict[str, Any] = {"from": origin, "to": population, "target": label, "rule": {"file": table}}
+            columns = dict(zip(_COLUMNS, zip(*rows, strict=True), strict=True))
+            # Cells that all differ make many small projections, for which each column is a cost.
+            for name in ("weight", "delay"):
+                if len(set(columns[name])) == 1:
+                    entry[name] = columns.pop(name)[0]
             entries.append(entry | ({"detector": detector} if detector else {}))
-            tables[table] = dict(zip(_COLUMNS, np.array(rows, dtype=float).T.copy(), strict=True))
+            tables[table] = {name: np.array(values, dtype=float) for name, values in columns.items()}
         return entries, tables

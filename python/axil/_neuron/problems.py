@@ -6,6 +6,7 @@ from ..errors import InputError
 
 # The kinds that `ignore` accepts. Without anything else, there would be no model to make.
 IGNORABLE = (
+    "assigned",
     "cvode",
     "events",
     "extracellular",

@@ -72,8 +72,8 @@ class Translation:
             for point in self._h.List(name) if loaded.is_point and name != "PointProcessMark" else []:
                 if loaded.is_artificial:
                     self._add_artificial(point, point.hname() in needed)
-                elif not point.has_loc():
-                    continue  # It takes no part in a run.
+                elif not point.has_loc() or (name == "VClamp" and max(point.dur) <= 0):
+                    continue  # It takes no part in a run. NEURON's Electrode tool leaves such a clamp behind.
                 elif name == "APCount":
                     counters.append(point)
                 else:
@@ -184,6 +184,8 @@ class Translation:
         points = [point for cell in self._cells for point in cell.points]
         try:
             trials.check_start(h, v_init, points, self._catalogue, problems)
+            for place in trials.lasting_values(h, v_init, self._catalogue):
+                problems.add("an ASSIGNED value that INITIAL does not reset; Axil starts it at 0", place, "assigned")
             for netcon in trials.lasting_weights(h, v_init, with_further_weights(self._links)):
                 problems.add("weights after a NetCon's first that NET_RECEIVE does not reset", netcon, "weights")
         except InputError as error:
@@ -237,8 +239,8 @@ class Translation:
             if not link.target and link.origin is not None:
                 source = self._source_of(link)
                 if source is not self._silence:
-                    label = {"detector": source.label} if source.label else {}
-                    self.locations.add_object(link.netcon.hname(), source.cell, **label)
+                    within = {"detector": source.label} if source.label else {}
+                    self.locations.add_object(link.netcon.hname(), source.cell, **within)
 
     def _make_records(self, record: Mapping[str, Any] | None) -> None:
         if record is None:

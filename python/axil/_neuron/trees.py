@@ -118,7 +118,8 @@ def describe_sections(h: Any, cell: Cell, problems: Problems) -> tuple[list[dict
     """The `sections` of the cell's type, and the same without positions in space, for telling alike cells."""
     branch_of = {branch.section: branch for branch in cell.branches}
     has_spine_area = h.getSpineArea() != 0
-    sections, likeness = [], []
+    sections = []
+    likeness: list[Any] = []
     for branch in cell.branches:
         section = branch.section
         entry: dict[str, Any] = {"name": branch.name, "segments": len(branch.segments)}

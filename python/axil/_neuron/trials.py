@@ -1,9 +1,12 @@
 """What shows only when NEURON runs. Each trial is made in a copy of the process."""
 
 import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import repeat
 from typing import Any
 
-from .hoc import Reply, class_of, in_copy, printed, read
+from .hoc import Reply, class_of, in_copy, printed, read, suffixed, write
 from .mechanisms import Catalogue
 from .problems import Problems
 
@@ -43,7 +46,7 @@ def check_start(h: Any, v_init: float, points: list[Any], catalogue: Catalogue, 
     for place in driven if not played and not h.List("FInitializeHandler").count() else []:
         problems.add("a parameter that follows another variable, as with target_var", place, "transfers")
     if has_own_init(h) and not problems.ignores("init"):
-        plain, own = (in_copy(h, "run init()", lambda _, own=own: _first_steps(h, v_init, own)) for own in (0, 1))  # type: ignore[misc]
+        plain, own = (in_copy(h, "run init()", partial(_first_steps, h, v_init, own)) for own in (False, True))
         if plain != own:
             cause = "hoc's init() or advance() does more than the standard one; if it sets parameters, call it first"
             problems.add(cause, kind="init")
@@ -81,7 +84,7 @@ def _watch_start(h: Any, v_init: float, points: list[Any], catalogue: Catalogue)
     return re.findall(r"VecPlay\w+ (\w+\[\d+\])", log), queued, driven
 
 
-def _first_steps(h: Any, v_init: float, uses_own: bool) -> list[str]:
+def _first_steps(h: Any, v_init: float, uses_own: bool, _reply: Reply) -> list[str]:
     use_fixed_steps(h)
     h.v_init = v_init
     if uses_own:
@@ -92,6 +95,45 @@ def _first_steps(h: Any, v_init: float, uses_own: bool) -> list[str]:
     for _ in range(_STEPS_COMPARED):
         (h.advance if uses_own and h.name_declared("advance") == 1 else h.fadvance)()
     return [f"{value:.9g}" for value in [h.t, *(segment.v for section in h.allsec() for segment in section)]]
+
+
+def lasting_values(h: Any, v_init: float, catalogue: Catalogue) -> list[str]:
+    """Variables that a mechanism assigns, and whose present values still matter once a run is under way."""
+    held = [(owner, name) for owner, name in _assigned(h, catalogue) if read(owner, name) != 0]
+
+    def trial(clears: bool, _reply: Reply) -> list[str]:
+        use_fixed_steps(h)
+        for owner, name in held if clears else []:
+            write(owner, name, 0)
+        h.finitialize(v_init)
+        for _ in range(_STEPS_COMPARED):
+            h.fadvance()
+        return [f"{read(owner, name):.9g}" for owner, name in held]
+
+    if not held:
+        return []
+    kept, cleared = (in_copy(h, "initialise the model", partial(trial, clears)) for clears in (False, True))
+    lasting = [place for place, a, b in zip(held, kept, cleared, strict=True) if a != b]
+    return [name if owner is h else f"{owner}.{name}" for owner, name in lasting]
+
+
+def _assigned(h: Any, catalogue: Catalogue) -> Iterator[tuple[Any, str]]:
+    """Those of the mechanisms' variables that hoc can reach."""
+    for name, mechanism in catalogue.used.items():
+        if not mechanism.variables:
+            continue
+        is_point = catalogue.loaded[name].is_point
+        if is_point:
+            owners = [point for point in h.List(name) if catalogue.loaded[name].is_artificial or point.has_loc()]
+        else:
+            owners = [segment for section in h.allsec() if section.has_membrane(name) for segment in section]
+        own = set(dir(owners[0] if is_point else getattr(owners[0], name)))
+        for variable in mechanism.variables:
+            stem = variable.partition("[")[0]
+            if stem in own:
+                yield from zip(owners, repeat(variable if is_point else suffixed(variable, name)))
+            elif h.name_declared(suffixed(stem, name)):
+                yield h, suffixed(variable, name)
 
 
 def lasting_weights(h: Any, v_init: float, netcons: list[Any]) -> list[Any]:
