@@ -1,5 +1,6 @@
 """Moves a simulation's samples and spikes into arrays, and holds them until they are handed out."""
 
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
@@ -10,8 +11,8 @@ from ._compiled import Compiled
 from ._library import Handle, SpikeArrays, function
 from .result import Result, _spike_rows
 
-# A run that is meant to be stopped may name a time whose samples would never fit.
-_MOST_BYTES_AHEAD = 1 << 30
+# A run that is meant to be stopped may name a time whose samples would never fit. Its arrays grow instead.
+_MOST_BYTES_AHEAD = 8 << 30
 
 
 class _Rows:
@@ -78,8 +79,10 @@ class Collector:
         """Makes room for a run's samples."""
         if self._model.traces and duration_ms > 0:
             interval_ms = max(float(np.floor(self._model.sample_ms / dt_ms + 0.5)), 1) * dt_ms
-            most = _MOST_BYTES_AHEAD / (8 * (len(self._model.traces) + 1))
-            self._samples.reserve(int(min(duration_ms / interval_ms, most)) + 3)
+            n_samples = duration_ms / interval_ms + 3
+            if 8 * n_samples * (len(self._model.traces) + 1) <= _MOST_BYTES_AHEAD:
+                with contextlib.suppress(MemoryError):
+                    self._samples.reserve(int(n_samples))
 
     def take_samples(self) -> None:
         self._samples.fill()
