@@ -76,9 +76,9 @@ START_TEST(edges_keep_their_order_and_columns)
     const int32_t source[] = {4, 0, 4, 2}, site[] = {2, 2, 0, 1};
     const double values[] = {5, 6, 7, 8};
     ax_projection edges = {.from = 1, .rule = AX_RULE_EDGES, .weight = 1, .delay_ms = 2};
-    edges.edges = (ax_edges){first, source, site, values, NULL};
+    edges.edges = (ax_edges){first, source, site, values, NULL, NULL};
     check_connections(&edges, 1, "4>4:6/2 6>0:8/2 8>4:5/2 8>2:7/2 ");
-    edges.edges = (ax_edges){first, source, NULL, NULL, values};
+    edges.edges = (ax_edges){first, source, NULL, NULL, values, NULL};
     check_connections(&edges, 1, "4>3:1/6 6>1:1/8 8>2:1/5 8>4:1/7 ");
 }
 END_TEST
