@@ -152,7 +152,7 @@ static unsigned knobs_of_turn(int index)
 
 static axil_sim *create_for_turn(const axil_model *model, int index)
 {
-    axil_sim_options options = threaded_options(1 + index % 2, index % 3 * 2);
+    axil_sim_options options = threaded_options(1 + index % 2, index % 3 * INT64_C(2));
     return create_sim(model, &options);
 }
 

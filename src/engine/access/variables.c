@@ -209,9 +209,10 @@ static axil_status write_constants(const request *call, const ax_chosen_cell *ch
 {
     for (int32_t i = 0; i < chosen->slots->count; i++) {
         ax_constant constant = chosen->slots->items[i].constant;
+        /* Adding zero turns -0 into 0, as reading a model file does. */
+        double value = ax_given_value(values, chosen->first_value + i) + 0.0;
         if (constant.kind != AX_UNCHANGING)
-            AX_TRY(ax_set_constant(call->sim, chosen->cell, constant,
-                                   ax_given_value(values, chosen->first_value + i), call->err));
+            AX_TRY(ax_set_constant(call->sim, chosen->cell, constant, value, call->err));
     }
     return AXIL_OK;
 }
