@@ -37,6 +37,19 @@ MECHANISMS = {
         BREAKPOINT { i = 0.001*gate*(v + 80) }
         AFTER SOLVE { steps = steps + 1 }
     """,
+    "Replay": """
+        NEURON { ARTIFICIAL_CELL Replay }
+        ASSIGNED { count gap }
+        INITIAL { count = 0  net_send(0, 1) }
+        NET_RECEIVE(weight) {
+            net_event(t)
+            VERBATIM
+            { static const double gaps[] = {2.3, 9.01}; gap = gaps[(int)count % 2]; }
+            ENDVERBATIM
+            count = count + 1
+            net_send(gap, 1)
+        }
+    """,
     "Follower": """
         NEURON { POINT_PROCESS Follower POINTER other RANGE gain, bias NONSPECIFIC_CURRENT i }
         PARAMETER { gain = 0.001 }
@@ -256,6 +269,14 @@ class Networks(NeuronTest):
         stims[2].noiseFromRandom123(4, 5, 6)
         _netcons = [connect(stim, synapse, 0.02, 0.3) for stim in stims]
         self.assertGreater(len(self.agreed(record={"g": (synapse, "g")}).spikes), 0)
+
+    def test_generators_written_in_c_are_played_by_neuron(self):
+        soma = section("soma", "hh")
+        synapse, replay = h.ExpSyn(soma(0.5)), h.Replay()
+        _netcon = connect(replay, synapse, 0.02, 0)
+        self.agreed()
+        times = axil.from_neuron(tstop=14).tables["Replay.csv"]["time"]
+        np.testing.assert_allclose(times, [0, 2.3, 11.31, 13.61])
 
     def test_artificial_cells_and_counters(self):
         soma = section("soma", "hh")
