@@ -167,11 +167,14 @@ def play_trains(h: Any, generators: list[Any], run: dict[str, Any]) -> list[Any]
         listeners = [h.NetCon(generator, None) for generator in generators]
         for listener, train in zip(listeners, trains, strict=True):
             listener.record(train)
+        # One huge step begins by delivering all events in order, and this spike answers before any cell moves.
+        # CVode.event would wait until the step is over.
+        last = h.NetStim()
+        last.start = end = run["tstop"] + run["dt"]
+        alarm = h.NetCon(last, None)
+        alarm.record(lambda: reply([train.as_numpy().copy() for train in trains]))
         h.dt = run["dt"]
         h.finitialize(run["v_init"])
-        # One huge step begins by delivering all events in order. The last one answers before any cell moves.
-        end = run["tstop"] + run["dt"]
-        h.CVode().event(end, lambda: reply([train.as_numpy().copy() for train in trains]))
         h.dt = 4 * end
         h.fadvance()
         raise RuntimeError("it did not deliver their events")
