@@ -10,7 +10,7 @@ typedef struct binder {
     ax_routine *routine;
     ax_symbol_list scope;          /* Innermost last. */
     AX_LIST(ax_routine *) reached; /* In the order found. */
-    bool collects_unknowns;
+    bool collects_unknowns, may_break;
 } binder;
 
 static void bind_expression(binder *b, ax_expression *expression);
@@ -393,6 +393,10 @@ static void bind_statement(binder *b, ax_statement *statement)
         b->symbols->keeps_connections = true;
         bind_statements(b, statement->body);
         break;
+    case AX_DO_BREAK:
+        if (!b->may_break)
+            ax_reject(b->unit, statement->place, "break belongs in a FROM or while loop");
+        break;
     case AX_DO_READ_ION:
         bind_target(b, statement->target);
         statement->symbol = ax_find_symbol(b->symbols, statement->name);
@@ -411,8 +415,14 @@ static void bind_statement(binder *b, ax_statement *statement)
 static void bind_statements(binder *b, ax_statement *list)
 {
     int32_t outer = b->scope.count;
-    for (ax_statement *statement = list; statement; statement = statement->next)
+    bool may_break = b->may_break;
+    for (ax_statement *statement = list; statement; statement = statement->next) {
+        ax_statement_kind kind = statement->kind;
+        b->may_break = kind == AX_DO_FROM || kind == AX_DO_WHILE ||
+                       (may_break && kind != AX_DO_FOR_NETCONS && kind != AX_DO_INITIAL);
         bind_statement(b, statement);
+    }
+    b->may_break = may_break;
     b->scope.count = outer;
 }
 

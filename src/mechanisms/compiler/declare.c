@@ -175,6 +175,16 @@ void ax_declare_routine(ax_symbols *symbols, const ax_code_block *block)
         (ax_curve){.name = ax_keep_text(unit, block->name), .n_arguments = routine->n_arguments});
 }
 
+/* One of NEURON's own settings, unless the file has taken its name. */
+static void declare_switch(ax_symbols *symbols, const char *name, double value)
+{
+    if (ax_find_symbol(symbols, name))
+        return;
+    ax_symbol *setting = variable_named(symbols, name, symbols->unit->place);
+    setting->is_constant = true;
+    setting->value = value;
+}
+
 void ax_declare(ax_symbols *symbols)
 {
     const ax_syntax *syntax = symbols->unit->syntax;
@@ -197,11 +207,8 @@ void ax_declare(ax_symbols *symbols)
         declare_current(symbols, scalar_named(symbols, name), -1);
     declare_scope(symbols, syntax->range, true);
     declare_scope(symbols, syntax->global, false);
-    if (!ax_find_symbol(symbols, "secondorder")) {
-        ax_symbol *order = variable_named(symbols, "secondorder", symbols->unit->place);
-        order->is_constant = true;
-        order->value = symbols->unit->options.crank_nicolson ? 2 : 0;
-    }
+    declare_switch(symbols, "secondorder", symbols->unit->options.crank_nicolson ? 2 : 0);
+    declare_switch(symbols, "cvode_active_", 0);
 }
 
 ax_symbol *ax_declare_start(ax_symbols *symbols, const ax_symbol *state, const char *name)

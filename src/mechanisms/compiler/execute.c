@@ -6,6 +6,9 @@ enum {
     MOST_PASSES = 10000000
 };
 
+/* What a routine's has_returned holds between a break and the end of its loop. */
+static const double broken = 2;
+
 static void execute_list(ax_lowering *l, const void *list)
 {
     ax_execute(l, list);
@@ -68,6 +71,9 @@ static void execute_loop(ax_lowering *l, const ax_statement *loop)
     l->unrolled_passes = outer_passes;
     if (goes_on != AX_FALSE)
         ax_lower_loop(l, goes_on, (ax_loop){lower_pass, loop, MOST_PASSES, AX_ENDLESS_LOOP});
+    ax_id *has_returned = &l->values[l->routine->has_returned];
+    ax_id has_broken = AX_MAKE(l->graph, EQUAL, *has_returned, ax_number(l->graph, broken));
+    *has_returned = AX_MAKE(l->graph, SELECT, has_broken, AX_ZERO, *has_returned);
 }
 
 static void clear_locals(ax_lowering *l, const ax_declaration *names)
@@ -129,6 +135,9 @@ static void execute_one(ax_lowering *l, const void *code)
         if (statement->value && l->routine->block->kind == AX_BLOCK_FUNCTION)
             l->values[l->routine->result] = ax_evaluate(l, statement->value);
         l->values[l->routine->has_returned] = AX_ONE;
+        break;
+    case AX_DO_BREAK:
+        l->values[l->routine->has_returned] = ax_number(l->graph, broken);
         break;
     case AX_DO_READ_ION: {
         int32_t link = ax_link_to(l, statement->symbol, statement->symbol->ion_value);

@@ -91,6 +91,7 @@ typedef enum {
     AX_DO_FOR_NETCONS, /* FOR_NETCONS(names) body */
     AX_DO_INITIAL,     /* INITIAL body, in NET_RECEIVE */
     AX_DO_RETURN,      /* From VERBATIM. value is what is returned, or NULL. */
+    AX_DO_BREAK,       /* From VERBATIM. */
     AX_DO_READ_ION,    /* From VERBATIM: target = _ion_name; with `name` set */
     AX_DO_FOREIGN /* VERBATIM that is real C, placed at its first such line. `name` is its text. */
 } ax_statement_kind;

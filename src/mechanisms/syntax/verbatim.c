@@ -54,7 +54,8 @@ bool ax_translate_c_name(ax_parser *p, ax_expression *variable)
     const char *name = variable->name + (says_local ? 2 : 0);
     const ax_local_names *scope = says_local ? find_local(p, name) : NULL;
     /* NEURON's internal names start or end with an underscore. */
-    if (says_local ? !scope : name[0] == '_' || name[strlen(name) - 1] == '_')
+    bool is_internal = name[0] == '_' || name[strlen(name) - 1] == '_';
+    if (says_local ? !scope : is_internal && strcmp(name, "cvode_active_") != 0)
         give_up(p);
     variable->skips_locals = !says_local;
     variable->name = name;
@@ -243,7 +244,8 @@ static void parse_assignment(ax_parser *p, ax_statement *s)
     ax_expect(p, ";");
 }
 
-/* statement = nothing | print | stop | return | if | "{" statement* "}" | assignment */
+/* statement = nothing | print | stop | return | "break" ";" | if | "{" statement* "}" | assignment
+ */
 static void parse_statement(ax_parser *p, ax_statement_list *list)
 {
     static const char *const printers[] = {"printf", "fprintf", "fflush", NULL};
@@ -259,6 +261,9 @@ static void parse_statement(ax_parser *p, ax_statement_list *list)
         parse_stop(p, ax_add_statement(p, list, AX_DO_CALL, place));
     } else if (ax_accept(p, "return")) {
         parse_return(p, ax_add_statement(p, list, AX_DO_RETURN, place));
+    } else if (ax_accept(p, "break")) {
+        ax_add_statement(p, list, AX_DO_BREAK, place);
+        ax_expect(p, ";");
     } else if (ax_accept(p, "if")) {
         parse_if(p, ax_add_statement(p, list, AX_DO_IF, place));
     } else if (ax_at(p, "{")) {

@@ -22,6 +22,15 @@ PROCEDURE sample() {
     waves = waves + perpulse(t, 0.3, 1, 0.53, 0.4) + squarewave(t, 1.13, 0.7)
     waves = waves + sawtooth(t, 1.21, 1) + revsawtooth(t, 0.83, 2)
     flux = nrn_ghk(v, 1e-4, 2, 2) + factorial(4)
+    FROM j = 1 TO 5 {
+        flux = flux + j
+        if (j > t) {
+            VERBATIM
+            if (!cvode_active_) break;
+            ENDVERBATIM
+        }
+    }
+    flux = 2*flux
 }
 PROCEDURE keep(outer) {
     VERBATIM

@@ -74,9 +74,9 @@ static void put_body(const ax_statement *s);
 static void put_statement(const ax_statement *s)
 {
     static const char *const kinds[] = {
-        "set",       "call",  "local",    "block",   "if",     "while",    "from",
-        "solve",     "table", "equation", "react",   "flux",   "conserve", "compartment",
-        "diffusion", "watch", "netcons",  "initial", "return", "ion",      "foreign"};
+        "set",     "call",     "local",  "block", "if",       "while",       "from",      "solve",
+        "table",   "equation", "react",  "flux",  "conserve", "compartment", "diffusion", "watch",
+        "netcons", "initial",  "return", "break", "ion",      "foreign"};
     const ax_expression *parts[] = {s->target, s->products, s->value, s->limit, s->stride};
     put("%s", kinds[s->kind]);
     if (s->kind == AX_DO_FOREIGN) {
