@@ -34,7 +34,7 @@ foreach name, found : {'json-c': json_c} + (get_option('threads') ? {'hwloc': hw
     carried += {
       name: declare_dependency(
         dependencies: found.partial_dependency(compile_args: true, includes: true),
-        link_whole: extras.length() > 0 ? static_library(name + '-isolation', extras) : [],
+        link_with: extras.length() > 0 ? static_library(name + '-isolation', extras) : [],
         link_args: archive,
       ),
     }
