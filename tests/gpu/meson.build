@@ -26,7 +26,13 @@ if meson.is_cross_build()
   subdir_done()
 endif
 
-foreach name : ['cache', 'choice', 'compile', 'failures', 'mechanisms', 'results', 'transfers']
+scripts = ['cache', 'choice', 'failures', 'results', 'transfers']
+# These two spend their time in compilers and in kernels built at run time, which no sanitizer sees.
+if get_option('b_sanitize') == 'none'
+  scripts += ['compile', 'mechanisms']
+endif
+
+foreach name : scripts
   test(
     'gpu-' + name,
     find_program('python3'),
