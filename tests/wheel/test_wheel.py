@@ -63,7 +63,8 @@ class WheelTest(unittest.TestCase):
     def test_it_needs_only_the_c_library(self):
         allowed = {COMMAND: GLIBC, "libaxil.so.0": GLIBC, "axil": GLIBC + r"|libaxil\.so\.0"}
         if shutil.which("nvcc"):
-            allowed["libaxil-gpu.so"] = GLIBC + r"|libstdc\+\+\.so\.6|libgcc_s\.so\.1"  # libstdc++ itself needs the last.
+            # libstdc++ itself needs libgcc.
+            allowed["libaxil-gpu.so"] = GLIBC + r"|libstdc\+\+\.so\.6|libgcc_s\.so\.1"
         for name, pattern in allowed.items():
             entries = self.execute("readelf", "--dynamic", PACKAGE / "lib" / name, LC_ALL="C").stdout
             needed = re.findall(r"NEEDED.*\[(.*)\]", entries)
