@@ -69,10 +69,8 @@ static _Noreturn void reject_unknown(binder *b, ax_place place, const char *name
 /* NEURON declares m0, the start of a state m, by itself. */
 static ax_symbol *declare_start(binder *b, const ax_expression *name)
 {
-    size_t length = strlen(name->name);
-    char *stem = memcpy(AX_SCRATCH(b->unit, char, (int64_t)length), name->name, length - 1);
-    const ax_symbol *state = ax_find_symbol(b->symbols, stem);
-    if (name->name[length - 1] != '0' || !state || !state->is_state)
+    const ax_symbol *state = ax_state_started_by(b->symbols, name->name);
+    if (!state)
         reject_unknown(b, name->place, name->name, false);
     return ax_declare_start(b->symbols, state, name->name);
 }

@@ -140,7 +140,12 @@ static void declare_scope(ax_symbols *symbols, const ax_declaration *list, bool 
         const ax_symbol *known = ax_find_symbol(symbols, name->name);
         if (known && known->kind != AX_NAMES_VARIABLE)
             continue;
-        ax_symbol *symbol = variable_named(symbols, name->name, name->place);
+        const ax_symbol *state = known ? NULL : ax_state_started_by(symbols, name->name);
+        ax_symbol *symbol = state ? ax_declare_start(symbols, state, name->name)
+                                  : variable_named(symbols, name->name, name->place);
+        /* NEURON gives scripts no such variable. */
+        if (!known && !state)
+            continue;
         symbol->is_listed = true;
         symbol->is_range |= is_range;
         symbol->is_global = !symbol->is_range && !symbol->special;
@@ -209,6 +214,16 @@ void ax_declare(ax_symbols *symbols)
     declare_scope(symbols, syntax->global, false);
     declare_switch(symbols, "secondorder", symbols->unit->options.crank_nicolson ? 2 : 0);
     declare_switch(symbols, "cvode_active_", 0);
+}
+
+const ax_symbol *ax_state_started_by(const ax_symbols *symbols, const char *name)
+{
+    size_t length = strlen(name);
+    if (length < 2 || name[length - 1] != '0')
+        return NULL;
+    char *stem = memcpy(AX_SCRATCH(symbols->unit, char, (int64_t)length), name, length - 1);
+    const ax_symbol *state = ax_find_symbol(symbols, stem);
+    return state && state->is_state ? state : NULL;
 }
 
 ax_symbol *ax_declare_start(ax_symbols *symbols, const ax_symbol *state, const char *name)

@@ -115,6 +115,9 @@ void ax_finish_symbols(ax_symbols *symbols);
 
 void ax_declare_routine(ax_symbols *symbols, const ax_code_block *block);
 
+/* The state m for the name m0, or NULL. */
+const ax_symbol *ax_state_started_by(const ax_symbols *symbols, const char *name);
+
 /* Declares the global from which a state starts. */
 ax_symbol *ax_declare_start(ax_symbols *symbols, const ax_symbol *state, const char *name);
 

@@ -124,6 +124,17 @@ START_TEST(scratch_and_fixed_globals_need_no_storage)
 }
 END_TEST
 
+START_TEST(a_listed_name_needs_a_declaration_unless_it_starts_a_state)
+{
+    compile("NEURON { SUFFIX x RANGE ghost, m0 GLOBAL phantom }", "STATE { m START 3 }");
+    ck_assert_int_eq(mechanism.n_globals, 0);
+    ck_assert_int_eq(mechanism.n_variables, 1);
+    ck_assert_int_eq(mechanism.n_parameters, 1);
+    ck_assert_str_eq(mechanism.parameters[0].name, "m0");
+    ck_assert_double_eq(mechanism.parameters[0].default_value, 3);
+}
+END_TEST
+
 START_TEST(a_global_that_remembers_gets_a_warning)
 {
     compile(density, leaks[5].text);
@@ -232,6 +243,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, only_a_fixed_conductance_is_a_leak, 0, AX_COUNT_OF(leaks));
     tcase_add_test(tests, a_leaks_constants_are_its_conductance_and_drive);
     tcase_add_test(tests, scratch_and_fixed_globals_need_no_storage);
+    tcase_add_test(tests, a_listed_name_needs_a_declaration_unless_it_starts_a_state);
     tcase_add_test(tests, a_global_that_remembers_gets_a_warning);
     tcase_add_loop_test(tests, a_trap_of_neurons_gets_a_warning, 0, AX_COUNT_OF(traps));
     tcase_add_test(tests, a_gate_takes_one_exponential_for_its_rates_and_one_for_its_step);
