@@ -11,6 +11,7 @@ from typing import Any
 
 from . import _library
 from ._library import Handle, ModelOptions, call, function
+from ._messages import reworded
 from ._tables import Table
 from ._values import c_text
 from .errors import ModelWarning
@@ -71,7 +72,7 @@ class Compiled:
         self._mod_files = self._list_mod_files()
         self._stamps = {path: _stamp(path) for path in self._list(_library.FILES) if path != origin}
         for message in self._list(_library.WARNINGS):
-            warnings.warn(message, ModelWarning, stacklevel=_callers_stack_level())
+            warnings.warn(reworded(message), ModelWarning, stacklevel=_callers_stack_level())
 
     def _list(self, which: int) -> list[str]:
         count = function("axil_model_count")(self.handle.pointer, which)

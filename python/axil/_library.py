@@ -9,6 +9,7 @@ from ctypes import POINTER, byref, c_char_p, c_double, c_int32, c_int64, c_uint6
 from pathlib import Path
 from typing import Any
 
+from ._messages import reworded
 from .errors import Error, InputError, NumericalError, OutOfMemoryError, PlatformError
 
 POPULATIONS, DETECTORS, TRACES, WARNINGS, FILES = 1, 2, 3, 4, 5
@@ -124,7 +125,7 @@ def call(name: str, *arguments: Any) -> None:
         status = function(name)(*arguments, byref(error))
         if status:
             message = function("axil_error_message")(error).decode(errors="replace")
-            raise _EXCEPTIONS.get(status, Error)(message)
+            raise _EXCEPTIONS.get(status, Error)(reworded(message))
     finally:
         if error:
             function("axil_error_destroy")(error)

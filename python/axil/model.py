@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
+from typing import Any, NoReturn
 
 from numpy.typing import ArrayLike
 
@@ -34,6 +34,13 @@ from ._values import (
 from .errors import InputError
 
 _OPTIONAL_KEYS = ("mechanisms", "globals", "cells", "projections", "record")
+
+
+class _RunSettings(dict[str, Any]):
+    """A dict that explains itself to those who take `model.run` for a method."""
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> NoReturn:
+        raise TypeError("model.run holds the run settings; to run the model, use axil.Simulation(model).run()")
 
 
 class Model:
@@ -126,6 +133,8 @@ class Model:
     @property
     def run(self) -> dict[str, Any]:
         """The run settings, to read or change: `model.run["tstop"] = 200`."""
+        if type(self._object("run")) is dict:
+            self._data["run"] = _RunSettings(self._data["run"])
         return self._object("run")
 
     @property

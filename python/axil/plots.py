@@ -9,13 +9,13 @@ from ._drawing import cell as _cell
 from ._drawing import raster as _raster
 from ._drawing import traces as _traces
 from ._extras import require
+from .errors import InputError
+from .result import Result
+from .simulation import Simulation
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-
-    from .result import Result
-    from .simulation import Simulation
 
 __all__ = ["morphology", "raster", "summary", "traces"]
 
@@ -26,6 +26,7 @@ _TALLEST_INCHES = 60.0
 
 def traces(result: Result, names: str | Sequence[str] | None = None, ax: Axes | None = None) -> Figure:
     """Draws the named traces, or all: in a panel for each unit and size of value, or all in `ax`."""
+    _check_result(result)
     chosen = _traces.choose(result, names)
     panels = [chosen] if ax is not None else _traces.into_panels(chosen) or [[]]
     axes = [ax] if ax is not None else _time_panels(result, [1.0] * len(panels))
@@ -36,6 +37,7 @@ def traces(result: Result, names: str | Sequence[str] | None = None, ax: Axes | 
 
 def raster(result: Result, ax: Axes | None = None) -> Figure:
     """Draws a mark for each spike, in a row for each cell and a band for each population."""
+    _check_result(result)
     if ax is None:
         [ax] = _time_panels(result, [2.0])
     _raster.draw(ax, result)
@@ -44,6 +46,7 @@ def raster(result: Result, ax: Axes | None = None) -> Figure:
 
 def summary(result: Result) -> Figure:
     """Draws the spikes above the traces, on one time axis."""
+    _check_result(result)
     panels = _traces.into_panels(_traces.choose(result, None))
     is_network = result.report.get("cells", 0) > 1
     if not (len(result.spikes) or is_network or not panels):
@@ -63,6 +66,9 @@ def morphology(
     Sections without 3-D points are laid out schematically, at their true length and diameter.
     `population` may be left out if only one has a morphology.
     """
+    if not isinstance(simulation, Simulation):
+        kind = type(simulation).__name__
+        raise InputError(f"simulation: is a {kind}; expected an axil.Simulation, as from axil.Simulation(model)")
     shown = _cell.read(simulation, variable, population, cell)
     if ax is None:
         height_inches = min(max(6 * shown.aspect + 1, 2.4), 7.0)
@@ -70,6 +76,11 @@ def morphology(
         ax = _new_figure(width_inches, height_inches).add_subplot()
     _cell.draw(ax, shown)
     return _figure_of(ax)
+
+
+def _check_result(result: object) -> None:
+    if not isinstance(result, Result):
+        raise InputError(f"result: is a {type(result).__name__}; expected an axil.Result, as from simulation.run()")
 
 
 def _new_figure(width_inches: float, height_inches: float) -> Figure:

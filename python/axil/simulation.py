@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import threading
+import warnings
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -15,12 +16,13 @@ from ._collector import Collector
 from ._library import Handle, SimOptions, call, call_for_json, function
 from ._progress import Bar, Watcher
 from ._values import Floats, Index, Number, c_text, counted, floats, given, number, only, to_json, whole
-from .errors import Error, InputError
+from .errors import Error, InputError, ModelWarning
 from .model import Model
 from .result import Result
 
 # Few values are read with one call; more need a first call to count them.
 _FEW_VALUES = 256
+_FIXED_SETTINGS = ("celsius", "dt", "tstop", "v_init")
 
 
 class Simulation:
@@ -83,13 +85,18 @@ class Simulation:
             raise InputError(f"progress: is {progress!r}; expected True, False or a function of (time, until)")
         with self._turn():
             self._check_usable()
-            bar = Bar(self._time_ms)
+            start_ms = self._time_ms
+            bar = Bar(start_ms)
             try:
                 self._running = True
-                return self._run(until_ms, progress if callable(progress) else bar if progress else None)
+                result = self._run(until_ms, progress if callable(progress) else bar if progress else None)
             finally:
                 self._running = False
                 bar.erase()
+            if until is None and 0 < start_ms == self._time_ms and not (len(result.time) or len(result.spikes)):
+                message = f"run() did nothing, as the simulation is at its tstop, {until_ms:g} ms; reset() starts again"
+                warnings.warn(message, ModelWarning, stacklevel=2)
+            return result
 
     def reset(self) -> None:
         """Returns to time 0. Parameters and weights that were set remain; states, events and results do not."""
@@ -231,9 +238,26 @@ class Simulation:
     def _selector(self, action: str, *values: Any) -> bytes:
         keys = ("variable", "population", "cell", "at", "on", "of", "site", "projection", "mechanism")
         selector = given(action, **dict(zip(keys, values, strict=True)))
+        variable = selector.get("variable")
+        if variable in _FIXED_SETTINGS and not selector.keys() & {"of", "mechanism"}:
+            raise InputError(
+                f'{action}: "{variable}" is a run setting, which a simulation keeps for life; '
+                f'change model.run["{variable}"], and make a new Simulation'
+            )
         if not selector.keys() & {"population", "projection", "mechanism"}:
             selector["population"] = only(self._model.simulated, "simulated cells", action)
+        cells = selector.get("cell")
+        if isinstance(cells, list) and cells and all(isinstance(item, bool) for item in cells):
+            selector["cell"] = self._cells_of_mask(cells, selector.get("population"))
         return to_json(selector)
+
+    def _cells_of_mask(self, mask: list[bool], population: object) -> list[int]:
+        for entry in self._facts["populations"]:
+            if entry["name"] == population and entry["count"] != len(mask):
+                raise InputError(
+                    f"cell: is a mask of {len(mask)}; expected one for each cell of {population!r}, {entry['count']}"
+                )
+        return [index for index, is_chosen in enumerate(mask) if is_chosen]
 
     def _read_time(self) -> None:
         self._time_ms = function("axil_sim_time_ms")(self._handle.pointer)

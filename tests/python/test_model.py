@@ -88,13 +88,35 @@ class Building(Case):
     def test_the_library_checks_the_whole(self):
         with self.refused("run", "celcius"):
             ball(celcius=30).describe()
-        with self.refused("edges-0.csv", "7"):
-            driven([[1]], edges={"source": [0], "cell": [7]}, weight=1, delay=1).describe()
+
+    def test_messages_speak_of_what_was_given(self):
+        for spikes, edges, pattern in [
+            ([[1]], {"source": [0], "cell": [7]}, r"^projections\[0\]\.edges, row 0: cell is 7"),
+            ([[1]], {"pre": [0]}, r'^projections\[0\]\.edges: unknown column "pre"; the columns are source, cell'),
+            ([[1, -2]], {"source": [0], "cell": [0]}, r"^populations\.input\.spikes, row 1: time is -2"),
+        ]:
+            with self.assertRaisesRegex(axil.InputError, pattern):
+                driven(spikes, edges=edges, weight=1, delay=1).describe()
+
+    def test_a_list_in_paint_hints_at_values_that_vary(self):
+        values = np.linspace(1, 2, 40)
+        for paint in {"insert": {"pas": {"g": values}}}, {"cm": values}, {"ions": {"ek": values}}:
+            model = ball("hh")
+            model.cells["ball"].paint("soma", **paint)
+            with self.refused('{"each": values}', "formula"):
+                model.describe()
+
+    def test_the_run_settings_are_no_method(self):
+        for model in ball(), axil.Model.load(NETWORK):
+            with self.refused("axil.Simulation(model).run()", kind=TypeError):
+                model.run()
+            self.assertEqual(pickle.loads(pickle.dumps(model)).run, model.run)
+            self.assertIs(type(model.to_dict()["run"]), dict)
 
     def test_warnings_point_at_the_caller(self):
         model = ball()
         model.cells["ball"].paint("apic", cm=2)
-        with self.assertWarnsRegex(axil.ModelWarning, "apic") as caught:
+        with self.assertWarnsRegex(axil.ModelWarning, r"^cells\.ball.*apic") as caught:
             axil.Simulation(model)
         self.assertEqual(caught.filename, __file__)
 

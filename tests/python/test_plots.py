@@ -105,6 +105,24 @@ class PlotsTest(unittest.TestCase):
         self.assertEqual(segments.get_facecolor()[0].tolist(), [0.7, 0.7, 0.7, 1])
         self.assertEqual((ax.get_aspect(), bar.get_ylabel()), (1, "hh.gnabar"))
 
+    def test_a_child_at_a_branchs_near_end_is_drawn_as_its_sibling(self):
+        def drawn_boxes(*parents):
+            model = support.ball()
+            for index, parent in enumerate(["soma(1)", *parents]):
+                model.cells["ball"].section(f"dend[{index}]", parent=parent, length=100, diameter=2, segments=1)
+            ax, _ = self.drawn(axil.plots.morphology(axil.Simulation(model, backend="multicore")))
+            return self.boxes(ax.collections[0])
+
+        np.testing.assert_allclose(drawn_boxes("dend[0](0)", "dend[1](0)"), drawn_boxes("soma(1)", "soma(1)"))
+
+    def test_the_expected_type_is_named(self):
+        model = support.ball()
+        for plot in axil.plots.traces, axil.plots.raster, axil.plots.summary:
+            with self.assertRaisesRegex(axil.InputError, "is a Model; expected an axil.Result"):
+                plot(model)
+        with self.assertRaisesRegex(axil.InputError, "is a Model; expected an axil.Simulation"):
+            axil.plots.morphology(model)
+
     def test_points_are_drawn_where_they_lie(self):
         ax, _ = self.drawn(axil.plots.morphology(stick(points=[[5, 0, 0, 2], [5, 80, 0, 2]])))
         np.testing.assert_allclose(

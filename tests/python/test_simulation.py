@@ -72,6 +72,15 @@ class Running(Case):
                 simulation.run(until)
         self.assertEqual(len(simulation.run().time), 1201)
 
+    def test_a_run_with_nothing_left_to_do_warns(self):
+        simulation = axil.Simulation(ball(tstop=1.01))
+        simulation.run()
+        simulation.run(simulation.time)
+        with self.assertWarnsRegex(axil.ModelWarning, r"did nothing.*reset\(\) starts again") as caught:
+            self.assertEqual(len(simulation.run().time), 0)
+        self.assertEqual(caught.filename, __file__)
+        self.assertEqual(len(run(ball(tstop=0)).time), 1)
+
     def test_closing(self):
         with axil.Simulation(ball()) as simulation:
             result = simulation.run()
@@ -171,6 +180,22 @@ class Values(Case):
         simulation.reset()
         simulation.inject([3, 21], 0.02, cell=0, of="syn")
         self.assert_same(simulation.run(), expected)
+
+    def test_a_mask_chooses_cells(self):
+        simulation = axil.Simulation(ball(count=3))
+        simulation.set("v", [1, 2], on="all", cell=np.array([True, False, True]))
+        simulation.set("v", 5, on="all", cell=[False] * 3)
+        np.testing.assert_array_equal(simulation.get(on="all"), [1, -65, 2])
+        with self.refused("mask of 2", "'cells', 3"):
+            simulation.get(on="all", cell=[True, False])
+
+    def test_hints(self):
+        simulation = axil.Simulation(ball("hh"))
+        for name in "celsius", "dt":
+            with self.refused(f'model.run["{name}"]', "new Simulation"):
+                simulation.set(name, 1)
+        with self.refused('"hh.m"'):
+            simulation.get("m", on="all")
 
     def test_refusals(self):
         model = ball(count=2)

@@ -25,6 +25,16 @@ class _Section:
     fan: float = _WIDEST_FAN
 
 
+def _adopt_from_near_ends(parent: _Section) -> None:
+    """What hangs from a child's 0 end joins the parent where that child does, and so shares its fan."""
+    for child in parent.children:
+        adopted = [section for section in child.children if section.parent_x == 0]
+        child.children = [section for section in child.children if section.parent_x != 0]
+        for section in adopted:
+            section.parent_x = child.parent_x
+        parent.children.extend(adopted)
+
+
 def _parents_first(described: list[dict[str, Any]]) -> list[_Section]:
     by_name, first = {}, 0
     for entry in described:
@@ -40,6 +50,7 @@ def _parents_first(described: list[dict[str, Any]]) -> list[_Section]:
             section.parent_x = float(x.rstrip(")"))
             by_name[parent].children.append(section)
     for section in order:
+        _adopt_from_near_ends(section)
         order.extend(section.children)
     for section in reversed(order):
         section.tips = max(1, sum(child.tips for child in section.children))

@@ -101,7 +101,7 @@ def _label_bands(ax: Axes, names: list[str], counts: NDArray[np.int64], edges: N
 
     if len(names) == 1 and counts[0] > 1:
         ax.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
-        ax.set_ylabel(f"Cell of {labels.shortened(names[0])}", **labels.PLAIN)
+        ax.set_ylabel(f"Cell index ({labels.shortened(names[0])})", **labels.PLAIN)
         return
     middles = (edges[:-1] + edges[1:]) / 2
     shown = list(range(len(names)))
