@@ -73,6 +73,10 @@ class PlotsTest(unittest.TestCase):
         self.assertEqual(ax.lines[-1].get_xydata().tolist(), [[1, 2], [2, 5]])
         self.assertEqual(ax.get_ylim(), (7.5, -0.5))
 
+    def test_a_lone_population_is_named_on_the_axis(self):
+        [ax] = self.drawn(axil.plots.raster(support.run(support.ball(count=2))))
+        self.assertEqual(ax.get_ylabel(), "Cell index (cells)")
+
     def test_many_spikes_show_their_rate(self):
         # Each cell fires once a millisecond, and a box is two steps of 0.5 ms.
         spikes = np.zeros(600 * 301, SPIKE)
