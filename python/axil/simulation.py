@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import ctypes
+import math
 import threading
 import warnings
 from collections.abc import Callable
 from typing import Any, NoReturn
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ._cell import Region
 from ._collector import Collector
@@ -63,6 +64,7 @@ class Simulation:
         self._collector = Collector(self._handle, self._model)
         self._facts = call_for_json("axil_sim_report", self._handle.pointer)
         self._lock = threading.RLock()
+        self._trains_end_ms: float = getattr(model, "_trains_end_ms", math.inf)
         self._running = False
         self._time_ms = 0.0
 
@@ -86,6 +88,7 @@ class Simulation:
         with self._turn():
             self._check_usable()
             start_ms = self._time_ms
+            self._warn_of_ended_trains(until_ms)
             bar = Bar(start_ms)
             try:
                 self._running = True
@@ -117,6 +120,7 @@ class Simulation:
         of: str | None = None,
         site: Index | None = None,
         projection: Index | None = None,
+        connection: ArrayLike | None = None,
         mechanism: str | None = None,
     ) -> Floats:
         """Returns the present values of a variable or parameter, as a flat array.
@@ -127,17 +131,13 @@ class Simulation:
             get("weight", projection=0)          in the order given; also "delay", "source", "cell" and "site"
             get("q10", mechanism="kdr")          a GLOBAL
 
+        `connection` chooses some of a projection's connections, by one index or several.
         `population` may be left out if the model simulates only one.
         """
+        _check_connection(connection, projection)
         selector = self._selector("get", variable, population, cell, at, on, of, site, projection, mechanism)
-        count = ctypes.c_int64()
-        values: Floats = np.empty(_FEW_VALUES)
-        self._call("axil_sim_get", selector, values.ctypes.data, len(values), ctypes.byref(count))
-        if count.value <= len(values):
-            return np.array(values[: count.value])
-        values = np.empty(count.value)
-        self._call("axil_sim_get", selector, values.ctypes.data, len(values), ctypes.byref(count))
-        return values
+        values = self._get(selector)
+        return values if connection is None else values[_indices(connection, len(values))]
 
     def set(
         self,
@@ -151,15 +151,20 @@ class Simulation:
         of: str | None = None,
         site: Index | None = None,
         projection: Index | None = None,
+        connection: ArrayLike | None = None,
         mechanism: str | None = None,
     ) -> None:
         """Changes parameters, states or weights, chosen as for `get`: to one value, or to an array in `get`'s order.
 
         The model is not changed. After an InputError, neither is the simulation.
         """
+        _check_connection(connection, projection)
         selector = self._selector("set", variable, population, cell, at, on, of, site, projection, mechanism)
         array = floats(values, "values")
-        self._call("axil_sim_set", selector, array.ctypes.data, array.size)
+        with self._turn():
+            if connection is not None:
+                array = _replaced(self._get(selector), connection, array)
+            self._call("axil_sim_set", selector, array.ctypes.data, array.size)
 
     def inject(
         self,
@@ -216,6 +221,15 @@ class Simulation:
     def __reduce__(self) -> NoReturn:
         raise TypeError("a Simulation cannot be pickled or copied; pass its Model, and make a Simulation of that")
 
+    def _warn_of_ended_trains(self, until_ms: float) -> None:
+        end_ms = self._trains_end_ms + self._facts["dt_ms"] / 2
+        if self._time_ms <= end_ms < until_ms:
+            message = (
+                f"the spike trains from NEURON were imported only up to {self._trains_end_ms:g} ms, and this run goes"
+                f" to {until_ms:g} ms; import with from_neuron(tstop={until_ms:g})"
+            )
+            warnings.warn(message, ModelWarning, stacklevel=3)
+
     def _check_idle(self) -> None:
         if self._running:
             raise Error("the simulation is running; one thread at a time may use it, and a progress function may not")
@@ -259,6 +273,16 @@ class Simulation:
                 )
         return [index for index, is_chosen in enumerate(mask) if is_chosen]
 
+    def _get(self, selector: bytes) -> Floats:
+        count = ctypes.c_int64()
+        values: Floats = np.empty(_FEW_VALUES)
+        self._call("axil_sim_get", selector, values.ctypes.data, len(values), ctypes.byref(count))
+        if count.value <= len(values):
+            return np.array(values[: count.value])
+        values = np.empty(count.value)
+        self._call("axil_sim_get", selector, values.ctypes.data, len(values), ctypes.byref(count))
+        return values
+
     def _read_time(self) -> None:
         self._time_ms = function("axil_sim_time_ms")(self._handle.pointer)
 
@@ -294,3 +318,23 @@ class Simulation:
         result = self._collector.result({**report, "time_ms": float(f"{self._time_ms:.15g}"), **outcome})
         self._collector.clear()
         return result
+
+
+def _check_connection(connection: ArrayLike | None, projection: Index | None) -> None:
+    if connection is not None and projection is None:
+        raise InputError("connection: is an index within a projection; expected projection= with it")
+
+
+def _indices(connection: ArrayLike, count: int) -> NDArray[np.intp]:
+    indices = floats(connection, "connection").ravel()
+    for wrong in indices[(indices < 0) | (indices >= count) | (indices % 1 != 0)][:1]:
+        raise InputError(f"connection: holds {wrong:.15g}; expected an index among {counted(count, 'connection')}")
+    return indices.astype(np.intp)
+
+
+def _replaced(present: Floats, connection: ArrayLike, values: Floats) -> Floats:
+    indices = _indices(connection, len(present))
+    if values.size not in (1, indices.size):
+        raise InputError(f"values: has {values.size}; expected one, or one for each of {indices.size} in connection")
+    present[indices] = values.ravel()
+    return present

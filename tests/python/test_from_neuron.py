@@ -244,9 +244,58 @@ class Networks(NeuronTest):
         self.assertEqual(simulation.get("hh.gl", **model.locate(somas[2](0.5))), [0.0003])
         self.assertEqual(simulation.get("tau2", **model.locate(synapses[3])), [2])
         for netcon in netcons:
-            place = model.locate(netcon)
-            weights = simulation.get("weight", projection=place["projection"])
-            self.assertEqual(weights[place["connection"]], netcon.weight[0])
+            self.assertEqual(simulation.get("weight", **model.locate(netcon)), [netcon.weight[0]])
+
+    def test_single_connections_can_be_set(self):
+        _somas, _synapses, netcons, _kick = self.ring()
+        model = axil.from_neuron()
+        simulation = axil.Simulation(model)
+        simulation.set("weight", 0, **model.locate(netcons[2]))
+        netcons[2].weight[0] = 0
+        np.testing.assert_array_equal(simulation.run().spikes, self.agreed().spikes)
+        simulation.set("weight", [3, 1], projection=0, connection=[3, 1])
+        for values, connection in [(1, 4), (1, -1), (1, 0.5), (1, [True]), ([1, 2, 3], [0, 1])]:
+            with self.assertRaisesRegex(axil.InputError, "connection"):
+                simulation.set("weight", values, projection=0, connection=connection)
+        with self.assertRaisesRegex(axil.InputError, "expected projection="):
+            simulation.get("weight", connection=0)
+        self.assertEqual(simulation.get("weight", projection=0).tolist(), [0.01, 1, 0, 3])
+        self.assertEqual(simulation.get("delay", projection=0, connection=[2, 0]).tolist(), [5, 3])
+
+    def test_running_past_the_imported_trains_warns(self):
+        _somas, _synapses, _netcons, (kick, _) = self.ring()
+        axil.Simulation(axil.from_neuron()).run(40)
+        kick.number = 100
+        model = axil.from_neuron()
+        simulation = axil.Simulation(model)
+        simulation.run()
+        with self.assertWarnsRegex(axil.ModelWarning, "only up to 30 ms"):
+            simulation.run(40)
+        model.run["tstop"] = 40
+        with self.assertWarnsRegex(axil.ModelWarning, "tstop=40"):
+            axil.Simulation(model).run()
+
+    def test_parameters_that_initial_clamps(self):
+        clock = configured(h.NetStim(), start=1, interval=1.5, number=20)
+        cells = h.IntFire2(), configured(h.IntFire2(), taus=5), h.IntFire4()
+        _netcons = [connect(clock, cell, 0.6) for cell in cells]
+        warnings.filterwarnings("ignore", ".*printf prints nothing")
+        self.assertGreater(len(self.agreed().spikes), 2)
+
+    def test_references_can_be_recorded(self):
+        somas, synapses, _netcons, _kick = self.ring()
+        pairs = [(somas[1](0.5), name) for name in ("v", "m_hh", "ina")] + [(somas[2](1), "v"), (synapses[1], "g")]
+        given = axil.from_neuron(record={f"r{i}": getattr(a, f"_ref_{b}") for i, (a, b) in enumerate(pairs)})
+        expected = axil.from_neuron(record={f"r{i}": pair for i, pair in enumerate(pairs)})
+        self.assertEqual(given.to_dict()["record"], expected.to_dict()["record"])
+        for other in (h._ref_t, h._ref_celsius, h.Vector(1)._ref_x[0], "v"):
+            self.assertIn("expected a segment", self.refusal(record={"t": other}))
+
+    def test_comparison_points_out_half_steps(self):
+        soma = section("soma", "hh")
+        synapse, clock = h.ExpSyn(soma(0.5)), configured(h.NetStim(), start=2)
+        _netcon = connect(clock, synapse, 0.01, 0.75)
+        self.assertIn(".75 ms lies half-way", str(axil.compare_with_neuron(dt=0.1, tstop=100)))
 
     def test_a_saved_model_gives_the_same(self):
         _ring = self.ring()
@@ -350,6 +399,34 @@ class Refusals(NeuronTest):
         context.target_var(follower, follower._ref_bias, 1)
         context.setup_transfer()
         self.assertIn(f"{follower}.bias", self.refusal())
+
+    def test_played_randoms(self):
+        soma = section("soma", "hh")
+        clamp, clock, noise = step(soma(0.5)), h.NetStim(), configured(h.NetStim(), start=0, noise=1)
+        _idle, drawn = h.Random(), h.Random()
+        drawn.Random123(1, 2, 3)
+        drawn.negexp(1)
+        noise.noiseFromRandom(drawn)
+        axil.from_neuron()
+        for target in (clamp._ref_amp, soma(0.5)._ref_gl_hh, soma(0.5)._ref_v, clock._ref_start):
+            random = h.Random()
+            random.poisson(0.001)  # Its first values are all alike.
+            random.play(target)
+            self.assertIn(f'Random.play: {random} (ignore="play"', self.refusal())
+            axil.from_neuron(ignore="play")
+            del random
+
+    def test_parameters_that_something_else_changes(self):
+        soma = section("soma", "pas")
+        clamp, played = step(soma(0.5)), h.Vector([1, 2])
+        played.play(clamp._ref_dur, h.dt)
+
+        def change():
+            clamp.amp = soma.g_pas = h.t
+
+        h.CVode().extra_scatter_gather(0, change)
+        self.addCleanup(h.CVode().extra_scatter_gather_remove, change)
+        self.assertIn(f"callback: {clamp}.amp, soma(0.5).g_pas (", self.refusal(ignore="play"))
 
     def test_events_queued_by_hand(self):
         soma = section("soma", "pas")

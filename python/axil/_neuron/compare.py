@@ -47,6 +47,7 @@ class Comparison:
     largest_error: float
     result: Result
     neuron_traces: dict[str, Any] = field(compare=False)
+    _half_step_ms: float | None = None
 
     def __bool__(self) -> bool:
         return not self.differences
@@ -61,6 +62,11 @@ class Comparison:
         if not first.is_spike:
             spike = next((difference for difference in self.differences if difference.is_spike), None)
             lines.append(f"Of the spikes, {spike}." if spike else f"The spikes agree, and {traces}.")
+        if self._half_step_ms is not None:
+            lines.append(
+                f"An event at {self._half_step_ms:.10g} ms lies half-way between two steps. Axil delivers it in the"
+                ' later one, and NEURON in either; see "Events" in numerics.md.'
+            )
         return "\n".join(lines)
 
 
@@ -100,7 +106,21 @@ def compare_with_neuron(
         largest = max(largest, float(errors.max()))
         for i in np.flatnonzero(~(errors <= tolerance))[:1]:
             differences.append(Difference(float(result.time[i]), name, False, float(theirs[i]), float(ours[i])))
-    return Comparison(sorted(differences, key=lambda difference: difference.time), largest, result, traces)
+    differences.sort(key=lambda difference: difference.time)
+    half_step = _last_half_step(translation, trains, differences[0].time) if differences else None
+    return Comparison(differences, largest, result, traces, half_step)
+
+
+def _last_half_step(translation: Translation, trains: list[Any], until_ms: float) -> float | None:
+    """The last event up to then that NEURON's rounding may have put in another step."""
+    dt = translation.data["run"]["dt"]
+    spikes = translation.trains | dict(zip(translation.sources.values(), trains, strict=True))
+    found: list[float] = []
+    for source, delays in translation.delays.items():
+        for delay in delays:
+            times = np.asarray(spikes.get(source, [])) + delay
+            found.extend(times[(np.abs(times % dt - dt / 2) < _SAME_TIME_MS) & (times < until_ms + dt)])
+    return max(found, default=None)
 
 
 def _run_neuron(h: Any, translation: Translation, uses_own_init: bool) -> tuple[dict[str, Any], list[Any]]:

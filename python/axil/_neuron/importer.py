@@ -22,6 +22,7 @@ class ImportedModel(Model):
     """A model that knows where NEURON's objects went."""
 
     _locations: Locations
+    _trains_end_ms: float
 
     def locate(self, thing: Any) -> dict[str, Any]:
         """The keywords that name a NEURON section, segment, point process or NetCon in this model."""
@@ -42,8 +43,9 @@ def from_neuron(
     """Makes a model of everything that is instantiated in NEURON, and leaves NEURON as it is.
 
     `mechanisms` are .mod files or folders to use in place of those that NEURON compiled. `record` maps
-    names to segments, or to pairs of a segment or point process and a variable. Run settings default
-    to NEURON's. A cell that is the source of no NetCon gets a detector with `threshold` at its soma.
+    names to segments, to pairs of a segment or point process and a variable, or to references such as
+    soma(0.5)._ref_v. Run settings default to NEURON's. A cell that is the source of no NetCon gets a
+    detector with `threshold` at its soma.
     One InputError lists all that cannot be carried over; `ignore` names the kinds to go without.
     """
     settings = {"tstop": tstop, "dt": dt, "v_init": v_init, "celsius": celsius}
@@ -68,6 +70,7 @@ def translate(
         warnings.warn(message, ModelWarning, stacklevel=3)
     model = cast(ImportedModel, ImportedModel.from_dict(translation.data, tables=translation.tables))
     model._locations = translation.locations
+    model._trains_end_ms = translation.data["run"]["tstop"] if translation.trains_go_on else math.inf
     return model, translation
 
 

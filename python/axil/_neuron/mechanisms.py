@@ -26,6 +26,7 @@ _BUILT_IN = {
     "NetStim": ["interval", "number", "start", "noise"],
     "IntFire1": ["tau", "refrac"],
 }
+_CLAMPED_BY_BUILT_IN = {("Exp2Syn", "tau1"), ("NetStim", "noise")}
 _HH_IONS = [{"name": ion, "reads": [f"e{ion}"], "writes": [f"i{ion}"]} for ion in ("na", "k")]
 _COMMENT = re.compile(r"\bCOMMENT\b.*?\bENDCOMMENT\b|\bTITLE\b[^\n]*|[:?][^\n]*", re.DOTALL)
 _NAME = re.compile(r"\b(?:SUFFIX|POINT_PROCESS|ARTIFICIAL_CELL)\s+(\w+)")
@@ -52,6 +53,8 @@ class Mechanism:
         return bool(_RANDOM.search(self.code))
 
     def assigns(self, name: str) -> bool:
+        if (self.name, name) in _CLAMPED_BY_BUILT_IN:
+            return True
         body = re.sub(r"\bPARAMETER\s*\{[^}]*\}", "", self.code)
         return bool(re.search(rf"\b{name.partition('[')[0]}\s*(\[[^\]]*\]\s*)?=(?!=)", body))
 

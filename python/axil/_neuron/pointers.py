@@ -1,6 +1,7 @@
 """Finds what a POINTER aims at, among the variables of its own cell."""
 
 import re
+from collections.abc import Container
 from typing import Any
 
 from .hoc import class_of, reference, suffixed
@@ -11,6 +12,41 @@ from .trees import Branch, Cell
 # NEURON describes a reference as, for example, data_handle<double>{cont=hh m row=3/8 val=0.05}.
 _HANDLE = re.compile(r"\{(?:Node::field::Voltage|cont=(\w+) (\w+)\S*) row=\d+")
 _ELEMENT = re.compile(r"\[(\d+)")
+
+
+def is_reference(thing: Any) -> bool:
+    return hasattr(thing, "hname") and str(thing).startswith(("data_handle", "<pointer"))
+
+
+def find_referent(h: Any, pointer: Any, point_classes: Container[str]) -> tuple[Any, str] | None:
+    """The segment or point process, and the variable, of a reference such as soma(0.5)._ref_v."""
+    handle = _HANDLE.search(str(pointer))
+    if not handle:
+        return None
+    holder, variable = _holder_and_variable(handle)
+    if holder in point_classes:
+        owners = list(h.List(holder))
+    else:
+        owners = [segment for section in h.allsec() for segment in (section if holder else section.allseg())]
+        variable = variable if _is_plain(holder) else suffixed(variable, holder)
+    return next(((owner, variable) for owner in owners if _handle_of(owner, variable) == handle[0]), None)
+
+
+def _holder_and_variable(handle: re.Match[str]) -> tuple[str, str]:
+    element = _ELEMENT.search(handle[0])
+    return handle[1] or "", (handle[2] or "v") + (f"[{element[1]}]" if element else "")
+
+
+def _is_plain(holder: str) -> bool:
+    return holder in ("", "capacitance", "morphology") or holder.endswith("_ion")
+
+
+def _handle_of(owner: Any, name: str) -> str | None:
+    try:
+        handle = _HANDLE.search(str(reference(owner, name)))
+    except AttributeError:
+        return None
+    return handle[0] if handle else None
 
 
 class Pointers:
@@ -49,8 +85,7 @@ class Pointers:
         if "nullptr" in text or text == "None":
             return {}
         if handle := _HANDLE.search(text):
-            element = _ELEMENT.search(handle[0])
-            self._search(handle[1] or "", (handle[2] or "v") + (f"[{element[1]}]" if element else ""))
+            self._search(*_holder_and_variable(handle))
             if handle[0] in self._targets:
                 return self._targets[handle[0]]
         self._problems.add(f"the POINTER {name}, which aims outside its own cell", place)
@@ -65,16 +100,12 @@ class Pointers:
             if class_of(point) == holder:
                 label, site = self._places[point.hname()]
                 self._note(point, variable, {"of": label, "site": site, "variable": variable})
-        is_plain = holder in ("", "capacitance", "morphology") or holder.endswith("_ion")
+        is_plain = _is_plain(holder)
         name, ours = (variable, variable) if is_plain else (suffixed(variable, holder), f"{holder}.{variable}")
         for branch in self._cell.branches:
             for segment in branch.segments if holder else branch.section.allseg():
                 self._note(segment, name, {"at": branch.site(segment.x), "variable": ours})
 
     def _note(self, owner: Any, name: str, target: dict[str, Any]) -> None:
-        try:
-            handle = _HANDLE.search(str(reference(owner, name)))
-        except AttributeError:
-            return
-        if handle:
-            self._targets.setdefault(handle[0], target)
+        if handle := _handle_of(owner, name):
+            self._targets.setdefault(handle, target)

@@ -15,11 +15,12 @@ from .locations import Locations
 from .mechanisms import Catalogue
 from .network import Link, Projections, Source, read_links, with_further_weights
 from .paint import Painter
-from .pointers import Pointers
+from .pointers import Pointers, find_referent, is_reference
 from .problems import Problems
 from .trees import Cell, Names, describe_sections, find_cells
 
 _DEFAULT_TRACES = 20
+_RECORDABLE = "a segment, (segment, variable), (point process, variable) or a _ref_ to such a variable"
 
 
 class Translation:
@@ -36,6 +37,9 @@ class Translation:
         self._points: dict[str, tuple[Cell, str, int]] = {}
         self.sources: dict[Any, Source] = {}
         self.probes: dict[str, tuple[Any, str]] = {}
+        self.trains: dict[Source, Any] = {}
+        self.trains_go_on = False
+        self.delays: dict[Source, set[float]] = defaultdict(set)
         self.locations = Locations()
         self.warnings: list[str] = []
         self.data: dict[str, Any] = {"format": 1, "run": run, "cells": {}, "populations": {}}
@@ -43,6 +47,7 @@ class Translation:
 
     def translate(self, record: Mapping[str, Any] | None, threshold: float | None) -> None:
         self._catalogue.describe_all(self._mechanisms_present())
+        record = record and {name: self._dereferenced(name, entry) for name, entry in record.items()}
         counters = self._find_points(record or {})
         for cell in self._cells:
             self._label_points(cell)
@@ -57,6 +62,15 @@ class Translation:
         self._note_locations()
         self._make_records(record)
         self.data |= {"mechanisms": self._catalogue.files(), "globals": self._catalogue.globals()}
+
+    def _dereferenced(self, name: str, entry: Any) -> Any:
+        if not is_reference(entry):
+            return entry
+        classes = {key for key, loaded in self._catalogue.loaded.items() if loaded.is_point}
+        if found := find_referent(self._h, entry, classes):
+            return found
+        cause = "refers to no variable of a segment or point process"
+        raise InputError(f"record[{name!r}]: {cause}; expected {_RECORDABLE}. Times are in result.time")
 
     def _mechanisms_present(self) -> set[str]:
         names = {inserted.name() for section in self._branches for inserted in section(0.5) if not inserted.is_ion()}
@@ -182,8 +196,9 @@ class Translation:
             if link.target and link.target not in self._points and link.is_active:
                 problems.add("a NetCon to a VecStim, or to a point process that is in no section", link.netcon)
         points = [point for cell in self._cells for point in cell.points]
+        generators = [source.origin for source in self._generators.values()]
         try:
-            trials.check_start(h, v_init, points, self._catalogue, problems)
+            trials.check_start(h, v_init, points + generators, self._catalogue, problems)
             for place in trials.lasting_values(h, v_init, self._catalogue):
                 problems.add("an ASSIGNED value that INITIAL does not reset; Axil starts it at 0", place, "assigned")
             for netcon in trials.lasting_weights(h, v_init, with_further_weights(self._links)):
@@ -197,7 +212,9 @@ class Translation:
 
     def _make_trains(self) -> None:
         generators = list(self._generators.values())
-        trains = trials.play_trains(self._h, [source.origin for source in generators], self.data["run"])
+        origins = [source.origin for source in generators]
+        trains, self.trains_go_on = trials.play_trains(self._h, origins, self.data["run"])
+        self.trains = dict(zip(generators, trains, strict=True))
         by_class = defaultdict(list)
         for source, train in zip(generators, trains, strict=True):
             by_class[source.cell.stem].append((source.cell, train))
@@ -220,6 +237,7 @@ class Translation:
             if not source.cell.population:
                 source.cell.population = self._populations.new("silent")
                 self.data["populations"][source.cell.population] = {"spikes": [[]]}
+            self.delays[source].add(link.netcon.delay)
             row = projections.add(source, *self._points[link.target], link.netcon)
             self.locations.connections[link.netcon.hname()] = row
         self.data["projections"], tables = projections.entries_and_tables()
@@ -253,10 +271,9 @@ class Translation:
         try:
             place = self.locations.find(owner)
         except InputError as error:
-            raise InputError(f"record[{name!r}]: {error}") from None
+            raise InputError(f"record[{name!r}]: {error}; expected {_RECORDABLE}") from None
         if "at" not in place and "of" not in place or not isinstance(variable, str):
-            expected = "a segment, (segment, variable) or (point process, variable)"
-            raise InputError(f"record[{name!r}]: is {entry!r}; expected {expected}")
+            raise InputError(f"record[{name!r}]: is {entry!r}; expected {_RECORDABLE}")
         theirs, ours = self._spellings(owner, variable) if "at" in place else (variable, variable)
         try:
             reference(owner, theirs)

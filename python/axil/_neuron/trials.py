@@ -6,7 +6,8 @@ from functools import partial
 from itertools import repeat
 from typing import Any
 
-from .hoc import Reply, class_of, in_copy, printed, read, suffixed, write
+from .driven import Watch
+from .hoc import Reply, in_copy, printed, read, suffixed, write
 from .mechanisms import Catalogue
 from .problems import Problems
 
@@ -37,14 +38,17 @@ def check_objects(h: Any, problems: Problems) -> None:
 
 def check_start(h: Any, v_init: float, points: list[Any], catalogue: Catalogue, problems: Problems) -> None:
     """Lists what acts on the model as a run starts."""
-    played, queued, driven = in_copy(h, "initialise the model", lambda _: _watch_start(h, v_init, points, catalogue))
-    for vector in played:
+    queued, vectors, randoms, changed = in_copy(
+        h, "initialise the model", lambda _: _watch_start(h, v_init, points, catalogue)
+    )
+    for vector in vectors:
         problems.add("Vector.play", vector, "play")
+    for random in randoms:
+        problems.add("Random.play", random, "play")
     if queued:
         problems.add("events that were queued by hand after finitialize", kind="events")
-    # Played vectors and handlers set parameters too, and are listed already.
-    for place in driven if not played and not h.List("FInitializeHandler").count() else []:
-        problems.add("a parameter that follows another variable, as with target_var", place, "transfers")
+    for place in changed:
+        problems.add("a parameter that changes during a run, as by target_var or a callback", place, "transfers")
     if has_own_init(h) and not problems.ignores("init"):
         plain, own = (in_copy(h, "run init()", partial(_first_steps, h, v_init, own)) for own in (False, True))
         if plain != own:
@@ -63,25 +67,20 @@ def use_fixed_steps(h: Any) -> None:
         h.dt = dt
 
 
-def _watch_start(h: Any, v_init: float, points: list[Any], catalogue: Catalogue) -> tuple[list[str], bool, list[str]]:
+def _watch_start(h: Any, v_init: float, points: list[Any], catalogue: Catalogue) -> list[Any]:
     def queued_events() -> set[str]:
         return {line for line in printed(solver.print_event_queue).splitlines() if re.search("NetCon|HocEvent", line)}
 
     solver = h.CVode()
     before = queued_events() if h.t == 0 else set()
     use_fixed_steps(h)
-    constants = {}
-    for name in {class_of(point) for point in points}:
-        mechanism = catalogue.use(name)
-        constants[name] = [key for key in mechanism.parameters if mechanism.code and not mechanism.assigns(key)]
-    values = [(point, key, read(point, key)) for point in points for key in constants[class_of(point)]]
+    watch = Watch(h, points, catalogue)
     solver.debug_event(1)
     log = printed(lambda: h.finitialize(v_init)) + printed(solver.print_event_queue)
     solver.debug_event(0)
     queued = bool(before - queued_events())
-    h.finitialize(v_init + 0.125)  # What follows a voltage may hold v_init already.
-    driven = [f"{point}.{key}" for point, key, value in values if read(point, key) != value]
-    return re.findall(r"VecPlay\w+ (\w+\[\d+\])", log), queued, driven
+    vectors = re.findall(r"VecPlay\w+ (\w+\[\d+\])", log)
+    return [queued, vectors, *watch.find_driven(v_init, _STEPS_COMPARED, bool(vectors))]
 
 
 def _first_steps(h: Any, v_init: float, uses_own: bool, _reply: Reply) -> list[str]:
@@ -118,7 +117,7 @@ def lasting_values(h: Any, v_init: float, catalogue: Catalogue) -> list[str]:
 
 
 def _assigned(h: Any, catalogue: Catalogue) -> Iterator[tuple[Any, str]]:
-    """Those of the mechanisms' variables that hoc can reach."""
+    """Those of the mechanisms' variables that hoc can reach, but for parameters, whose values are carried over."""
     for name, mechanism in catalogue.used.items():
         if not mechanism.variables:
             continue
@@ -129,6 +128,8 @@ def _assigned(h: Any, catalogue: Catalogue) -> Iterator[tuple[Any, str]]:
             owners = [segment for section in h.allsec() if section.has_membrane(name) for segment in section]
         own = set(dir(owners[0] if is_point else getattr(owners[0], name)))
         for variable in mechanism.variables:
+            if variable in mechanism.parameters or variable in mechanism.globals:
+                continue
             stem = variable.partition("[")[0]
             if stem in own:
                 yield from zip(owners, repeat(variable if is_point else suffixed(variable, name)))
@@ -154,8 +155,12 @@ def lasting_weights(h: Any, v_init: float, netcons: list[Any]) -> list[Any]:
     return [netcon for netcon, does_last in zip(netcons, lasts, strict=True) if does_last]
 
 
-def play_trains(h: Any, generators: list[Any], run: dict[str, Any]) -> list[Any]:
-    """The spike times up to tstop of artificial cells that have no inputs."""
+def play_trains(h: Any, generators: list[Any], run: dict[str, Any]) -> tuple[list[Any], bool]:
+    """The spike times up to tstop of artificial cells that have no inputs, and whether any would go on."""
+
+    def goes_on() -> bool:
+        waiting = re.findall(r"SelfEvent target=(\w+\[\d+\])", printed(h.CVode().print_event_queue))
+        return not {generator.hname() for generator in generators}.isdisjoint(waiting)
 
     def trial(reply: Reply) -> None:
         use_fixed_steps(h)
@@ -172,11 +177,11 @@ def play_trains(h: Any, generators: list[Any], run: dict[str, Any]) -> list[Any]
         last = h.NetStim()
         last.start = end = run["tstop"] + run["dt"]
         alarm = h.NetCon(last, None)
-        alarm.record(lambda: reply([train.as_numpy().copy() for train in trains]))
+        alarm.record(lambda: reply(([train.as_numpy().copy() for train in trains], goes_on())))
         h.dt = run["dt"]
         h.finitialize(run["v_init"])
         h.dt = 4 * end
         h.fadvance()
         raise RuntimeError("it did not deliver their events")
 
-    return list(in_copy(h, "play the spike generators", trial)) if generators else []
+    return tuple(in_copy(h, "play the spike generators", trial)) if generators else ([], False)
