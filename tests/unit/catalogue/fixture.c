@@ -46,6 +46,7 @@ void save(const char *path, const char *format, ...)
     ck_assert_ptr_nonnull(file);
     va_list arguments;
     va_start(arguments, format);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): wrong where a file is built twice. */
     int n_written = vfprintf(file, format, arguments);
     va_end(arguments);
     ck_assert(fclose(file) == 0 && n_written >= 0);
