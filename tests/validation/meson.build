@@ -1,10 +1,13 @@
 # The whole suite runs once in each of these environments. AXIL_ISA is a cap: a processor without
 # that instruction set uses the best one it has.
-validated_backends = {
-  'multicore-baseline': {'AXIL_TEST_BACKEND': 'multicore', 'AXIL_ISA': 'baseline'},
-  'multicore-avx2': {'AXIL_TEST_BACKEND': 'multicore', 'AXIL_ISA': 'avx2'},
-  'multicore-avx512': {'AXIL_TEST_BACKEND': 'multicore', 'AXIL_ISA': 'avx512'},
-}
+validated_backends = {'multicore-avx512': {'AXIL_TEST_BACKEND': 'multicore', 'AXIL_ISA': 'avx512'}}
+# The sets share their source but for the arithmetic, whose unit test runs on each.
+if get_option('b_sanitize') == 'none'
+  validated_backends += {
+    'multicore-baseline': {'AXIL_TEST_BACKEND': 'multicore', 'AXIL_ISA': 'baseline'},
+    'multicore-avx2': {'AXIL_TEST_BACKEND': 'multicore', 'AXIL_ISA': 'avx2'},
+  }
+endif
 
 validation = executable(
   'validation',

@@ -12,8 +12,9 @@ import models
 
 from .check import ROOT, Check, CheckError, NotRunError
 
-# The others take minutes under emulation.
-REHEARSED_CASES = ["convergence", "interface", "neuron"]
+# A rehearsal tries this tool. The test suite runs everything else under emulation already.
+REHEARSED_CASES = ["convergence", "interface"]
+REHEARSED_SCRIPTS = ["test_transfers"]
 SANITIZERS = {"memcheck": ["--leak-check", "full"], "racecheck": [], "synccheck": [], "initcheck": []}
 CLEAN_SUMMARY = re.compile(r"^=+ (ERROR SUMMARY: 0 errors|RACECHECK SUMMARY: 0 hazards)", re.MULTILINE)
 
@@ -56,8 +57,9 @@ def validate(check: Check) -> str:
 
 
 def compare(check: Check) -> str:
+    scripts = REHEARSED_SCRIPTS if check.emulated else ["test_results", "test_transfers", "test_mechanisms"]
     output = check.require(
-        *[sys.executable, "-B", "-m", "unittest", "-v", "test_results", "test_transfers", "test_mechanisms"],
+        *[sys.executable, "-B", "-m", "unittest", "-v", *scripts],
         AXIL=check.axil,
         AXIL_BUILD=check.build,
         AXIL_TEST_DEVICE="emulated" if check.emulated else "real",
