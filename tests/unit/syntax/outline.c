@@ -17,8 +17,10 @@ AX_PRINTF(1, 2) static void put(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
+    /* NOLINTBEGIN(clang-analyzer-valist.Uninitialized): wrong where a file is built twice. */
     int length =
         vsnprintf(outline + outline_length, TEXT_BYTES - outline_length, format, arguments);
+    /* NOLINTEND(clang-analyzer-valist.Uninitialized) */
     va_end(arguments);
     outline_length = AX_MIN(outline_length + (size_t)length, TEXT_BYTES - 1);
 }
