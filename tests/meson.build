@@ -17,4 +17,5 @@ endif
 subdir('validation')
 subdir('mechanisms')
 subdir('miniapp')
+subdir('networks')
 subdir('python')

@@ -23,6 +23,7 @@ extern "C" {
 
 typedef struct axil_error axil_error;
 typedef struct axil_model axil_model;
+typedef struct axil_ranks axil_ranks;
 typedef struct axil_sim axil_sim;
 typedef struct axil_tables axil_tables;
 
@@ -106,6 +107,40 @@ AXIL_API const char *axil_model_text(const axil_model *model, axil_list list, in
 /* A JSON object that describes cell types, sections, populations and projections. */
 AXIL_API axil_status axil_model_describe(const axil_model *model, char **json, axil_error **err);
 
+/* Takes n_rows rows of values. A result other than zero cancels the export. */
+typedef int32_t (*axil_rows_fn)(const double *values, int64_t n_rows, void *context);
+
+/* Hands over, a few rows at a time, a table that the model's rules stand for. The selector is a
+ * JSON object such as {"projection": 0}; the manual lists them, and their columns. */
+AXIL_API axil_status axil_model_export(const axil_model *model, const char *selector,
+                                       axil_rows_fn take, void *context, axil_error **err);
+
+/* Ranks are processes that share one simulation through MPI. Every rank makes the same calls that
+ * return a status, in the same order and with the same arguments, and gets the same status. Spikes
+ * and samples go to rank 0 alone. */
+
+typedef struct axil_ranks_options {
+    uint64_t size;
+    /* The address of an MPI_Comm. With NULL, the ranks are those that an MPI launcher started with
+     * this process; without a launcher it is alone, and needs no MPI. */
+    const void *communicator;
+    /* Above zero, this process plays rank 0 of so many, and the others' spikes are made up. */
+    int64_t dry_run_ranks;
+} axil_ranks_options;
+
+/* `options` may be NULL. The ranks must outlive their simulations. */
+AXIL_API axil_status axil_ranks_create(const axil_ranks_options *options, axil_ranks **out,
+                                       axil_error **err);
+AXIL_API void axil_ranks_destroy(axil_ranks *ranks);
+
+AXIL_API int64_t axil_ranks_index(const axil_ranks *ranks);
+AXIL_API int64_t axil_ranks_count(const axil_ranks *ranks);
+
+/* Shares the outcome of what each rank did alone, such as loading the model. If any failed, all get
+ * the status and the message of the lowest that did. `message` may be NULL. */
+AXIL_API axil_status axil_ranks_agree(axil_ranks *ranks, axil_status status, const char *message,
+                                      axil_error **err);
+
 /* One thread at a time may use a simulation. */
 
 /* Called between integration periods on the thread that called axil_sim_run: about twenty times
@@ -121,6 +156,7 @@ typedef struct axil_sim_options {
     const char *backend; /* "auto" (or NULL), "multicore" or "gpu". */
     axil_progress_fn progress;
     void *progress_context;
+    axil_ranks *ranks; /* NULL: this process alone. */
 } axil_sim_options;
 
 /* Makes a simulation at time 0, with the sample for that time ready. `options` may be NULL. */
@@ -180,6 +216,28 @@ AXIL_API axil_status axil_sim_set(axil_sim *sim, const char *selector, const dou
  * those, as spikes of one given train. A reset discards them. */
 AXIL_API axil_status axil_sim_inject(axil_sim *sim, const char *selector, const double *time_ms,
                                      const double *weights, int64_t count, axil_error **err);
+
+/* Makes the spikes of an "external" population from from_ms up to, but not with, until_ms, by
+ * calling axil_sim_emit. It is called about once a period, on the thread that called axil_sim_run,
+ * and each span of time is asked for once. A result other than zero cancels the run, and the span
+ * is asked for again when that goes on. */
+typedef int32_t (*axil_generator_fn)(axil_sim *sim, double from_ms, double until_ms, void *context);
+
+AXIL_API axil_status axil_sim_set_generator(axil_sim *sim, const char *population,
+                                            axil_generator_fn generate, void *context,
+                                            axil_error **err);
+
+/* For a generator alone. Spikes may come in any order. */
+AXIL_API axil_status axil_sim_emit(axil_sim *sim, const double *time_ms, const int64_t *cell,
+                                   int64_t count, axil_error **err);
+
+/* Between runs, writes all that is needed to go on from the present time. An older file of that
+ * name is replaced only by a complete one. */
+AXIL_API axil_status axil_sim_checkpoint(axil_sim *sim, const char *path, axil_error **err);
+
+/* Goes to a checkpoint's time and state, and discards results not yet taken. The model and dt must
+ * be the same, but for tstop and what is recorded. After AXIL_E_INPUT nothing has changed. */
+AXIL_API axil_status axil_sim_resume(axil_sim *sim, const char *path, axil_error **err);
 
 /* A JSON object of counts and timings since the last reset: the contents of report.json. */
 AXIL_API axil_status axil_sim_report(const axil_sim *sim, char **json, axil_error **err);

@@ -10,10 +10,11 @@
 
 #include "backend/lowered.h"
 
-enum { AX_BACKEND_VERSION = 3 };
+enum { AX_BACKEND_VERSION = 4 };
 
 typedef struct ax_backend_context ax_backend_context; /* What one simulation's groups share. */
 typedef struct ax_backend_group ax_backend_group;
+struct ax_group_state;
 
 /* Filled by a call that returns false. */
 typedef struct ax_backend_failure {
@@ -24,6 +25,7 @@ typedef struct ax_backend_failure {
 typedef struct ax_backend_settings {
     double dt_ms, celsius, v_init_mV, v_limit_mV;
     bool crank_nicolson;
+    bool exact_timing; /* Each cell splits its steps at its events; see common/clocks.h. */
     uint64_t seed;
     /* By id; NULL for one that no simulated cell has. They outlive the context. */
     const struct ax_mechanism *const *mechanisms;
@@ -35,12 +37,20 @@ typedef struct ax_backend_settings {
     int64_t sample_steps;     /* Samples are taken at the multiples of this. */
     int32_t max_period_steps; /* No batch is longer. */
     int32_t n_workers;
+    int32_t device; /* Which of a plug-in's. */
 } ax_backend_settings;
 
 typedef struct ax_probe {
     int32_t cell; /* In the group. */
     ax_observable observable;
 } ax_probe;
+
+/* One end of a gap junction: its node loses conductance_uS * (v - the peer's v). As in NEURON, the
+ * peer's voltage is the one at the start of the step. Cells are counted in the group. */
+typedef struct ax_junction_end {
+    int32_t cell, node, peer_cell, peer_node;
+    double conductance_uS;
+} ax_junction_end;
 
 /* A group's targets are numbered through its cells in this order. The arrays need only last
  * through create_group; the lowered cells outlive the group. */
@@ -54,6 +64,10 @@ typedef struct ax_group_spec {
      * has first_kept[t + 1] - first_kept[t], in the model's order. NULL if no target is such. */
     const int32_t *first_kept;
     const double *kept_weights;
+    /* By rising cell, and a cell's in the model's order. Coupled cells should be neighbours. Only
+     * create_group reads them. */
+    int32_t n_junction_ends;
+    const ax_junction_end *junction_ends;
     int64_t n_connections; /* Into the group: a guide to the size of its batches. */
 } ax_group_spec;
 
@@ -182,6 +196,11 @@ typedef struct ax_backend {
      * group, and then redoes every cell. Back ends use the settings' mechanisms for set-up, since
      * those of lowered cells are the model's. */
     bool (*update_globals)(ax_backend_context *context, ax_backend_failure *failure);
+    /* All that changes in a run, cell by cell, in a form that no layout shows in. */
+    bool (*read_state)(ax_backend_group *group, struct ax_group_state *state,
+                       ax_backend_failure *failure);
+    bool (*write_state)(ax_backend_group *group, const struct ax_group_state *state,
+                        ax_backend_failure *failure);
 } ax_backend;
 
 extern const ax_backend ax_multicore_backend;
@@ -196,6 +215,7 @@ bool ax_multicore_compile(const struct ax_mechanism *const *mechanisms, int32_t 
 typedef struct ax_device_info {
     char name[256];
     int32_t major, minor, multiprocessors;
+    int32_t pci_domain, pci_bus, pci_device;
     int64_t memory_bytes, shared_bytes_per_block;
 } ax_device_info;
 
@@ -204,7 +224,7 @@ typedef struct ax_device_info {
 typedef struct ax_plugin {
     int32_t version;
     const char *release;
-    const ax_backend *backend; /* It runs on device 0. */
+    const ax_backend *backend;
     /* False, with the reason, if there is no usable device. */
     bool (*count_devices)(int32_t *count, ax_backend_failure *failure);
     bool (*describe_device)(int32_t index, ax_device_info *info, ax_backend_failure *failure);

@@ -9,6 +9,12 @@ subdir('catalogue')
 subdir('model')
 subdir('engine')
 subdir('backend')
+subdir('wiring')
+subdir('generators')
+subdir('ranks')
+subdir('checkpoint')
+subdir('junctions')
+subdir('neurons')
 
 foreach name, sources : unit_tests
   program = executable(name, sources, dependencies: [runner_dep, internals_dep])

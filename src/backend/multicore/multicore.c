@@ -3,40 +3,8 @@
 #include <string.h>
 
 #include "backend/common/settings.h"
-#include "backend/multicore/build.h"
 #include "backend/multicore/denormals.h"
-#include "backend/multicore/linking.h"
-
-/* The equations of whichever tile a worker is running. */
-typedef struct scratch {
-    double *values;
-    int64_t capacity;
-} scratch;
-
-struct ax_backend_context {
-    ax_arena arena;
-    ax_backend_settings settings;
-    const ax_isa *isa;
-    ax_linked_kernels kernels;
-    double **shared;  /* By mechanism id. */
-    scratch *scratch; /* By worker. */
-    int64_t globals_version;
-};
-
-struct ax_backend_group {
-    ax_arena arena;
-    const ax_backend_context *context;
-    ax_tiling tiling;
-    ax_atlas atlas;
-    int64_t globals_version; /* That its constants follow from; -1 after a failed update. */
-    int32_t n_probes;
-    ax_tile *tiles;
-    ax_batch prepared, running;
-    double *samples;
-    ax_crossing *crossings;
-    ax_emission *emissions;
-    int64_t crossing_capacity, emission_capacity;
-};
+#include "backend/multicore/group.h"
 
 static bool open_context(const ax_backend_settings *settings, ax_backend_context **out,
                          ax_backend_failure *failure)
@@ -45,7 +13,7 @@ static bool open_context(const ax_backend_settings *settings, ax_backend_context
     if (!context)
         return ax_backend_out_of_memory(failure);
     context->settings = *settings;
-    context->scratch = AX_NEW(&context->arena, scratch, settings->n_workers);
+    context->scratch = AX_NEW(&context->arena, ax_scratch, settings->n_workers);
     context->shared = ax_make_shared_values(settings, &context->arena);
     if (!context->scratch || !context->shared)
         return ax_backend_out_of_memory(failure);
@@ -165,7 +133,7 @@ static bool dispatch(ax_backend_group *group, ax_backend_failure *failure)
     return true;
 }
 
-static bool reserve_scratch(scratch *own, int64_t n_doubles)
+static bool reserve_scratch(ax_scratch *own, int64_t n_doubles)
 {
     if (n_doubles <= own->capacity)
         return true;
@@ -173,7 +141,7 @@ static bool reserve_scratch(scratch *own, int64_t n_doubles)
     if (posix_memalign(&values, AX_CACHE_LINE_BYTES, (size_t)n_doubles * sizeof(double)) != 0)
         return false;
     free(own->values);
-    *own = (scratch){memset(values, 0, (size_t)n_doubles * sizeof(double)), n_doubles};
+    *own = (ax_scratch){memset(values, 0, (size_t)n_doubles * sizeof(double)), n_doubles};
     return true;
 }
 

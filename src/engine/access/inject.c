@@ -105,7 +105,7 @@ axil_status ax_inject(axil_sim *sim, const ax_selector *selector, const double *
                            "the weights are missing; expected one for each event to a synapse");
     }
     AX_TRY(check_events(sim, time_ms, weights, count, err));
-    if (!ax_add_injections(&sim->injected, pattern, time_ms, weights, count))
+    if (!ax_add_injections(&sim->feed.injected, pattern, time_ms, weights, count))
         return ax_out_of_memory(err);
     return AXIL_OK;
 }

@@ -15,7 +15,7 @@ typedef struct ax_run_settings {
     double tstop_ms, dt_ms, celsius, v_init_mV;
     double sample_ms;  /* Zero: every step. */
     double v_limit_mV; /* A voltage beyond this, of either sign, fails the run. */
-    bool crank_nicolson, use_tables, merge_synapses;
+    bool crank_nicolson, exact_timing, use_tables, merge_synapses;
     int32_t self_event_room; /* How many events an instance may have on their way to itself. */
     uint64_t seed;
 } ax_run_settings;
@@ -140,6 +140,7 @@ static inline bool ax_has_sites(const ax_place_spec *place)
 typedef struct ax_cell_spec {
     const char *where, *name;
     ax_morphology_spec morphology;
+    const struct ax_point_spec *point; /* NULL, or in place of the morphology. */
     int32_t n_paints, n_places;
     const ax_paint_spec *paints;
     const ax_place_spec *places;
@@ -156,8 +157,10 @@ typedef struct ax_population_spec {
     int32_t n_cell_types; /* Zero: given spike trains. */
     const char *const *cell_types;
     int64_t n_spikes;
-    const ax_spike_spec *spikes; /* In any order; from the model file or its CSV file. */
-    const char *spike_file;      /* NULL if there is none. */
+    const ax_spike_spec *spikes;          /* In any order; from the model file or its CSV file. */
+    const char *spike_file;               /* NULL if there is none. */
+    const struct ax_generator *generator; /* NULL, or in place of the spikes. */
+    const struct ax_positions_spec *positions; /* NULL: not given. */
 } ax_population_spec;
 
 typedef enum { AX_RULE_ALL, AX_RULE_ONE_TO_ONE, AX_RULE_SHIFT, AX_RULE_EDGES } ax_rule;
@@ -199,6 +202,9 @@ typedef struct ax_description {
     const ax_population_spec *populations;
     const ax_projection_spec *projections;
     const ax_record_spec *records;
+    int32_t n_drives, n_junction_sets;
+    const struct ax_drive_spec *drives;
+    const struct ax_junction_spec *junction_sets;
 } ax_description;
 
 /* Reads JSON text and the CSV files that it names. `folder` and `tables` may be NULL; the

@@ -6,8 +6,10 @@ library_sources += files(
   'field.c',
   'json_text.c',
   'location.c',
-  'network.c',
+  'populations.c',
+  'projections.c',
   'section.c',
   'settings.c',
+  'table_field.c',
   'tables.c',
 )

@@ -2,6 +2,7 @@
 #ifndef AX_ENGINE_DESCRIPTION_PARTS_H
 #define AX_ENGINE_DESCRIPTION_PARTS_H
 
+#include "engine/description/csv.h"
 #include "engine/description/description.h"
 #include "engine/description/field.h"
 
@@ -24,8 +25,13 @@ axil_status ax_read_section_spec(const ax_field *field, void *section_spec);
 /* cell.c */
 axil_status ax_read_cell_spec(const ax_field *field, void *cell_spec);
 
-/* network.c */
+/* table_field.c: fills in the path, the rows and the columns' values. */
+axil_status ax_read_table(const ax_field *file, ax_arena *arena, ax_csv_table *table);
+
+/* populations.c */
 axil_status ax_read_population_spec(const ax_field *field, void *population_spec);
+
+/* projections.c */
 axil_status ax_read_projection_spec(const ax_field *field, void *projection_spec);
 
 #endif

@@ -34,6 +34,8 @@ typedef struct ax_population {
     int32_t first_source, sources_per_cell;
     const int32_t *detector_labels; /* sources_per_cell rising AXIL_DETECTORS; NULL for trains. */
     int64_t n_given_spikes;
+    const struct ax_generator *generator; /* NULL for cells, and for given spikes. */
+    const struct ax_positions *positions; /* NULL if it has none. */
 } ax_population;
 
 /* The targets behind a placed label's sites. Merged synapses share one. */
@@ -117,6 +119,14 @@ struct axil_model {
     const char *const *detector_labels; /* Sorted likewise. */
     int64_t n_given_spikes;
     const ax_given_spike *given_spikes; /* By time, then source. */
+
+    int32_t n_drives, n_junction_sets;
+    const struct ax_drive *drives;
+    const struct ax_junction_set *junction_sets;
+    /* By cell: the lowest cell that gap junctions couple it to, through any others; its own number
+     * if there is none lower. NULL without junctions. */
+    const int32_t *first_coupled_cell;
+    const struct ax_fingerprint *fingerprint; /* What a checkpoint knows its model by. */
 
     int32_t n_cells, n_sources;
     int64_t n_compartments, n_connections;

@@ -1,6 +1,7 @@
 library_sources += files(
   'changes.c',
   'failure.c',
+  'feed.c',
   'groups.c',
   'held.c',
   'own_cable.c',

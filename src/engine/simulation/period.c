@@ -23,8 +23,6 @@ typedef struct round_plan {
     bool prepares;
     int64_t first_step, end_step; /* Of the batch. */
     double clock_ms;              /* At first_step. */
-    int64_t end_given;            /* The given spikes before this may have events in it. */
-    int64_t n_injected;           /* Likewise; as ax_take_injections left them. */
 } round_plan;
 
 static int64_t period_end(const axil_sim *sim, int64_t step, int64_t until_step)
@@ -33,15 +31,11 @@ static int64_t period_end(const axil_sim *sim, int64_t step, int64_t until_step)
     return AX_MIN(step - step % period_steps + period_steps, until_step);
 }
 
-static round_plan plan_batch(axil_sim *sim, int64_t first_step, int64_t end_step, double clock_ms)
+static axil_status plan_batch(round_plan *plan, int64_t first_step, int64_t end_step,
+                              axil_error **err)
 {
-    const axil_model *model = sim->model;
-    int64_t given = sim->n_given_sent;
-    while (given < model->n_given_spikes &&
-           ax_delivery_step(model->given_spikes[given].time_ms, sim->settings.dt_ms) < end_step)
-        given++;
-    int64_t n_injected = ax_take_injections(&sim->injected, end_step, sim->settings.dt_ms);
-    return (round_plan){sim, true, first_step, end_step, clock_ms, given, n_injected};
+    *plan = (round_plan){plan->sim, true, first_step, end_step, plan->sim->clock_ms};
+    return ax_plan_feed(plan->sim, end_step, err);
 }
 
 static double batch_work(const round_plan *plan)
@@ -49,11 +43,9 @@ static double batch_work(const round_plan *plan)
     const axil_sim *sim = plan->sim;
     if (!plan->prepares)
         return 0;
-    double n_spikes =
-        (double)(sim->n_unsent + plan->end_given - sim->n_given_sent + plan->n_injected);
-    double fan_out = (double)sim->model->n_connections / AX_MAX(sim->model->n_sources, 1);
-    return WORK_PER_EVENT *
-           (n_spikes * (fan_out + sim->n_groups) + (double)sim->period_events + sim->n_groups);
+    double n_events =
+        (double)sim->n_unsent * ax_events_per_spike(sim) + ax_count_planned_events(sim);
+    return WORK_PER_EVENT * (n_events + (double)sim->period_events + sim->n_groups);
 }
 
 static bool send_unsent(const ax_unsent_spike *unsent, ax_calendar *calendar)
@@ -70,26 +62,6 @@ static bool send_spikes(const round_plan *plan, ax_calendar *calendar)
     for (int64_t i = 0; i < sim->n_unsent; i++)
         if (!send_unsent(&sim->unsent[i], calendar))
             return false;
-    for (int64_t i = sim->n_given_sent; i < plan->end_given; i++) {
-        const ax_given_spike *spike = &sim->model->given_spikes[i];
-        if (!ax_calendar_add_given(calendar, spike->source, spike->time_ms))
-            return false;
-    }
-    return true;
-}
-
-static bool send_injected(const round_plan *plan, int64_t group, ax_calendar *calendar)
-{
-    const ax_injected *injected = &plan->sim->injected;
-    for (int64_t i = plan->n_injected - 1; i >= 0; i--) {
-        const ax_injection *event = &injected->items[injected->count + i];
-        if (event->group == AX_EVERY_GROUP &&
-            !ax_calendar_add_given(calendar, event->address, event->time_ms))
-            return false;
-        if (event->group == group &&
-            !ax_calendar_add_injected(calendar, event->address, event->time_ms, event->weight))
-            return false;
-    }
     return true;
 }
 
@@ -100,7 +72,7 @@ static axil_status prepare_group(void *context, int64_t index, int worker, axil_
     ax_group *group = &sim->groups[index];
     ax_batch_buffer *buffer = &group->buffers[sim->next_buffer];
     double start_seconds = ax_now_seconds();
-    if (!send_spikes(plan, &group->calendar) || !send_injected(plan, index, &group->calendar) ||
+    if (!send_spikes(plan, &group->calendar) || !ax_feed_group(sim, (int32_t)index) ||
         !ax_make_batch(ax_calendar_open(&group->calendar, plan->first_step), plan->first_step,
                        (int32_t)(plan->end_step - plan->first_step), &group->layout,
                        &group->scratch, buffer))
@@ -137,14 +109,15 @@ static axil_status run_round(round_plan *plan, int64_t n_tasks, ax_task_fn run, 
     AX_TRY(ax_pool_run(pool, n_tasks, run, plan, err));
     if (plan->prepares) {
         sim->n_unsent = 0;
-        sim->n_given_sent = plan->end_given;
+        ax_finish_feed(sim);
     }
     return AXIL_OK;
 }
 
 static axil_status prepare_period(axil_sim *sim, int64_t end_step, axil_error **err)
 {
-    round_plan plan = plan_batch(sim, sim->step, end_step, sim->clock_ms);
+    round_plan plan = {.sim = sim};
+    AX_TRY(plan_batch(&plan, sim->step, end_step, err));
     return run_round(&plan, sim->n_groups, prepare_group, 0, err);
 }
 
@@ -183,7 +156,7 @@ static axil_status run_period(axil_sim *sim, int64_t end_step, int64_t next_end_
     sim->clock_ms = ax_advance_clock(sim->clock_ms, sim->settings.dt_ms, end_step - sim->step);
     round_plan plan = {.sim = sim};
     if (next_end_step > end_step)
-        plan = plan_batch(sim, end_step, next_end_step, sim->clock_ms);
+        AX_TRY(plan_batch(&plan, end_step, next_end_step, err));
     double cell_work = sim->step_cost * (double)AX_MAX(end_step - sim->step, 1);
     AX_TRY(run_round(&plan, sim->n_tasks, run_period_task, cell_work, err));
 

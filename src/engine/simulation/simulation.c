@@ -109,6 +109,7 @@ static void choose_settings(axil_sim *sim, double dt_ms, const ax_workload *work
         .v_init_mV = run->v_init_mV,
         .v_limit_mV = run->v_limit_mV,
         .crank_nicolson = run->crank_nicolson,
+        .exact_timing = run->exact_timing,
         .seed = run->seed,
         .mechanisms = sim->changes.used,
         .n_mechanisms = model->catalogue.n_mechanisms,
@@ -123,7 +124,8 @@ static void choose_settings(axil_sim *sim, double dt_ms, const ax_workload *work
 
 static axil_status return_to_start(axil_sim *sim, axil_error **err)
 {
-    sim->step = sim->n_given_sent = sim->n_unsent = sim->period_events = 0;
+    sim->step = sim->n_unsent = sim->period_events = 0;
+    ax_seek_feed(sim, 0);
     sim->clock_ms = 0;
     sim->totals = (ax_totals){0};
     sim->changes.has_set_state = sim->changes.has_stale_sample = false;
@@ -249,7 +251,7 @@ void axil_sim_destroy(axil_sim *sim)
     ax_queue_clear(&sim->spikes);
     ax_queue_clear(&sim->samples);
     ax_held_spikes_clear(&sim->held);
-    ax_injected_clear(&sim->injected);
+    ax_release_feed(&sim->feed);
     free(sim->unsent);
     ax_arena_release(&sim->changes.arena);
     ax_arena_release(&sim->arena);
@@ -264,7 +266,7 @@ axil_status axil_sim_reset(axil_sim *sim, axil_error **err)
     if (sim->is_running)
         return ax_fail(err, AXIL_E_INPUT, "%s: called from the progress function", __func__);
     AX_TRY(ax_update_backend(sim, err));
-    ax_injected_clear(&sim->injected);
+    ax_injected_clear(&sim->feed.injected);
     return return_to_start(sim, err);
 }
 

@@ -3,8 +3,8 @@
 #define AX_ENGINE_SIMULATION_SIMULATION_H
 
 #include "engine/events/batch.h"
-#include "engine/events/injected.h"
 #include "engine/simulation/changes.h"
+#include "engine/simulation/feed.h"
 #include "engine/simulation/held.h"
 #include "engine/simulation/queue.h"
 #include "support/pool.h"
@@ -26,8 +26,10 @@ typedef struct ax_group {
     ax_period_results results;
 } ax_group;
 
+enum { AX_ELSEWHERE = -1 };
+
 typedef struct ax_cell_place {
-    int32_t group, index;
+    int32_t group, index; /* The group is AX_ELSEWHERE for another rank's cell. */
 } ax_cell_place;
 
 enum { AX_PREPARE_TASK = -1 };
@@ -61,6 +63,7 @@ struct axil_sim {
     const axil_model *model;
     ax_arena arena;
     ax_pool *pool;
+    axil_ranks *ranks; /* NULL if this process is alone. */
     axil_progress_fn progress;
     void *progress_context;
 
@@ -83,12 +86,11 @@ struct axil_sim {
     int64_t step;
     double clock_ms; /* At that step, as in ax_batch. */
     bool is_running, needs_reset;
-    int next_buffer;         /* Which of each group's buffers is not with the back end. */
-    int64_t period_events;   /* In the batches dispatched last. */
-    int64_t n_given_sent;    /* Given spikes that the calendars have had. */
-    ax_unsent_spike *unsent; /* Fired spikes that they have not. */
+    int next_buffer;       /* Which of each group's buffers is not with the back end. */
+    int64_t period_events; /* In the batches dispatched last. */
+    ax_feed feed;
+    ax_unsent_spike *unsent; /* Fired spikes that the calendars have not had. */
     int64_t n_unsent, unsent_capacity;
-    ax_injected injected;     /* Events that the calendars have not had. */
     ax_held_spikes held;      /* Those that a later period could still precede. */
     ax_queue spikes, samples; /* For the caller. A sample is a row of all traces. */
 
@@ -117,6 +119,12 @@ static inline int32_t ax_number_of_cell(const axil_model *model, ax_cell_ref cel
 static inline ax_cell_place ax_place_of_cell(const axil_sim *sim, ax_cell_ref cell)
 {
     return sim->places[ax_number_of_cell(sim->model, cell)];
+}
+
+/* On average, and with the search in each group counted as one. */
+static inline double ax_events_per_spike(const axil_sim *sim)
+{
+    return (double)sim->model->n_connections / AX_MAX(sim->model->n_sources, 1) + sim->n_groups;
 }
 
 /* Whether a changed constant also changes the initial state that the simulation is in. */
