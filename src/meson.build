@@ -67,3 +67,17 @@ if cuda_found
     kwargs: plugin_settings,
   )
 endif
+
+# Likewise. Meson would take the build machine's MPI for a cross build.
+mpi = dependency('mpi', language: 'c', required: get_option('mpi').disable_auto_if(meson.is_cross_build()))
+if mpi.found()
+  mpi_plugin = shared_module(
+    'axil-mpi',
+    'mpi/plugin.c',
+    include_directories: private_includes,
+    dependencies: mpi.as_system(),
+    gnu_symbol_visibility: 'hidden',
+    install: true,
+    kwargs: plugin_settings,
+  )
+endif

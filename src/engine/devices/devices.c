@@ -3,12 +3,26 @@
 
 #include <string.h>
 
+#include "engine/devices/loader.h"
 #include "support/json_writer.h"
 #include "support/pool.h"
 
 /* A step takes a GPU some microseconds however small the model, and a period some tens more. A row
  * takes it about as long as a hundred compartments take a core. */
 enum { GPU_LEAST_COMPARTMENTS = 50000, GPU_LEAST_DELAY_STEPS = 16, COMPARTMENTS_PER_ROW = 100 };
+
+const ax_plugin *ax_find_gpus(int32_t *count, ax_backend_failure *reason)
+{
+    static const ax_plugin_kind kind = {.name = "GPU",
+                                        .file = "libaxil-gpu.so",
+                                        .symbol = "ax_gpu_plugin",
+                                        .variable = "AXIL_GPU_PLUGIN",
+                                        .needs = "the CUDA Toolkit (12.8 or later)",
+                                        .version = AX_BACKEND_VERSION};
+    *count = 0;
+    const ax_plugin *plugin = ax_load_plugin(&kind, reason);
+    return plugin && plugin->count_devices(count, reason) ? plugin : NULL;
+}
 
 static bool gpu_gains(const ax_workload *work)
 {

@@ -1,2 +1,2 @@
-library_sources += files('devices.c', 'plugin.c')
+library_sources += files('devices.c', 'loader.c')
 library_dependencies += cc.find_library('dl', required: false)

@@ -3,6 +3,7 @@
 #define AX_ENGINE_SIMULATION_SIMULATION_H
 
 #include "engine/events/batch.h"
+#include "engine/ranks/ranks.h"
 #include "engine/simulation/changes.h"
 #include "engine/simulation/feed.h"
 #include "engine/simulation/held.h"
@@ -115,10 +116,15 @@ static inline int32_t ax_number_of_cell(const axil_model *model, ax_cell_ref cel
     return model->populations[cell.population].first_cell + cell.index;
 }
 
+static inline ax_cell_place ax_place_of_number(const axil_sim *sim, int32_t number)
+{
+    return sim->places[number];
+}
+
 /* The cell is a simulated one. */
 static inline ax_cell_place ax_place_of_cell(const axil_sim *sim, ax_cell_ref cell)
 {
-    return sim->places[ax_number_of_cell(sim->model, cell)];
+    return ax_place_of_number(sim, ax_number_of_cell(sim->model, cell));
 }
 
 /* On average, and with the search in each group counted as one. */
