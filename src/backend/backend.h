@@ -76,6 +76,9 @@ typedef struct ax_group_layout {
     int32_t n_tiles;
     const int32_t *first_target; /* n_tiles + 1 entries. */
     int32_t n_host_tasks;        /* Per period. Zero where a device does the work. */
+    /* For exact timing: each cell stands as a tile, and takes its events one by one in time order.
+     */
+    bool is_by_cell;
 } ax_group_layout;
 
 typedef struct ax_event {
@@ -98,8 +101,8 @@ typedef struct ax_batch {
      * clock, since many compare t with times that lie exactly on a step. */
     double clock_ms;
     int32_t n_steps, n_events, n_deliveries;
-    const ax_event *events;        /* By target, then time, then the engine's order for ties. */
-    const ax_delivery *deliveries; /* By tile, then step, then target. */
+    const ax_event *events;        /* Each delivery's by time, then the engine's order for ties. */
+    const ax_delivery *deliveries; /* By tile, step, time if is_by_cell, and target. */
     const int32_t *first_delivery; /* n_tiles + 1 entries; not read without deliveries. */
 } ax_batch;
 
@@ -108,8 +111,9 @@ typedef struct ax_crossing {
     int32_t cell, detector;
 } ax_crossing;
 
-/* A net_event. Its time is no earlier than that of the event that caused it: half a step before the
- * step that made it, unless a delay of less than a step made that event late. */
+/* A net_event or, with exact timing, a crossing after time 0. Its time is no earlier than that of
+ * the event that caused it: half a step before the step that made it, unless a delay of less than a
+ * step made that event late. */
 typedef struct ax_emission {
     double time_ms;
     int32_t steps_done; /* As a crossing's: 1 in the batch's first step, 0 while initialising. */

@@ -128,7 +128,7 @@ bool ax_create_device_group(ax_backend_context *context, const ax_group_spec *sp
                         shared_limit_bytes(&context->properties, &rules, spec), &group->image) ||
         !list_detectors(group, spec))
         return ax_backend_out_of_memory(failure);
-    *layout = (ax_group_layout){group->tiling.n_tiles, group->tiling.first_target, 0};
+    *layout = (ax_group_layout){group->tiling.n_tiles, group->tiling.first_target, 0, false};
     return ax_enter_device(context, failure) && size_buffers(group, spec->n_connections, failure);
 }
 

@@ -100,7 +100,7 @@ static bool create_group(ax_backend_context *context, const ax_group_spec *spec,
     for (int32_t t = 0; t < n_tiles; t++)
         if (!build_tile(group, spec, t))
             return ax_backend_out_of_memory(failure);
-    *layout = (ax_group_layout){n_tiles, group->tiling.first_target, n_tiles};
+    *layout = (ax_group_layout){n_tiles, group->tiling.first_target, n_tiles, false};
     return true;
 }
 

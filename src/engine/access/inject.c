@@ -78,7 +78,7 @@ static axil_status check_events(const axil_sim *sim, const double *time_ms, cons
     double now_ms = axil_sim_time_ms(sim);
     for (int64_t i = 0; i < count; i++) {
         if (!isfinite(time_ms[i]) || time_ms[i] < fmax(now_ms - rounding_ms, 0) ||
-            ax_delivery_step(time_ms[i], sim->settings.dt_ms) < sim->step)
+            ax_step_of_event(sim, time_ms[i]) < sim->step)
             return ax_fail(err, AXIL_E_INPUT,
                            "time %" PRId64 " is %.15g ms; expected a finite time, no earlier than "
                            "the present %.15g ms",

@@ -91,6 +91,35 @@ static int32_t add_tile(int32_t first, int32_t end_target, ax_batch_scratch *scr
     return end;
 }
 
+static int compare_step_and_arrival(const void *left, const void *right)
+{
+    const ax_pending_event *a = left, *b = right;
+    return a->step != b->step ? (a->step > b->step) - (a->step < b->step) : compare_arrival(a, b);
+}
+
+/* As add_tile, for a layout by cell. */
+static int32_t add_cell(int32_t first, int32_t end_target, ax_batch_scratch *scratch,
+                        ax_batch_buffer *buffer)
+{
+    ax_batch *batch = &buffer->batch;
+    ax_pending_event *sorted = scratch->sorted;
+    int32_t end = first;
+    while (end < batch->n_events && sorted[end].target < end_target) {
+        int32_t length = delivery_length(sorted, end, batch->n_events);
+        sort_by_arrival(sorted + end, length);
+        end += length;
+    }
+    /* Ties keep the order that they have now. */
+    for (int32_t i = first; i < end; i++)
+        sorted[i].connection = i;
+    if (end > first && sorted[first].target != sorted[end - 1].target)
+        qsort(sorted + first, (size_t)(end - first), sizeof *sorted, compare_step_and_arrival);
+    for (int32_t i = first; i < end; i++)
+        buffer->deliveries[batch->n_deliveries++] =
+            (ax_delivery){(int32_t)(sorted[i].step - batch->first_step), sorted[i].target, i, 1};
+    return end;
+}
+
 static bool reserve_batch(int32_t n_events, int32_t n_tiles, ax_batch_scratch *scratch,
                           ax_batch_buffer *buffer)
 {
@@ -118,7 +147,9 @@ bool ax_make_batch(const ax_bucket *bucket, int64_t first_step, int32_t n_steps,
     sort_by_target_and_step(bucket, batch, layout->first_target[layout->n_tiles], scratch);
     buffer->first_delivery[0] = 0;
     for (int32_t tile = 0, event = 0; tile < layout->n_tiles; tile++) {
-        event = add_tile(event, layout->first_target[tile + 1], scratch, buffer);
+        int32_t end_target = layout->first_target[tile + 1];
+        event = layout->is_by_cell ? add_cell(event, end_target, scratch, buffer)
+                                   : add_tile(event, end_target, scratch, buffer);
         buffer->first_delivery[tile + 1] = batch->n_deliveries;
     }
     for (int32_t i = 0; i < batch->n_events; i++)

@@ -7,7 +7,7 @@
 enum { MOST_BUCKETS = 1024, SMALL_BUCKET_EVENTS = 256 };
 
 bool ax_calendar_init(ax_calendar *calendar, const ax_connections *connections, double dt_ms,
-                      int32_t period_steps)
+                      bool exact_timing, int32_t period_steps)
 {
     /* Besides the delay: the period being left, the one being prepared, and rounding. */
     int64_t reach = ax_delivery_step(connections->max_delay_ms, dt_ms) / period_steps + 3;
@@ -17,6 +17,7 @@ bool ax_calendar_init(ax_calendar *calendar, const ax_connections *connections, 
     ax_bucket *buckets = calloc((size_t)n_buckets, sizeof *buckets);
     *calendar = (ax_calendar){.connections = connections,
                               .dt_ms = dt_ms,
+                              .exact_timing = exact_timing,
                               .periods_per_step = 1.0 / period_steps,
                               .n_buckets = buckets ? n_buckets : 0,
                               .buckets = buckets,
@@ -70,7 +71,8 @@ static bool add_spike(ax_calendar *calendar, int32_t source, double time_ms, int
     ax_span span = ax_connections_from(table, source);
     for (int32_t i = span.begin; i < span.end; i++) {
         double delay_ms = ax_value_at(table->delay_ms, i);
-        int64_t step = base_step + ax_delivery_step(offset_ms + delay_ms, calendar->dt_ms);
+        int64_t step = base_step +
+                       ax_event_step(offset_ms + delay_ms, calendar->dt_ms, calendar->exact_timing);
         step = AX_MAX(step, earliest_step);
         if (step >= AX_NEVER)
             continue;
@@ -101,7 +103,7 @@ bool ax_calendar_add_emitted(ax_calendar *calendar, int32_t source, double time_
 
 bool ax_calendar_add_injected(ax_calendar *calendar, int32_t target, double time_ms, double weight)
 {
-    int64_t step = ax_delivery_step(time_ms, calendar->dt_ms);
+    int64_t step = ax_event_step(time_ms, calendar->dt_ms, calendar->exact_timing);
     return add_event(calendar, (ax_pending_event){time_ms, weight, step, target, AX_INJECTED});
 }
 

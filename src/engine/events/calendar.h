@@ -24,6 +24,7 @@ typedef struct ax_bucket {
 typedef struct ax_calendar {
     const ax_connections *connections;
     double dt_ms, periods_per_step;
+    bool exact_timing;
     int32_t n_buckets; /* A power of two. */
     ax_bucket *buckets;
     ax_bucket *open;
@@ -31,7 +32,7 @@ typedef struct ax_calendar {
 
 /* Periods begin at the multiples of period_steps. These calls are false if memory ran out. */
 bool ax_calendar_init(ax_calendar *calendar, const ax_connections *connections, double dt_ms,
-                      int32_t period_steps);
+                      bool exact_timing, int32_t period_steps);
 void ax_calendar_release(ax_calendar *calendar);
 void ax_calendar_clear(ax_calendar *calendar);
 

@@ -45,10 +45,11 @@ static void move_earliest_behind(ax_injected *injected)
     items[injected->count] = earliest;
 }
 
-int64_t ax_take_injections(ax_injected *injected, int64_t end_step, double dt_ms)
+int64_t ax_take_injections(ax_injected *injected, int64_t end_step, double dt_ms, bool exact_timing)
 {
     int64_t count_before = injected->count;
-    while (injected->count > 0 && ax_delivery_step(injected->items[0].time_ms, dt_ms) < end_step)
+    while (injected->count > 0 &&
+           ax_event_step(injected->items[0].time_ms, dt_ms, exact_timing) < end_step)
         move_earliest_behind(injected);
     return count_before - injected->count;
 }

@@ -28,7 +28,8 @@ bool ax_add_injections(ax_injected *injected, ax_injection pattern, const double
 
 /* Takes out those with a time in the steps before end_step, and returns how many. Until the next
  * change they lie from items[count] on, the earliest last. */
-int64_t ax_take_injections(ax_injected *injected, int64_t end_step, double dt_ms);
+int64_t ax_take_injections(ax_injected *injected, int64_t end_step, double dt_ms,
+                           bool exact_timing);
 
 void ax_injected_clear(ax_injected *injected);
 

@@ -3,6 +3,7 @@
 #define AX_ENGINE_EVENTS_STEPS_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* No run gets this far. Step counts stop here, so that a sum of two is still exact as a double. */
@@ -24,6 +25,14 @@ static inline int64_t ax_nearest_step(double time_ms, double dt_ms)
 static inline int64_t ax_delivery_step(double time_ms, double dt_ms)
 {
     return ax_whole_steps((time_ms + 1e-9) / dt_ms + 0.5);
+}
+
+/* The step that an event belongs to under either timing. With exact timing that is the one which
+ * contains it, or which begins within 1e-9 ms after it. */
+static inline int64_t ax_event_step(double time_ms, double dt_ms, bool exact_timing)
+{
+    return exact_timing ? ax_whole_steps((time_ms + 1e-9) / dt_ms)
+                        : ax_delivery_step(time_ms, dt_ms);
 }
 
 /* A net_event may be dated half a step before the step that made it. Its event is then due this

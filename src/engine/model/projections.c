@@ -18,7 +18,7 @@ typedef struct linker {
     /* For each entry of the populations' cell_types. A type that takes no part in any
      * connection need not have the detector or the label. */
     bool *sends, *receives;
-    bool *emits; /* It sends, and its source is a net_event. */
+    bool *emits; /* It sends, with times between the steps: net_event, or exact timing. */
 } linker;
 
 static int32_t type_entries(const ax_population *population)
@@ -195,7 +195,7 @@ static axil_status resolve_sources(const linker *link)
         int32_t index = 0;
         AX_TRY(find_source(link, type, &index));
         const ax_label *label = &type->naming->labels[index];
-        link->emits[i] = label->mechanism != NULL;
+        link->emits[i] = label->mechanism != NULL || model->run.exact_timing;
         int32_t detector =
             ax_names_find(AX_NAMES(model->detector_labels, model->n_detector_labels), label->name);
         offsets[i] = ax_lower_bound(from->detector_labels, from->sources_per_cell, detector);
@@ -226,11 +226,12 @@ static axil_status note_emitter_delay(const linker *link)
     model->min_emitter_delay_ms = AX_MIN(model->min_emitter_delay_ms, delay_ms);
     if (delay_ms >= model->run.dt_ms)
         return AXIL_OK;
-    return ax_warn(&model->warnings, link->compiler->err,
-                   "%s: %s: a delay of %g ms is less than the step of %g ms, so spikes from "
-                   "net_event can arrive a step later than in NEURON",
-                   link->compiler->description->origin, link->spec->where, delay_ms,
-                   model->run.dt_ms);
+    return ax_warn(
+        &model->warnings, link->compiler->err,
+        "%s: %s: a delay of %g ms is less than the step of %g ms, so %s",
+        link->compiler->description->origin, link->spec->where, delay_ms, model->run.dt_ms,
+        model->run.exact_timing ? "spikes can arrive as late as the end of their step"
+                                : "spikes from net_event can arrive a step later than in NEURON");
 }
 
 static axil_status resolve_targets(const linker *link)

@@ -1,11 +1,10 @@
-#include "engine/events/steps.h"
 #include "engine/simulation/simulation.h"
 
 static int64_t count_given_before(const axil_sim *sim, int64_t known, int64_t end_step)
 {
     const axil_model *model = sim->model;
     while (known < model->n_given_spikes &&
-           ax_delivery_step(model->given_spikes[known].time_ms, sim->settings.dt_ms) < end_step)
+           ax_step_of_event(sim, model->given_spikes[known].time_ms) < end_step)
         known++;
     return known;
 }
@@ -16,7 +15,8 @@ axil_status ax_plan_feed(axil_sim *sim, int64_t end_step, axil_error **err)
     ax_feed *feed = &sim->feed;
     feed->end_step = AX_MAX(end_step, feed->fed_step);
     feed->end_given = count_given_before(sim, feed->n_given_sent, end_step);
-    feed->n_injected = ax_take_injections(&feed->injected, end_step, sim->settings.dt_ms);
+    feed->n_injected = ax_take_injections(&feed->injected, end_step, sim->settings.dt_ms,
+                                          sim->settings.exact_timing);
     return AXIL_OK;
 }
 

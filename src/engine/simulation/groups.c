@@ -122,7 +122,7 @@ static axil_status build_group(void *context, int64_t task, int worker, axil_err
     AX_TRY(ax_connect_cells(sim->model, &set->incoming, group->cells, group->n_cells,
                             &group->connections, err));
     if (!ax_calendar_init(&group->calendar, &group->connections, sim->settings.dt_ms,
-                          sim->settings.max_period_steps))
+                          sim->settings.exact_timing, sim->settings.max_period_steps))
         return ax_out_of_memory(err);
     ax_arena scratch = {0};
     axil_status status = lower_group(sim, group, &scratch, err);

@@ -100,7 +100,7 @@ static void choose_settings(axil_sim *sim, double dt_ms, const ax_workload *work
     const ax_run_settings *run = &model->run;
     int64_t sample_steps = AX_MAX(ax_nearest_step(run->sample_ms, dt_ms), 1);
     sim->step_cost = ax_step_cost(model);
-    sim->has_emitters = has_emitters(model);
+    sim->has_emitters = run->exact_timing || has_emitters(model);
     sim->emitter_delay_steps = ax_emitter_delay_steps(model->min_emitter_delay_ms, dt_ms);
     sim->overlapped = work->delay_steps >= 2;
     sim->settings = (ax_backend_settings){

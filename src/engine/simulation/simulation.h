@@ -4,6 +4,7 @@
 
 #include "engine/events/batch.h"
 #include "engine/ranks/ranks.h"
+#include "engine/events/steps.h"
 #include "engine/simulation/changes.h"
 #include "engine/simulation/feed.h"
 #include "engine/simulation/held.h"
@@ -109,6 +110,11 @@ static inline bool ax_is_on_device(const axil_sim *sim)
 static inline double ax_time_of_step_ms(const axil_sim *sim, int64_t step)
 {
     return (double)step * sim->settings.dt_ms;
+}
+
+static inline int64_t ax_step_of_event(const axil_sim *sim, double time_ms)
+{
+    return ax_event_step(time_ms, sim->settings.dt_ms, sim->settings.exact_timing);
 }
 
 static inline int32_t ax_number_of_cell(const axil_model *model, ax_cell_ref cell)

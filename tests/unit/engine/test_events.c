@@ -98,7 +98,7 @@ static void set_up(fixture *f)
                                 .payload.each = f->weight,
                                 .delay_ms.each = f->delay_ms,
                                 .max_delay_ms = f->is.n_delays * f->is.delay_grid_ms};
-    ck_assert(ax_calendar_init(&f->calendar, &f->table, dt_ms, f->is.period_steps));
+    ck_assert(ax_calendar_init(&f->calendar, &f->table, dt_ms, false, f->is.period_steps));
 }
 
 static void add_random_spike(fixture *f, int64_t now)
