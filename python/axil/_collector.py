@@ -56,7 +56,7 @@ class _Rows:
 class Collector:
     """Samples go straight to their final array as the run goes, so that the library never holds many."""
 
-    def __init__(self, simulation: Handle, model: Compiled) -> None:
+    def __init__(self, simulation: Handle, model: Compiled, rank: int) -> None:
         pointer = simulation.pointer
 
         def take_spikes(count: int, time_ms: int, population: int, cell: int, detector: int) -> None:
@@ -64,6 +64,7 @@ class Collector:
             function("axil_sim_take_spikes")(pointer, arrays)
 
         self._model = model
+        self._rank = rank
         self._samples = _Rows(
             [np.empty(0), np.empty((0, len(model.traces)))],
             lambda: function("axil_sim_sample_count")(pointer),
@@ -77,7 +78,7 @@ class Collector:
 
     def expect(self, duration_ms: float, dt_ms: float) -> None:
         """Makes room for a run's samples."""
-        if self._model.traces and duration_ms > 0:
+        if self._model.traces and duration_ms > 0 and self._rank == 0:
             interval_ms = max(float(np.floor(self._model.sample_ms / dt_ms + 0.5)), 1) * dt_ms
             n_samples = duration_ms / interval_ms + 3
             if 8 * n_samples * (len(self._model.traces) + 1) <= _MOST_BYTES_AHEAD:
@@ -92,7 +93,8 @@ class Collector:
         spike_ms, population, cell, detector = self._spikes.columns()
         populations, detectors = np.array(self._model.populations, str), np.array(self._model.detectors, str)
         spikes = _spike_rows(spike_ms, populations[population], cell, detectors[detector])
-        return Result(time_ms, dict(zip(self._model.traces, values.T, strict=True)), spikes, report, self._model.files)
+        traces = dict(zip(self._model.traces, values.T, strict=True))
+        return Result(time_ms, traces, spikes, report, self._model.files, self._rank)
 
     def clear(self) -> None:
         self._samples.clear()

@@ -65,7 +65,8 @@ class Compiled:
         self.detectors = self._list(_library.DETECTORS)
         self.traces = self._list(_library.TRACES)
         self.simulated = [name for name, population in data["populations"].items() if "cell" in population]
-        self.given = [name for name, population in data["populations"].items() if "cell" not in population]
+        self.given = [name for name, population in data["populations"].items() if "spikes" in population]
+        self.external = [name for name, population in data["populations"].items() if population.get("external")]
         self.files = [os.path.join(os.getcwd(), path) for path in self._list(_library.FILES)]
         # A folder of mechanisms is watched by its listing, since results may be written there too.
         self._folders = [path for path in data.get("mechanisms", []) if os.path.isdir(path)]

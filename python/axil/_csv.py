@@ -1,11 +1,12 @@
-"""Writes text files, and reads CSV files as the axil command writes them."""
+"""Writes files whole, and reads CSV files as the axil command writes them."""
 
 import contextlib
+import io
 import os
 import secrets
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from numpy.typing import NDArray
 
@@ -29,16 +30,23 @@ def unguard(field: str) -> str:
 
 
 @contextlib.contextmanager
-def replacing(path: Path) -> Iterator[TextIO]:
+def replacing_bytes(path: Path) -> Iterator[BinaryIO]:
     """Opens a file that takes the place of `path` only once it is whole."""
     path = path.resolve()
     draft = path.with_name(f".axil-{secrets.token_hex(8)}")
     try:
-        with open(draft, "x", encoding="utf-8", newline="") as file:
+        with open(draft, "xb") as file:
             yield file
         os.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    """The same for text."""
+    with replacing_bytes(path) as file, io.TextIOWrapper(file, encoding="utf-8", newline="") as text:
+        yield text
 
 
 def write(file: TextIO, names: Sequence[str], formats: Sequence[str], columns: Sequence[NDArray[Any]]) -> None:

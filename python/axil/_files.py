@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 
 from . import _csv
-from ._tables import Table
+from ._tables import INDEX_COLUMNS, Table, count_rows, structured
 from ._values import PathLike, absolute
 from .errors import InputError
 
 _LINE_WIDTH = 100
+# Nobody reads more rows than this, and as text they are slow to write and to load.
+_MOST_CSV_ROWS = 10_000
 
 
 def _objects(parent: Any) -> list[dict[str, Any]]:
@@ -27,7 +29,9 @@ def path_slots(data: dict[str, Any]) -> Iterator[tuple[Any, Any]]:
     """The container and key of every path. What is malformed is left for the library to report."""
     keyed = [(cell.get("morphology"), "file") for cell in _objects(data.get("cells"))]
     keyed += [(population, "spikes") for population in _objects(data.get("populations"))]
-    keyed += [(projection.get("rule"), "file") for projection in _objects(data.get("projections"))]
+    keyed += [(population.get("positions"), "file") for population in _objects(data.get("populations"))]
+    keyed += [(drive, "spikes") for drive in _objects(data.get("drives"))]
+    keyed += [(entry.get("rule"), "file") for key in ("projections", "junctions") for entry in _objects(data.get(key))]
     for parent, key in keyed:
         if isinstance(parent, dict) and isinstance(parent.get(key), str) and parent[key]:
             yield parent, key
@@ -77,17 +81,28 @@ def _layout(value: Any, indent: str = "") -> str:
     return line[0] + "\n" + ",\n".join(members) + "\n" + indent + line[-1]
 
 
-def _table_path(model_path: Path, name: str, is_taken: Callable[[Path], bool]) -> Path:
+def _table_path(model_path: Path, name: str, table: Table, is_taken: Callable[[Path], bool]) -> Path:
     stem = model_path.stem + "." + re.sub(r"[^\w.-]", "_", Path(name).stem)
-    path, copy = model_path.with_name(f"{stem}.csv"), 1
+    suffix = ".npy" if name.endswith(".npy") or count_rows(table) > _MOST_CSV_ROWS else ".csv"
+    path, copy = model_path.with_name(stem + suffix), 1
     while is_taken(path):
         copy += 1
-        path = model_path.with_name(f"{stem}.{copy}.csv")
+        path = model_path.with_name(f"{stem}.{copy}{suffix}")
     return path
 
 
 def _is_index(name: str, column: Any) -> bool:
-    return name in ("source", "cell", "site") and bool(np.all(column == np.floor(column)))
+    return name in INDEX_COLUMNS and bool(np.all((column == np.floor(column)) & (np.abs(column) < 2**31)))
+
+
+def _write_table(files: contextlib.ExitStack, path: Path, table: Table) -> None:
+    is_index = [_is_index(*column) for column in table.items()]
+    if path.suffix == ".npy":
+        rows = structured(table, [np.int32 if index else np.float64 for index in is_index])
+        np.save(files.enter_context(_csv.replacing_bytes(path)), rows, allow_pickle=False)
+    else:
+        formats = ["%d" if index else "%r" for index in is_index]
+        _csv.write(files.enter_context(_csv.replacing(path)), list(table), formats, list(table.values()))
 
 
 def save_model(data: dict[str, Any], tables: Mapping[str, Table], path: Path) -> None:
@@ -107,13 +122,13 @@ def save_model(data: dict[str, Any], tables: Mapping[str, Table], path: Path) ->
     for parent, key in slots:
         name = parent[key]
         if name in tables and name not in table_paths:
-            table_paths[name] = _table_path(path, name, lambda file: is_input(file) or file in table_paths.values())
+            table_paths[name] = _table_path(
+                path, name, tables[name], lambda file: is_input(file) or file in table_paths.values()
+            )
         parent[key] = table_paths[name].name if name in tables else _relative(name, folder)
 
     # Nothing is replaced until everything is written.
     with contextlib.ExitStack() as files:
         files.enter_context(_csv.replacing(path)).write(_layout(data) + "\n")
         for name, table_path in table_paths.items():
-            table = tables[name]
-            formats = ["%d" if _is_index(*column) else "%r" for column in table.items()]
-            _csv.write(files.enter_context(_csv.replacing(table_path)), list(table), formats, list(table.values()))
+            _write_table(files, table_path, tables[name])

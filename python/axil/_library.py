@@ -5,6 +5,7 @@ import functools
 import json
 import os
 import weakref
+from collections.abc import Callable
 from ctypes import POINTER, byref, c_char_p, c_double, c_int32, c_int64, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
@@ -14,9 +15,14 @@ from .errors import Error, InputError, NumericalError, OutOfMemoryError, Platfor
 
 POPULATIONS, DETECTORS, TRACES, WARNINGS, FILES = 1, 2, 3, 4, 5
 
-_EXCEPTIONS = {1: InputError, 2: OutOfMemoryError, 3: NumericalError, 5: PlatformError}
+CANCELLED = 4
 
-ProgressFunction = ctypes.CFUNCTYPE(c_int32, c_void_p, c_double, c_void_p)
+
+class Cancelled(Error):
+    """A callback, or another rank, raised an exception."""
+
+
+_EXCEPTIONS = {1: InputError, 2: OutOfMemoryError, 3: NumericalError, CANCELLED: Cancelled, 5: PlatformError}
 
 
 class _Sized(ctypes.Structure):
@@ -41,9 +47,14 @@ class SimOptions(_Sized):
         ("threads", c_int64),
         ("group_size", c_int64),
         ("backend", c_char_p),
-        ("progress", ProgressFunction),
+        ("progress", c_void_p),
         ("progress_context", c_void_p),
+        ("ranks", c_void_p),
     ]
+
+
+class RanksOptions(_Sized):
+    _fields_ = [("size", c_uint64), ("communicator", c_void_p), ("dry_run_ranks", c_int64)]
 
 
 class SpikeArrays(_Sized):
@@ -77,6 +88,11 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "axil_model_count": (c_int64, c_void_p, c_int32),
     "axil_model_text": (c_char_p, c_void_p, c_int32, c_int64),
     "axil_model_describe": (c_int32, c_void_p, _OUT, _OUT),
+    "axil_model_export": (c_int32, c_void_p, c_char_p, c_void_p, c_void_p, _OUT),
+    "axil_ranks_create": (c_int32, POINTER(RanksOptions), _OUT, _OUT),
+    "axil_ranks_destroy": (None, c_void_p),
+    "axil_ranks_index": (c_int64, c_void_p),
+    "axil_ranks_agree": (c_int32, c_void_p, c_int32, c_char_p, _OUT),
     "axil_sim_create": (c_int32, c_void_p, POINTER(SimOptions), _OUT, _OUT),
     "axil_sim_destroy": (None, c_void_p),
     "axil_sim_run": (c_int32, c_void_p, c_double, _OUT),
@@ -89,6 +105,10 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "axil_sim_get": (c_int32, c_void_p, c_char_p, c_void_p, c_int64, POINTER(c_int64), _OUT),
     "axil_sim_set": (c_int32, c_void_p, c_char_p, c_void_p, c_int64, _OUT),
     "axil_sim_inject": (c_int32, c_void_p, c_char_p, c_void_p, c_void_p, c_int64, _OUT),
+    "axil_sim_set_generator": (c_int32, c_void_p, c_char_p, c_void_p, c_void_p, _OUT),
+    "axil_sim_emit": (c_int32, c_void_p, c_void_p, c_void_p, c_int64, _OUT),
+    "axil_sim_checkpoint": (c_int32, c_void_p, c_char_p, _OUT),
+    "axil_sim_resume": (c_int32, c_void_p, c_char_p, _OUT),
     "axil_sim_report": (c_int32, c_void_p, _OUT, _OUT),
 }
 
@@ -118,36 +138,60 @@ def function(name: str) -> Any:
     return bound
 
 
-def call(name: str, *arguments: Any) -> None:
-    """Calls a function that returns a status, and raises its error."""
+def exception_for(status: int, error: c_void_p) -> Error:
+    message = function("axil_error_message")(error).decode(errors="replace")
+    return _EXCEPTIONS.get(status, Error)(reworded(message))
+
+
+def status_for(exception: BaseException) -> int:
+    return next((status for status, kind in _EXCEPTIONS.items() if isinstance(exception, kind)), CANCELLED)
+
+
+def status_of(name: str, *arguments: Any) -> int:
+    status: int = function(name)(*arguments)
+    return status
+
+
+def call(name: str, *arguments: Any, through: Callable[..., int] = status_of) -> None:
+    """Calls a function that returns a status, and raises its error. Ranks call `through` their own function."""
     error = c_void_p()
     try:
-        status = function(name)(*arguments, byref(error))
+        status = through(name, *arguments, byref(error))
         if status:
-            message = function("axil_error_message")(error).decode(errors="replace")
-            raise _EXCEPTIONS.get(status, Error)(reworded(message))
+            raise exception_for(status, error)
     finally:
         if error:
             function("axil_error_destroy")(error)
 
 
-def call_for_json(name: str, *arguments: Any) -> Any:
+def call_for_json(name: str, *arguments: Any, through: Callable[..., int] = status_of) -> Any:
     """Calls a function that returns JSON text, and parses that."""
     text = c_void_p()
     try:
-        call(name, *arguments, byref(text))
+        call(name, *arguments, byref(text), through=through)
         return json.loads(ctypes.string_at(text).decode(errors="replace"))
     finally:
         function("axil_text_destroy")(text)
 
 
 class Handle:
-    """Owns one of the library's objects, until `close` or until it is collected."""
+    """Owns one of the library's objects, until `close` or until it is collected. The one it `needs` outlives it."""
 
-    def __init__(self, create: str, destroy: str, *arguments: Any) -> None:
+    def __init__(
+        self,
+        create: str,
+        destroy: str,
+        *arguments: Any,
+        needs: "Handle | None" = None,
+        through: Callable[..., int] = status_of,
+    ) -> None:
         self.pointer = c_void_p()
         # Registered first, so that an interrupt just after the call leaks nothing.
-        self.close = weakref.finalize(self, function(destroy), self.pointer)
+        self.close = weakref.finalize(self, _destroy, function(destroy), self.pointer, needs)
         # At exit, a daemon thread may still be using the object.
         self.close.atexit = False
-        call(create, *arguments, byref(self.pointer))
+        call(create, *arguments, byref(self.pointer), through=through)
+
+
+def _destroy(destroy: Callable[[c_void_p], None], pointer: c_void_p, needed: Handle | None) -> None:
+    destroy(pointer)

@@ -4,9 +4,9 @@ import re
 
 _REWORDINGS = (
     (r"^(model text|selector): ", ""),
-    (r'^(projections\[\d+\])\.rule\.file: table "[^"]*"', r"\1.edges"),
-    (r"^(projections\[\d+\])\.rule\.file: (?=the table )", r"\1.edges: "),
-    (r'^(populations\..*\.spikes): table "[^"]*"', r"\1"),
+    (r'^((?:projections|junctions)\[\d+\])\.rule\.file: table "[^"]*"', r"\1.edges"),
+    (r"^((?:projections|junctions)\[\d+\])\.rule\.file: (?=the table )", r"\1.edges: "),
+    (r'^(populations\..*\.(?:spikes|positions))(?:\.file)?: table "[^"]*"', r"\1"),
     (r"since the edge file has this column$", "since the edges have this column"),
     (r'(unknown column ".*"); did you mean "\w+"\? The columns are', r"\1; the columns are"),
     (

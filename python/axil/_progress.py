@@ -1,65 +1,14 @@
-"""What happens during a run: the library's calls back into Python, and a progress bar."""
+"""A progress bar."""
 
-import ctypes
 import shutil
 import sys
 import threading
 import time
-from collections.abc import Callable, Generator
-from typing import Any, TextIO
-
-from ._library import ProgressFunction
+from typing import TextIO
 
 _QUIET_SECONDS = 1.0
 _REDRAW_SECONDS = 0.2
 _BAR_WIDTH = 30
-
-# It ignores the library's three arguments, as C's calling conventions allow.
-_Resume = ctypes.CFUNCTYPE(ctypes.c_int32)
-
-
-def _ticks(actions: list[Callable[[], None]], raised: list[BaseException]) -> Generator[int, None, None]:
-    """Yields the progress function's results.
-
-    Python runs a pending signal handler on entering a function, before any `try` in it, and ctypes would print and
-    drop the exception. A generator is resumed inside its `try`, so Ctrl-C and its like are always caught here.
-    The outer `try` is for a second signal, whose handler runs just after the first's.
-    """
-    while True:
-        try:
-            while True:
-                try:
-                    while True:
-                        yield 1 if raised else 0
-                        # A local name for it would keep the simulation alive, in a cycle.
-                        actions[0]()
-                except BaseException as exception:
-                    if not actions:
-                        return  # No run is on, so the generator is being closed.
-                    raised.append(exception)
-        except BaseException as exception:
-            raised.append(exception)
-
-
-class Watcher:
-    """A progress function that calls `actions[0]`, which is there only during a run.
-
-    It cancels the run once an exception is in `raised`.
-    """
-
-    def __init__(self) -> None:
-        self.actions: list[Callable[[], None]] = []
-        self.raised: list[BaseException] = []
-        ticks = _ticks(self.actions, self.raised)
-        next(ticks)
-        self._resume = _Resume(ticks.__next__)
-        # By address, since ctypes.cast would make a reference cycle.
-        self.function: Any = ProgressFunction(ctypes.c_void_p.from_address(ctypes.addressof(self._resume)).value or 0)
-
-    def take_exception(self) -> BaseException:
-        """The latest, without the generator's frame: clearing a traceback's frames would close the generator."""
-        exception = self.raised.pop()
-        return exception.with_traceback(exception.__traceback__ and exception.__traceback__.tb_next)
 
 
 def _display() -> TextIO | None:

@@ -1,18 +1,21 @@
-"""Connections and spike trains as columns of doubles, which stand in for CSV files."""
+"""Connections, spike trains and positions as columns of doubles, which stand in for files."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
-from ._values import Floats, c_text, vector
+from ._values import Floats, c_text, floats, vector
 from .errors import InputError
 
 Table: TypeAlias = Mapping[str, Floats]
 
+INDEX_COLUMNS = ("source", "cell", "site")
+
 
 def is_column(value: Any) -> bool:
-    return isinstance(value, list | tuple | range) or np.ndim(value) > 0
+    return isinstance(value, list | tuple | range) or (not isinstance(value, Mapping) and np.ndim(value) > 0)
 
 
 def has_columns(value: Any) -> bool:
@@ -22,7 +25,7 @@ def has_columns(value: Any) -> bool:
 def columns_of(value: Any, place: str) -> dict[str, Any]:
     """The columns of a dict, a pandas table or a structured array."""
     if not has_columns(value):
-        raise InputError(f"{place}: is a {type(value).__name__}; expected arrays by column name, or a CSV file's path")
+        raise InputError(f"{place}: is a {type(value).__name__}; expected arrays by column name, or a file's path")
     return {name: value[name] for name in (value.keys() if hasattr(value, "keys") else value.dtype.names)}
 
 
@@ -45,6 +48,37 @@ def make_table(value: Any, place: str) -> Table:
         lengths = ", ".join(f"{name} has {len(column)}" for name, column in table.items())
         raise InputError(f"{place}: {lengths} values; expected columns of one length")
     return table
+
+
+def table_of_edges(edges: Any, arrays: Mapping[str, Any], place: str) -> Table:
+    columns = columns_of(edges, place)
+    for key in arrays:
+        if key in columns:
+            raise InputError(f"{place}: {key} is both a column and an array beside them; expected one")
+    return make_table({**columns, **arrays}, place)
+
+
+def table_of_positions(positions: Any, place: str) -> Table:
+    """From columns, or from a row of x, y and z for each cell."""
+    if has_columns(positions):
+        return make_table(positions, place)
+    rows = floats(positions, place)
+    if rows.size and (rows.ndim != 2 or rows.shape[1] != 3):
+        raise InputError(f"{place}: has the shape {rows.shape}; expected a row of x, y and z for each cell")
+    return make_table(dict(zip("xyz", rows.reshape(-1, 3).T, strict=True)), place)
+
+
+def structured(columns: Mapping[str, NDArray[Any]], kinds: Iterable[DTypeLike] | None = None) -> NDArray[np.void]:
+    """One array with a field for each column, of the column's own type unless `kinds` lists others."""
+    kinds = [column.dtype for column in columns.values()] if kinds is None else kinds
+    rows: NDArray[np.void] = np.empty(count_rows(columns), list(zip(columns, kinds, strict=True)))
+    for name, column in columns.items():
+        rows[name] = column
+    return rows
+
+
+def count_rows(table: Table) -> int:
+    return len(next(iter(table.values())))
 
 
 def count_trains(spikes: Table) -> int:

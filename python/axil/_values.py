@@ -24,7 +24,7 @@ def _within(place: str, key: str) -> str:
     return f"{place}.{key}" if place else key
 
 
-def _brief(value: Any) -> str:
+def brief(value: Any) -> str:
     text = repr(value)
     return text if len(text) <= 60 else text[:57] + "..."
 
@@ -52,7 +52,7 @@ def plain(value: Any, place: str) -> Any:
     if isinstance(value, Mapping):
         for key in value:
             if not isinstance(key, str):
-                raise InputError(f"{place or 'the model'}: has the key {_brief(key)}; expected text")
+                raise InputError(f"{place or 'the model'}: has the key {brief(key)}; expected text")
         return {str(key): plain(item, _within(place, key)) for key, item in value.items()}
     if isinstance(value, list | tuple | range):
         return [plain(item, f"{place}[{i}]") for i, item in enumerate(value)]
@@ -66,7 +66,7 @@ def plain(value: Any, place: str) -> Any:
             return array.tolist()
         if array.dtype.kind in "fUOT":
             return plain(array.tolist(), place)
-    raise InputError(f"{place}: is {_brief(value)}; expected a number, text, a path, a list or a dict")
+    raise InputError(f"{place}: is {brief(value)}; expected a number, text, a path, a list or a dict")
 
 
 def given(place: str, /, **keys: Any) -> dict[str, Any]:
@@ -86,7 +86,7 @@ def to_json(data: Any) -> bytes:
 def number(value: Any, place: str) -> float:
     result = plain(value, place)
     if isinstance(result, bool) or not isinstance(result, int | float):
-        raise InputError(f"{place}: is {_brief(value)}; expected a number")
+        raise InputError(f"{place}: is {brief(value)}; expected a number")
     return float(result)
 
 
@@ -100,13 +100,13 @@ def whole(value: Any, place: str) -> int:
 def c_text(value: Any, place: str) -> bytes:
     """Text that C would not cut short."""
     if not isinstance(value, str) or "\0" in value:
-        raise InputError(f"{place}: is {_brief(value)}; expected text without null characters")
+        raise InputError(f"{place}: is {brief(value)}; expected text without null characters")
     return _utf8(value, place)
 
 
 def new_name(name: Any, taken: Mapping[str, Any], place: str) -> str:
     if not isinstance(name, str):
-        raise InputError(f"{place}: the name is {_brief(name)}; expected text")
+        raise InputError(f"{place}: the name is {brief(name)}; expected text")
     if name in taken:
         raise InputError(f"{place}.{name}: exists already; expected a new name")
     return str(name)
@@ -121,7 +121,7 @@ def floats(values: Any, place: str) -> Floats:
     if array.dtype.kind == "O" and all(isinstance(item, numbers.Real) for item in array.flat):
         array = array.astype(np.float64)
     if array.dtype.kind not in "iuf" or np.ma.is_masked(values):  # type: ignore[no-untyped-call, unused-ignore]
-        raise InputError(f"{place}: is {_brief(values)}; expected numbers")
+        raise InputError(f"{place}: is {brief(values)}; expected numbers")
     doubles: Floats = np.require(array, np.float64, ["C", "A"])
     if array.dtype.kind == "f" and not np.isfinite(doubles).all():
         index = tuple(np.argwhere(~np.isfinite(doubles))[0])
@@ -143,7 +143,7 @@ def is_path(value: Any) -> bool:
 def absolute(path: Any, place: str, folder: PathLike = ".") -> str:
     """A path that outlasts a change of working directory. ".." stays, since it may follow a link."""
     if not is_path(path) or not os.fspath(path) or "\0" in os.fsdecode(path):
-        raise InputError(f"{place}: is {_brief(path)}; expected a path")
+        raise InputError(f"{place}: is {brief(path)}; expected a path")
     return str(Path(folder, os.fsdecode(path)).absolute())
 
 

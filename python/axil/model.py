@@ -9,9 +9,10 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NoReturn
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from . import _compiled, _files, _tables
+from . import _compiled, _export, _files, _tables
 from ._cell import Cell, Region
 from ._values import (
     Floats,
@@ -33,7 +34,8 @@ from ._values import (
 )
 from .errors import InputError
 
-_OPTIONAL_KEYS = ("mechanisms", "globals", "cells", "projections", "record")
+_OPTIONAL_KEYS = ("mechanisms", "globals", "cells", "projections", "drives", "junctions", "record")
+_RARE_PARTS = {"drives": "drive", "junctions": "junction set"}
 
 
 class _RunSettings(dict[str, Any]):
@@ -56,8 +58,8 @@ class Model:
         """Starts a model that lasts `tstop` ms.
 
         `mechanisms` are .mod files or folders of them, and `globals` their shared values, as {"kdr": {"q10": 2.3}}.
-        The other keywords are run settings: dt, sample, celsius, v_init, method, tables, v_limit, merge_synapses,
-        seed and self_event_room.
+        The other keywords are run settings: dt, sample, celsius, v_init, method, timing, tables, v_limit,
+        merge_synapses, seed and self_event_room.
         """
         self._data: dict[str, Any] = {
             "format": 1,
@@ -67,6 +69,8 @@ class Model:
             "cells": {},
             "populations": {},
             "projections": [],
+            "drives": [],
+            "junctions": [],
             "record": {},
         }
         # A table is never changed or replaced, so the model's text alone tells whether the model has changed.
@@ -94,7 +98,7 @@ class Model:
     ) -> Model:
         """Copies the contents of a model file, whose paths are relative to `folder` or the working directory.
 
-        `tables` stand in for the CSV files of the same names: {"edges.csv": {"source": array, "cell": array}}.
+        `tables` stand in for the CSV or .npy files of the same names: {"edges.csv": {"source": array, "cell": array}}.
         """
         if not isinstance(data, Mapping):
             raise InputError(f"data: is a {type(data).__name__}; expected a dict, as a model file holds")
@@ -117,7 +121,7 @@ class Model:
         return data
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
-        """Writes a model file, and its arrays as CSV files beside it. Other files are referred to, not copied.
+        """Writes a model file, and its arrays beside it as CSV or, if large, .npy. Other files are only referred to.
 
         The file that the model was loaded from is replaced only with `overwrite`, and those that it reads never are.
         """
@@ -129,6 +133,27 @@ class Model:
     def describe(self) -> dict[str, Any]:
         """Checks the model, and lists its cell types, sections, populations and projections as `axil inspect` does."""
         return self._compile().describe()
+
+    def export(
+        self,
+        *,
+        projection: Index | None = None,
+        population: str | None = None,
+        drive: Index | None = None,
+        positions: str | None = None,
+        junctions: Index | None = None,
+        until: Number | None = None,
+    ) -> NDArray[np.void]:
+        """Returns the table that a rule or generator stands for, as a structured array.
+
+        export(projection=0)        source, cell, site, weight, delay
+        export(population="input")  time, cell: the spikes up to `until`, by default tstop
+        export(drive=0)             time, cell, site; likewise
+        export(positions="cells")   x, y, z
+        export(junctions=0)         source, cell, conductance
+        """
+        tables = {"projection": projection, "drive": drive, "positions": positions, "junctions": junctions}
+        return _export.export(self._compile(), given("export", population=population, until=until, **tables))
 
     @property
     def run(self) -> dict[str, Any]:
@@ -163,13 +188,23 @@ class Model:
         return self._list("projections")
 
     @property
+    def drives(self) -> list[Any]:
+        """The drives in order, to read or change: `model.drives[0]["poisson"]["rate"] = 20`."""
+        return self._list("drives")
+
+    @property
+    def junctions(self) -> list[Any]:
+        """The sets of gap junctions in order, to read or change: `model.junctions[0]["conductance"] = 0.001`."""
+        return self._list("junctions")
+
+    @property
     def records(self) -> dict[str, Any]:
         """The recordings by name, to read or change: `model.records.clear()`."""
         return self._object("record")
 
     @property
     def tables(self) -> Mapping[str, Mapping[str, Floats]]:
-        """Read-only arrays of connections and spikes, by the file names that they have in `to_dict`."""
+        """Read-only arrays of connections, spikes and positions, by the file names that they have in `to_dict`."""
         return MappingProxyType({name: MappingProxyType(table) for name, table in self._used_tables().items()})
 
     def cell(
@@ -179,17 +214,19 @@ class Model:
         file: PathLike | None = None,
         drop: Region | None = None,
         segments: Mapping[str, Number] | None = None,
+        point: Mapping[str, Any] | None = None,
     ) -> Cell:
         """Adds a cell type, and returns it to be given sections, membrane and point processes.
 
         `file` is an SWC or ASC reconstruction, and `drop` a region to remove from it. `segments` is the rule that
-        cuts sections: {"max_length": 20} by default, {"chunk": 40} or {"d_lambda": 0.1}.
+        cuts sections: {"max_length": 20} by default, {"chunk": 40} or {"d_lambda": 0.1}. In place of a morphology,
+        `point` describes a point neuron.
         """
         name = new_name(name, self._object("cells"), "cells")
         place = f"cells.{name}.morphology"
         path = None if file is None else absolute(file, f"{place}.file")
         morphology = given(place, file=path, drop=drop, segments=segments)
-        data = self._object("cells")[name] = {"morphology": morphology} if morphology else {}
+        data = self._object("cells")[name] = given(f"cells.{name}", morphology=morphology or None, point=point)
         return Cell(name, data)
 
     def population(
@@ -199,21 +236,35 @@ class Model:
         cell: str | Cell | Sequence[str | Cell] | None = None,
         count: Index | None = None,
         spikes: Any = None,
+        poisson: Mapping[str, Any] | None = None,
+        regular: Mapping[str, Number] | None = None,
+        external: bool | None = None,
+        positions: Any = None,
     ) -> None:
-        """Adds `count` simulated cells of the type `cell` (or of several types in turn), or given spike trains.
+        """Adds `count` simulated cells of the type `cell` (or of several types in turn), or sources of spikes.
 
         `spikes` is a list with an array of times for each source; or columns, as {"time": array, "cell": array};
-        or a CSV file's path. With columns, `count` defaults to the highest cell and those below it.
+        or a file's path. With columns, `count` defaults to the highest cell and those below it. `poisson` is such as
+        {"rate": 10} in Hz, and `regular` such as {"interval": 5} in ms. An `external` population gets its spikes
+        from `Simulation.set_generator`.
+
+        `positions` in µm are {"grid": [nx, ny, nz], "spacing": d}, {"box": [corner, corner]}, a file's path, or an
+        array with a row of x, y and z for each cell, whose length is then the default `count`.
         """
         name = new_name(name, self.populations, "populations")
         place = f"populations.{name}"
         if isinstance(cell, list | tuple):
             cell = [item.name if isinstance(item, Cell) else item for item in cell]
         entry = given(place, cell=cell.name if isinstance(cell, Cell) else cell, count=count)
+        entry |= given(place, poisson=poisson, regular=regular, external=external or None)
         if is_path(spikes):
             entry["spikes"] = absolute(spikes, f"{place}.spikes")
         elif spikes is not None:
             entry |= self._spike_trains(spikes, count, place)
+        if positions is not None:
+            entry["positions"], rows = self._positions(positions, f"{place}.positions")
+            if rows is not None and spikes is None:
+                entry.setdefault("count", rows)
         self.populations[name] = entry
 
     def projection(
@@ -224,33 +275,65 @@ class Model:
         target: str,
         rule: str | Mapping[str, Any] | None = None,
         edges: Any = None,
-        weight: ArrayLike | None = None,
-        delay: ArrayLike | None = None,
+        weight: ArrayLike | Mapping[str, Any] | None = None,
+        delay: ArrayLike | Mapping[str, Any] | None = None,
+        site: str | Mapping[str, Any] | None = None,
         detector: str | None = None,
     ) -> int:
         """Connects a population to the synapses labelled `target` in another, and returns the projection's index.
 
-        `rule` is "all", "one_to_one" or {"shift": k}. In its place, `edges` is a CSV file's path, or columns with a
-        value for each connection: "source" and "cell", and optionally "site", "weight" and "delay". Beside
-        columns, `weight` and `delay` may be arrays too. `detector` chooses among the source's detectors.
+        `rule` is "all", "one_to_one", {"shift": k}, {"in_degree": k} or {"probability": p}, which may also depend on
+        "distance". In its place, `edges` is a file's path, or columns with a value for each connection: "source"
+        and "cell", and optionally "site", "weight" and "delay".
+
+        `weight` and `delay` are numbers, distributions such as {"uniform": [1, 2]}, or arrays beside columns. `site`
+        is "random" or {"weights": one for each site}. `detector` chooses among the source's detectors.
         """
         index = len(self.projections)
         place = f"projections[{index}]"
-        if (rule is None) == (edges is None):
-            raise InputError(f"{place}: has {'neither' if rule is None else 'both'} of rule and edges; expected one")
-        values = {"weight": weight, "delay": delay}
-        arrays = {key: value for key, value in values.items() if _tables.is_column(value)}
-        entry = given(place, **{"from": from_}, to=to, target=target, rule=rule, detector=detector)
-        entry |= given(place, **{key: value for key, value in values.items() if key not in arrays})
-        if edges is not None and not is_path(edges):
-            entry["rule"] = {"file": self._edge_table(edges, arrays, index)}
-        elif arrays:
-            raise InputError(f"{place}.{next(iter(arrays))}: is an array; expected one number, or edges as columns")
-        elif edges is not None:
-            entry["rule"] = {"file": edges}
-        if isinstance(entry["rule"], dict) and "file" in entry["rule"] and (edges is None or is_path(edges)):
-            entry["rule"]["file"] = absolute(entry["rule"]["file"], f"{place}.rule.file")
-        self.projections.append(entry)
+        entry = given(place, **{"from": from_}, to=to, target=target, site=site, detector=detector)
+        self.projections.append(entry | self._wiring(place, f"edges-{index}", rule, edges, weight=weight, delay=delay))
+        return index
+
+    def drive(
+        self,
+        to: str,
+        *,
+        target: str,
+        weight: Number,
+        poisson: Mapping[str, Any] | None = None,
+        regular: Mapping[str, Number] | None = None,
+        spikes: ArrayLike | None = None,
+    ) -> int:
+        """Gives every synapse labelled `target` in a population a train of its own, and returns the drive's index.
+
+        `poisson` and `regular` are as for `population`, and `spikes` are given times. A drive needs no connections.
+        """
+        index = len(self.drives)
+        generator = {"poisson": poisson, "regular": regular, "spikes": spikes}
+        self.drives.append(given(f"drives[{index}]", to=to, target=target, weight=weight, **generator))
+        return index
+
+    def junction(
+        self,
+        from_: str,
+        to: str,
+        *,
+        at: str | Sequence[str] | None = None,
+        rule: str | Mapping[str, Any] | None = None,
+        edges: Any = None,
+        conductance: ArrayLike | Mapping[str, Any] | None = None,
+    ) -> int:
+        """Joins cells by gap junctions of `conductance` µS, and returns the index of this set of them.
+
+        `at` is a site such as "soma(0.5)", or one for each population. `rule` is as for `projection`. In its place,
+        `edges` is a file's path or columns: "source", "cell" and optionally "conductance", which may also be an
+        array beside them.
+        """
+        index = len(self.junctions)
+        place = f"junctions[{index}]"
+        entry = given(place, **{"from": from_}, to=to, at=at)
+        self.junctions.append(entry | self._wiring(place, f"junctions-{index}", rule, edges, conductance=conductance))
         return index
 
     def record(
@@ -281,6 +364,7 @@ class Model:
         parts.append(f"populations {listed(data['populations'])}" if data.get("populations") else "0 populations")
         parts += [
             counted(len(data.get("projections", ())), "projection"),
+            *[counted(len(data[key]), noun) for key, noun in _RARE_PARTS.items() if data.get(key)],
             counted(len(data.get("record", ())), "trace"),
         ]
         return f"<axil.Model: {'; '.join(parts)}>"
@@ -317,13 +401,27 @@ class Model:
         self._tables[name] = table
         return name
 
-    def _edge_table(self, edges: Any, arrays: dict[str, Any], index: int) -> str:
-        place = f"projections[{index}].edges"
-        columns = _tables.columns_of(edges, place)
-        for key in arrays:
-            if key in columns:
-                raise InputError(f"{place}: {key} is both a column and an array beside them; expected one")
-        return self._add_table(f"edges-{index}", _tables.make_table(columns | arrays, place))
+    def _wiring(self, place: str, stem: str, rule: Any, edges: Any, **values: Any) -> dict[str, Any]:
+        """The rule of a projection or of junctions, and those of `values` that do not go into its table."""
+        if (rule is None) == (edges is None):
+            raise InputError(f"{place}: has {'neither' if rule is None else 'both'} of rule and edges; expected one")
+        arrays = {key: value for key, value in values.items() if _tables.is_column(value)}
+        rest = given(place, **{key: value for key, value in values.items() if key not in arrays})
+        if edges is not None and not is_path(edges):
+            table = _tables.table_of_edges(edges, arrays, f"{place}.edges")
+            return {"rule": {"file": self._add_table(stem, table)}, **rest}
+        if arrays:
+            raise InputError(f"{place}.{next(iter(arrays))}: is an array; expected one number, or edges as columns")
+        return {"rule": _with_absolute_file(rule if edges is None else {"file": edges}, f"{place}.rule"), **rest}
+
+    def _positions(self, positions: Any, place: str) -> tuple[Any, int | None]:
+        """As the model file holds them, and their number if they are arrays."""
+        if is_path(positions):
+            positions = {"file": positions}
+        if isinstance(positions, Mapping) and not positions.keys() & {"x", "y", "z"}:
+            return _with_absolute_file(positions, place), None
+        table = _tables.table_of_positions(positions, place)
+        return {"file": self._add_table(f"positions-{len(self.populations)}", table)}, _tables.count_rows(table)
 
     def _spike_trains(self, spikes: Any, count: Index | None, place: str) -> dict[str, Any]:
         wanted = None if count is None else whole(count, f"{place}.count")
@@ -347,3 +445,10 @@ class Model:
             compiled = _compiled.Compiled(_compiled.read_text(text, self._used_tables(), threads), data, text)
             self._compiled = compiled
         return compiled
+
+
+def _with_absolute_file(value: Any, place: str) -> Any:
+    copy = plain(value, place)
+    if isinstance(copy, dict) and "file" in copy:
+        copy["file"] = absolute(copy["file"], f"{place}.file")
+    return copy

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from . import _csv, _files
 from ._extras import require
+from ._tables import structured
 from ._values import Floats, PathLike, absolute, counted, listed
 from .errors import InputError
 
@@ -26,11 +27,7 @@ _TIME_FORMAT = "%.15g"
 
 
 def _spike_rows(*columns: NDArray[Any]) -> NDArray[np.void]:
-    named = dict(zip(_SPIKE_COLUMNS, columns, strict=True))
-    rows: NDArray[np.void] = np.empty(len(columns[0]), [(name, column.dtype) for name, column in named.items()])
-    for name, column in named.items():
-        rows[name] = column
-    return rows
+    return structured(dict(zip(_SPIKE_COLUMNS, columns, strict=True)))
 
 
 class Result:
@@ -49,12 +46,14 @@ class Result:
         spikes: NDArray[np.void],
         report: dict[str, Any],
         _inputs: Sequence[str] = (),
+        _rank: int = 0,
     ) -> None:
         self.time = time
         self.traces = traces
         self.spikes = spikes
         self.report = report
         self._inputs = _inputs
+        self._rank = _rank
 
     def traces_table(self) -> Any:
         """The traces as a pandas DataFrame, with the columns of traces.csv."""

@@ -4,26 +4,31 @@ from __future__ import annotations
 
 import ctypes
 import math
+import os
 import threading
 import warnings
 from collections.abc import Callable
 from typing import Any, NoReturn
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from ._callback import Callback, take_exception
 from ._cell import Region
 from ._collector import Collector
-from ._library import Handle, SimOptions, call, call_for_json, function
-from ._progress import Bar, Watcher
-from ._values import Floats, Index, Number, c_text, counted, floats, given, number, only, to_json, whole
+from ._files import one_of
+from ._generators import Generator
+from ._library import Cancelled, Handle, SimOptions, call, call_for_json, function
+from ._progress import Bar
+from ._ranks import Alone, Ranks
+from ._selectors import selector
+from ._values import Floats, Index, Number, PathLike, absolute, brief, c_text, counted, floats, number, only, whole
 from .errors import Error, InputError, ModelWarning
 from .model import Model
 from .result import Result
 
 # Few values are read with one call; more need a first call to count them.
 _FEW_VALUES = 256
-_FIXED_SETTINGS = ("celsius", "dt", "tstop", "v_init")
 
 
 class Simulation:
@@ -41,28 +46,38 @@ class Simulation:
         backend: str = "auto",
         dt: Number | None = None,
         group_size: Index = 0,
+        communicator: Any = None,
     ) -> None:
         """Checks the model and sets it up at time 0.
 
         `threads` is a count, 0 for all cores, or -n for all but n. `backend` is "auto", "multicore" or "gpu". `dt`
         overrides the model's step. `group_size` is the number of cells in a group; 0 lets Axil choose.
+
+        The ranks of an mpi4py `communicator` share the cells. Each must then make the same calls in the same order,
+        and rank 0 alone gets spikes and samples. If a call raises on one rank, it raises on all.
         """
-        if not isinstance(model, Model):
-            raise InputError(f"model: is a {type(model).__name__}; expected an axil.Model, as from axil.Model.load")
-        self._watcher = Watcher()
-        options = SimOptions(
-            dt_ms=0 if dt is None else number(dt, "dt"),
-            threads=whole(threads, "threads"),
-            group_size=whole(group_size, "group_size"),
-            backend=c_text(backend, "backend"),
-            progress=self._watcher.function,
-        )
-        if dt is not None and options.dt_ms <= 0:
-            raise InputError(f"dt: is {dt}; expected a positive time in ms, or None for the model's")
-        self._model = model._compile(options.threads)
-        self._handle = Handle("axil_sim_create", "axil_sim_destroy", self._model.handle.pointer, options)
-        self._collector = Collector(self._handle, self._model)
-        self._facts = call_for_json("axil_sim_report", self._handle.pointer)
+        self._ranks = Alone() if communicator is None else Ranks(communicator)
+        self._raised: list[BaseException] = []
+        self._progress = Callback(ctypes.c_double, self._raised)
+        self._generators: dict[str, Generator] = {}
+        with self._ranks:
+            if not isinstance(model, Model):
+                raise InputError(f"model: is a {type(model).__name__}; expected an axil.Model, as from axil.Model.load")
+            options = SimOptions(
+                dt_ms=0 if dt is None else number(dt, "dt"),
+                threads=whole(threads, "threads"),
+                group_size=whole(group_size, "group_size"),
+                backend=c_text(backend, "backend"),
+                progress=self._progress.address,
+                ranks=self._ranks.handle and self._ranks.handle.pointer,
+            )
+            if dt is not None and options.dt_ms <= 0:
+                raise InputError(f"dt: is {dt}; expected a positive time in ms, or None for the model's")
+            self._model = model._compile(options.threads)
+            arguments = "axil_sim_create", "axil_sim_destroy", self._model.handle.pointer, options
+            self._handle = Handle(*arguments, needs=self._ranks.handle, through=self._ranks.status_of)
+            self._collector = Collector(self._handle, self._model, self._ranks.index)
+            self._facts = self._report()
         self._lock = threading.RLock()
         self._trains_end_ms: float = getattr(model, "_trains_end_ms", math.inf)
         self._running = False
@@ -82,32 +97,80 @@ class Simulation:
         A run that lasts shows a bar on a terminal or in a notebook, unless `progress` is False. A function is called
         instead, as `progress(time, until)`, about twenty times a second; its exceptions stop the run as Ctrl-C does.
         """
-        until_ms = self._model.tstop_ms if until is None else number(until, "until")
-        if not callable(progress) and not isinstance(progress, bool | np.bool_):
-            raise InputError(f"progress: is {progress!r}; expected True, False or a function of (time, until)")
         with self._turn():
-            self._check_usable()
-            start_ms = self._time_ms
-            self._warn_of_ended_trains(until_ms)
-            bar = Bar(start_ms)
-            try:
-                self._running = True
-                result = self._run(until_ms, progress if callable(progress) else bar if progress else None)
-            finally:
-                self._running = False
-                bar.erase()
-            if until is None and 0 < start_ms == self._time_ms and not (len(result.time) or len(result.spikes)):
-                message = f"run() did nothing, as the simulation is at its tstop, {until_ms:g} ms; reset() starts again"
-                warnings.warn(message, ModelWarning, stacklevel=2)
+            with self._together():
+                until_ms = self._model.tstop_ms if until is None else number(until, "until")
+                if not callable(progress) and not isinstance(progress, bool | np.bool_):
+                    raise InputError(f"progress: is {progress!r}; expected True, False or a function of (time, until)")
+                start_ms = self._time_ms
+                self._warn_of_ended_trains(until_ms)
+                bar = Bar(start_ms)
+                shows_bar = progress and self._ranks.index == 0
+                try:
+                    self._running = True
+                    result = self._run(until_ms, progress if callable(progress) else bar if shows_bar else None)
+                finally:
+                    self._running = False
+                    bar.erase()
+                is_empty = not (self._ranks.index or len(result.time) or len(result.spikes))
+                if until is None and 0 < start_ms == self._time_ms and is_empty:
+                    message = f"run() did nothing, as the simulation is at its tstop, {until_ms:g} ms"
+                    warnings.warn(f"{message}; reset() starts again", ModelWarning, stacklevel=2)
+            self._collector.clear()
             return result
 
     def reset(self) -> None:
         """Returns to time 0. Parameters and weights that were set remain; states, events and results do not."""
-        with self._turn():
-            self._check_usable()
-            self._collector.clear()
+        with self._turn(), self._together():
+            self._forget_results()
             self._time_ms = 0.0
-            call("axil_sim_reset", self._handle.pointer)
+            self._call("axil_sim_reset")
+
+    def checkpoint(self, path: PathLike) -> None:
+        """Writes all that `resume` needs to go on from the present time. An older file is replaced only by a whole one.
+
+        The file holds no results, and nothing of a function given to `set_generator`.
+        """
+        with self._turn(), self._together():
+            target = absolute(path, "path")
+            if one_of(self._model.files)(target):
+                raise InputError(f"{target}: is an input of this simulation; expected another path for the checkpoint")
+            self._call("axil_sim_checkpoint", os.fsencode(target))
+
+    def resume(self, path: PathLike) -> None:
+        """Goes to a checkpoint's time and state. The next `run` returns what happens after that time.
+
+        The model and dt must be the same, but for tstop and what is recorded. After an InputError nothing has changed.
+        """
+        with self._turn(), self._together():
+            source, is_refused = os.fsencode(absolute(path, "path")), False
+            try:
+                self._call("axil_sim_resume", source)
+            except (InputError, Cancelled):
+                is_refused = True
+                raise
+            finally:
+                if not is_refused:
+                    self._forget_results()
+                    self._read_time()
+
+    def set_generator(self, function: Callable[[float, float], Any], *, population: str | None = None) -> None:
+        """Makes `function(start, end)` give the spikes of an external population, from `start` up to but not at `end`.
+
+        It is asked about once a period, and returns (times, cells), {"time": times, "cell": cells} or None. Its
+        exceptions stop the run as Ctrl-C does, and it is then asked for the same span again.
+        `population` may be left out if the model has only one that is external.
+        """
+        with self._turn(), self._together():
+            if not callable(function):
+                raise InputError(f"function: is {brief(function)}; expected a function of (start, end)")
+            if population is None:
+                population = only(self._model.external, "external generators", "set_generator")
+            name = c_text(population, "population")
+            # Kept before the library learns of it, so that the library never holds a callback that is gone.
+            generator = self._generators.setdefault(population, Generator(population, self._handle, self._raised))
+            generator.use(function)
+            self._call("axil_sim_set_generator", name, generator.callback.address, None)
 
     def get(
         self,
@@ -134,10 +197,9 @@ class Simulation:
         `connection` chooses some of a projection's connections, by one index or several.
         `population` may be left out if the model simulates only one.
         """
-        _check_connection(connection, projection)
-        selector = self._selector("get", variable, population, cell, at, on, of, site, projection, mechanism)
-        values = self._get(selector)
-        return values if connection is None else values[_indices(connection, len(values))]
+        with self._turn(), self._together():
+            keys = variable, population, cell, at, on, of, site, projection, connection, mechanism
+            return self._get(selector(self._model, self._facts, "get", *keys))
 
     def set(
         self,
@@ -158,13 +220,10 @@ class Simulation:
 
         The model is not changed. After an InputError, neither is the simulation.
         """
-        _check_connection(connection, projection)
-        selector = self._selector("set", variable, population, cell, at, on, of, site, projection, mechanism)
-        array = floats(values, "values")
-        with self._turn():
-            if connection is not None:
-                array = _replaced(self._get(selector), connection, array)
-            self._call("axil_sim_set", selector, array.ctypes.data, array.size)
+        with self._turn(), self._together():
+            keys = variable, population, cell, at, on, of, site, projection, connection, mechanism
+            chosen, array = selector(self._model, self._facts, "set", *keys), floats(values, "values")
+            self._call("axil_sim_set", chosen, array.ctypes.data, array.size)
 
     def inject(
         self,
@@ -183,25 +242,21 @@ class Simulation:
 
         `population` may be left out if the model has only one of that kind.
         """
-        if population is None and of is None and weights is None:
-            population = only(self._model.given, "given spike trains", "inject")
-        selector = self._selector("inject", None, population, cell, None, None, of, site, None, None)
-        time_ms = floats(times, "times")
-        array = None if weights is None else floats(weights, "weights")
-        if array is not None and array.shape != time_ms.shape:
-            if array.size != 1:
-                raise InputError(
-                    f"weights: has the shape {array.shape}; expected one, or that of times, {time_ms.shape}"
-                )
-            array = np.full(time_ms.shape, array.item())
-        address = None if array is None else array.ctypes.data
-        self._call("axil_sim_inject", selector, time_ms.ctypes.data, address, time_ms.size)
+        with self._turn(), self._together():
+            if population is None and of is None and weights is None:
+                population = only(self._model.given, "given spike trains", "inject")
+            keys = None, population, cell, None, None, of, site, None, None, None
+            chosen, time_ms = selector(self._model, self._facts, "inject", *keys), floats(times, "times")
+            array = None if weights is None else _one_for_each(floats(weights, "weights"), time_ms)
+            address = None if array is None else array.ctypes.data
+            self._call("axil_sim_inject", chosen, time_ms.ctypes.data, address, time_ms.size)
 
     def close(self) -> None:
         """Frees the simulation's memory and threads. Results already returned stay valid."""
         with self._turn():
             self._check_idle()
             self._handle.close()
+            self._generators.clear()
             self._collector.clear()
 
     def __enter__(self) -> Simulation:
@@ -232,109 +287,85 @@ class Simulation:
 
     def _check_idle(self) -> None:
         if self._running:
-            raise Error("the simulation is running; one thread at a time may use it, and a progress function may not")
-
-    def _check_usable(self) -> None:
-        self._check_idle()
-        if not self._handle.close.alive:
-            raise Error("the simulation is closed")
+            raise Error(
+                "the simulation is running; one thread at a time may use it, and a function that it calls may not"
+            )
 
     def _turn(self) -> threading.RLock:
         """The lock. Short calls wait for each other, but none waits for a run, which may last hours."""
         self._check_idle()
         return self._lock
 
+    def _together(self) -> Alone:
+        """The block in which the library is called, and in which an exception on one rank reaches the others."""
+        self._check_idle()
+        if not self._handle.close.alive:
+            raise Error("the simulation is closed")
+        return self._ranks
+
     def _call(self, name: str, *arguments: Any) -> None:
-        with self._turn():
-            self._check_usable()
-            call(name, self._handle.pointer, *arguments)
+        call(name, self._handle.pointer, *arguments, through=self._ranks.status_of)
 
-    def _selector(self, action: str, *values: Any) -> bytes:
-        keys = ("variable", "population", "cell", "at", "on", "of", "site", "projection", "mechanism")
-        selector = given(action, **dict(zip(keys, values, strict=True)))
-        variable = selector.get("variable")
-        if variable in _FIXED_SETTINGS and not selector.keys() & {"of", "mechanism"}:
-            raise InputError(
-                f'{action}: "{variable}" is a run setting, which a simulation keeps for life; '
-                f'change model.run["{variable}"], and make a new Simulation'
-            )
-        if not selector.keys() & {"population", "projection", "mechanism"}:
-            selector["population"] = only(self._model.simulated, "simulated cells", action)
-        cells = selector.get("cell")
-        if isinstance(cells, list) and cells and all(isinstance(item, bool) for item in cells):
-            selector["cell"] = self._cells_of_mask(cells, selector.get("population"))
-        return to_json(selector)
+    def _report(self) -> dict[str, Any]:
+        return dict(call_for_json("axil_sim_report", self._handle.pointer, through=self._ranks.status_of))
 
-    def _cells_of_mask(self, mask: list[bool], population: object) -> list[int]:
-        for entry in self._facts["populations"]:
-            if entry["name"] == population and entry["count"] != len(mask):
-                raise InputError(
-                    f"cell: is a mask of {len(mask)}; expected one for each cell of {population!r}, {entry['count']}"
-                )
-        return [index for index, is_chosen in enumerate(mask) if is_chosen]
-
-    def _get(self, selector: bytes) -> Floats:
+    def _get(self, chosen: bytes) -> Floats:
         count = ctypes.c_int64()
         values: Floats = np.empty(_FEW_VALUES)
-        self._call("axil_sim_get", selector, values.ctypes.data, len(values), ctypes.byref(count))
+        self._call("axil_sim_get", chosen, values.ctypes.data, len(values), ctypes.byref(count))
         if count.value <= len(values):
             return np.array(values[: count.value])
         values = np.empty(count.value)
-        self._call("axil_sim_get", selector, values.ctypes.data, len(values), ctypes.byref(count))
+        self._call("axil_sim_get", chosen, values.ctypes.data, len(values), ctypes.byref(count))
         return values
 
     def _read_time(self) -> None:
         self._time_ms = function("axil_sim_time_ms")(self._handle.pointer)
 
+    def _forget_results(self) -> None:
+        self._collector.clear()
+        for generator in self._generators.values():
+            generator.forget()
+
     def _run(self, until_ms: float, progress: Callable[[float, float], object] | None) -> Result:
-        def on_progress() -> None:
-            self._read_time()
+        def on_progress(time_ms: float) -> None:
+            self._time_ms = time_ms
             self._collector.take_samples()
             if progress is not None:
-                progress(self._time_ms, until_ms)
+                progress(time_ms, until_ms)
 
-        watcher = self._watcher
+        actions: dict[Callback, Callable[[Any], None]] = {each.callback: each.ask for each in self._generators.values()}
+        actions[self._progress] = on_progress
         self._collector.expect(until_ms - self._time_ms, self._facts["dt_ms"])
-        watcher.raised.clear()
+        self._raised.clear()
         try:
-            watcher.actions[:] = [on_progress]
-            call("axil_sim_run", self._handle.pointer, until_ms)
-        except InputError:
-            raise
+            for callback, action in actions.items():
+                callback.actions[:] = [action]
+            self._call("axil_sim_run", until_ms)
+        except Cancelled:
+            pass  # The cause is in _raised; or it is another rank's, and arrives with the next call.
         except Error as error:
-            if not watcher.raised:
-                error.result = self._take_result(status="failed", error=str(error))
+            if not self._raised:
+                if not isinstance(error, InputError):
+                    error.result = self._result(status="failed", error=str(error))
+                    self._collector.clear()
                 raise
         finally:
-            watcher.actions.clear()
+            for callback in actions:
+                callback.actions.clear()
             self._read_time()
-        if watcher.raised:
-            raise watcher.take_exception()
-        return self._take_result(status="completed")
+        if self._raised:
+            raise take_exception(self._raised)
+        return self._result(status="completed")
 
-    def _take_result(self, **outcome: str) -> Result:
+    def _result(self, **outcome: str) -> Result:
         self._read_time()
-        report = call_for_json("axil_sim_report", self._handle.pointer)
-        result = self._collector.result({**report, "time_ms": float(f"{self._time_ms:.15g}"), **outcome})
-        self._collector.clear()
-        return result
+        return self._collector.result({**self._report(), "time_ms": float(f"{self._time_ms:.15g}"), **outcome})
 
 
-def _check_connection(connection: ArrayLike | None, projection: Index | None) -> None:
-    if connection is not None and projection is None:
-        raise InputError("connection: is an index within a projection; expected projection= with it")
-
-
-def _indices(connection: ArrayLike, count: int) -> NDArray[np.intp]:
-    indices = floats(connection, "connection").ravel()
-    for wrong in indices[(indices < 0) | (indices >= count) | (indices % 1 != 0)][:1]:
-        raise InputError(f"connection: holds {wrong:.15g}; expected an index among {counted(count, 'connection')}")
-    return indices.astype(np.intp)
-
-
-def _replaced(present: Floats, connection: ArrayLike, values: Floats) -> Floats:
-    indices = _indices(connection, len(present))
-    if values.size not in (1, indices.size):
-        raise InputError(f"values: has {values.size}; expected one, or one for each of {indices.size} in connection")
-    present[indices] = values.ravel()
-    return present
+def _one_for_each(weights: Floats, time_ms: Floats) -> Floats:
+    if weights.shape == time_ms.shape:
+        return weights
+    if weights.size != 1:
+        raise InputError(f"weights: has the shape {weights.shape}; expected one, or that of times, {time_ms.shape}")
+    return np.full(time_ms.shape, weights.item())
