@@ -75,23 +75,31 @@ static ax_observable instance_of_target(const ax_lowered_cell *cell, ax_observab
                            .column = weight.column};
 }
 
-static ax_location locate(const ax_tiling *tiling, int32_t tile, const tile_map *map,
-                          const ax_probe *place)
+bool ax_map_tile(ax_atlas *atlas, int32_t tile)
 {
-    const ax_lowered_cell *cell = tiling->cells[place->cell];
-    int32_t in_tile = place->cell - tiling->first_cell[tile];
+    return map_of(atlas, tile) != NULL;
+}
+
+ax_whereabouts ax_find_in_tile(const ax_atlas *atlas, int32_t tile, int32_t cell, int32_t mechanism)
+{
+    const tile_map *map = &atlas->maps[tile];
+    const ax_lowered_cell *lowered = atlas->tiling->cells[cell];
+    int32_t in_tile = cell - atlas->tiling->first_cell[tile];
+    if (mechanism < 0)
+        return (ax_whereabouts){mechanism, lowered->n_nodes, map->slot + map->first_node[in_tile]};
+    const ax_instances *own = &lowered->mechanisms[mechanism];
+    int32_t block = map->block_of[own->mechanism->id];
+    return (ax_whereabouts){block, own->count,
+                            map->blocks[block].position + map->blocks[block].first[in_tile]};
+}
+
+static ax_location locate(const ax_atlas *atlas, int32_t tile, const ax_probe *place)
+{
     ax_observable what = place->observable;
     if (what.mechanism == AX_KEPT_WEIGHT)
-        what = instance_of_target(cell, what);
-    ax_location location = {.block = what.mechanism, .column = what.column};
-    if (what.mechanism < 0) {
-        location.position = map->slot[map->first_node[in_tile] + what.index];
-        return location;
-    }
-    location.block = map->block_of[cell->mechanisms[what.mechanism].mechanism->id];
-    const block_map *block = &map->blocks[location.block];
-    location.position = block->position[block->first[in_tile] + what.index];
-    return location;
+        what = instance_of_target(atlas->tiling->cells[place->cell], what);
+    ax_whereabouts where = ax_find_in_tile(atlas, tile, place->cell, what.mechanism);
+    return (ax_location){where.block, where.position[what.index], what.column, 0};
 }
 
 ax_stored_value ax_stored_weight(ax_mailboxes *mail, ax_location location)
@@ -109,10 +117,9 @@ bool ax_transfer_values(ax_atlas *atlas, ax_transfer transfer, ax_value_finder *
     for (int64_t i = 0; i < transfer.count; i++) {
         const ax_probe *place = &transfer.places[i];
         int32_t tile = ax_tile_of_cell(atlas->tiling, place->cell);
-        const tile_map *map = map_of(atlas, tile);
-        if (!map)
+        if (!ax_map_tile(atlas, tile))
             return ax_backend_out_of_memory(failure);
-        ax_stored_value value = find(storage, tile, locate(atlas->tiling, tile, map, place),
+        ax_stored_value value = find(storage, tile, locate(atlas, tile, place),
                                      place->observable.mechanism == AX_KEPT_WEIGHT);
         if (!value.present) {
             *failure = (ax_backend_failure){.message = "a value that was asked for is not stored"};

@@ -44,6 +44,19 @@ typedef ax_stored_value ax_value_finder(void *storage, int32_t tile, ax_location
 bool ax_transfer_values(ax_atlas *atlas, ax_transfer transfer, ax_value_finder *find, void *storage,
                         ax_backend_failure *failure);
 
+/* Makes the next call possible. False for lack of memory. */
+bool ax_map_tile(ax_atlas *atlas, int32_t tile);
+
+typedef struct ax_whereabouts {
+    int32_t block, count;
+    const int32_t *position;
+} ax_whereabouts;
+
+/* The instances of one of a cell's mechanisms or, for AX_VOLTAGE and AX_FIELD, its nodes. The cell
+ * is counted in the group. */
+ax_whereabouts ax_find_in_tile(const ax_atlas *atlas, int32_t tile, int32_t cell,
+                               int32_t mechanism);
+
 /* Gives a tile the spec's cells. True if one of them is new. */
 bool ax_adopt_cells(ax_tiling *tiling, int32_t tile, const ax_group_spec *spec);
 

@@ -5,6 +5,8 @@ backend_common_sources = files(
   'mailbox.c',
   'placement.c',
   'settings.c',
+  'state.c',
   'tiling.c',
 )
 library_sources += backend_common_sources
+library_sources += files('../multicore/state.c')

@@ -1,5 +1,5 @@
 /* What the GPU plug-in shows to libaxil. */
-#include "backend/gpu/group.h"
+#include "backend/gpu/values.h"
 
 static const char *processor(const ax_backend_context *context)
 {
@@ -27,6 +27,8 @@ static const ax_backend gpu_backend = {
     .write_values = ax_write_to_device,
     .update_cells = ax_update_device_cells,
     .update_globals = ax_update_device_globals,
+    .read_state = ax_read_device_state,
+    .write_state = ax_write_device_state,
 };
 
 __attribute__((visibility("default"))) const ax_plugin ax_gpu_plugin = {
