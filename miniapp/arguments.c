@@ -28,7 +28,7 @@ static const command_spec commands[] = {
     {0},
 };
 
-typedef enum { SWITCH, TEXT, PATHS, WHOLE, POSITIVE, NOT_NEGATIVE } value_kind;
+typedef enum { SWITCH, TEXT, PATHS, FORMAT, WHOLE, POSITIVE, NOT_NEGATIVE } value_kind;
 
 typedef struct flag_spec {
     const char *name, *placeholder;
@@ -40,10 +40,13 @@ typedef struct flag_spec {
 } flag_spec;
 
 #define FIELD(name) offsetof(ax_arguments, name)
-enum { SIMULATING = AX_RUN | AX_BENCH };
+enum { SIMULATING = AX_RUN | AX_BENCH, LOADING = SIMULATING | AX_INSPECT | AX_EXPORT };
 
 static const flag_spec flags[] = {
     {"--out", "DIR", AX_RUN, TEXT, FIELD(out), "folder for the results, made if missing", 0},
+    {"--out", "DIR", AX_EXPORT, TEXT, FIELD(out), "folder for the tables, made if missing", 0},
+    {"--format", "NAME", AX_RUN | AX_EXPORT, FORMAT, FIELD(format), "csv, or npy for NumPy (csv)",
+     0},
     {"--out", "FILE", AX_PLOT, TEXT, FIELD(out),
      "the picture, such as a .png, .pdf or .svg (DIR/plot.png)", 0},
     {"--cells", "N", AX_BENCH, WHOLE, FIELD(network.cells), "cells in the network (256)", 1},
@@ -63,14 +66,18 @@ static const flag_spec flags[] = {
     {"--dt", "MS", AX_BENCH, POSITIVE, FIELD(dt_ms), "time step (0.025)", 0},
     {"--tstop", "MS", AX_RUN, NOT_NEGATIVE, FIELD(tstop_ms), "time to simulate (the model's)", 0},
     {"--dt", "MS", AX_RUN, POSITIVE, FIELD(dt_ms), "time step (the model's)", 0},
-    {"--mechanisms", "PATH", SIMULATING | AX_INSPECT, PATHS, FIELD(mechanisms),
+    {"--tstop", "MS", AX_EXPORT, NOT_NEGATIVE, FIELD(tstop_ms),
+     "where spike trains end (the model's)", 0},
+    {"--mechanisms", "PATH", LOADING, PATHS, FIELD(mechanisms),
      "one more .mod file or folder of them; may be repeated", 0},
-    {"--threads", "N", SIMULATING | AX_INSPECT | AX_MOD, WHOLE, FIELD(threads),
+    {"--threads", "N", LOADING | AX_MOD, WHOLE, FIELD(threads),
      "N threads; 0 is all cores, -N all but N (0)", -INT32_MAX},
     {"--backend", "NAME", SIMULATING, TEXT, FIELD(backend), "auto, multicore or gpu (auto)", 0},
     {"--group-size", "CELLS", SIMULATING, WHOLE, FIELD(group_size),
      "cells in a group; 0 lets Axil choose (0)", 0},
-    {"--quiet", "", AX_RUN, SWITCH, FIELD(quiet), "print only warnings and errors", 0},
+    {"--dry-run", "RANKS", SIMULATING, WHOLE, FIELD(dry_run_ranks),
+     "time one rank of so many, with made-up spikes from the rest", 1},
+    {"--quiet", "", AX_RUN | AX_EXPORT, SWITCH, FIELD(quiet), "print only warnings and errors", 0},
     {"--sections", "", AX_INSPECT, SWITCH, FIELD(sections), "list every section", 0},
     {"--json", "", AX_INSPECT | AX_MOD | AX_BENCH | AX_DEVICES, SWITCH, FIELD(json), "print JSON",
      0},
@@ -93,9 +100,9 @@ static void print_overview(FILE *stream)
 {
     (void)fputs("Axil simulates networks of multi-compartment neurons.\n\nUsage:\n", stream);
     for (const command_spec *command = commands; command->name; command++)
-        (void)fprintf(stream, "  axil %-20s %s\n", command->synopsis, command->help);
-    (void)fprintf(stream, "  axil %-20s %s\n", "COMMAND --help", "List a command's options");
-    (void)fprintf(stream, "  axil %-20s %s\n", "--version", "Print the version");
+        (void)fprintf(stream, "  axil %-23s %s\n", command->synopsis, command->help);
+    (void)fprintf(stream, "  axil %-23s %s\n", "COMMAND --help", "List a command's options");
+    (void)fprintf(stream, "  axil %-23s %s\n", "--version", "Print the version");
 }
 
 static void print_command_help(const command_spec *command)
@@ -104,8 +111,11 @@ static void print_command_help(const command_spec *command)
            command->synopsis, command->help);
     for (const flag_spec *flag = flags; flag->name; flag++)
         if (flag->commands & command->command)
-            printf("  %s %-*s %s\n", flag->name, 19 - (int)strlen(flag->name), flag->placeholder,
+            printf("  %s %-*s %s\n", flag->name, 25 - (int)strlen(flag->name), flag->placeholder,
                    flag->help);
+    if (command->command & SIMULATING)
+        printf("\nWith MPI, 'mpirun -n 4 axil %s ...' shares the cells among four processes.",
+               command->name);
     printf("\nThe exit status is 0, 2 for bad input or usage, and 1 for a failure.\n");
 }
 
@@ -136,9 +146,10 @@ static int refuse_command(const char *word)
     for (const command_spec *command = commands; command->name; command++)
         if (dissimilarity(word, strlen(word), command->name) < most_dissimilar_hint)
             return ax_refuse("unknown command '%s'; did you mean '%s'?", word, command->name);
-    return ax_refuse("unknown command '%s'; expected run, inspect, mod, plot, bench or devices "
-                     "(see 'axil --help')",
-                     word);
+    return ax_refuse(
+        "unknown command '%s'; expected run, inspect, export, mod, plot, bench or devices "
+        "(see 'axil --help')",
+        word);
 }
 
 static bool is_named(const char *word, size_t length, const char *name)
@@ -186,6 +197,14 @@ static int read_real(const flag_spec *flag, const char *text, double *value)
     return AX_EXIT_OK;
 }
 
+static int read_format(const flag_spec *flag, const char *text, ax_format *format)
+{
+    *format = ax_find_format(text);
+    if (*format == AX_N_FORMATS)
+        return ax_refuse("%s is '%s'; expected csv or npy", flag->name, text);
+    return AX_EXIT_OK;
+}
+
 static int append_path(ax_path_list *list, const char *path)
 {
     const char **paths = reallocarray(list->paths, (size_t)list->count + 1, sizeof *paths);
@@ -207,6 +226,8 @@ static int store_value(const flag_spec *flag, const char *text, ax_arguments *ar
         return ax_refuse("%s needs a value: %s %s", flag->name, flag->name, flag->placeholder);
     if (flag->kind == PATHS)
         return append_path(field, text);
+    if (flag->kind == FORMAT)
+        return read_format(flag, text, field);
     if (flag->kind == TEXT) {
         *(const char **)field = text;
         return AX_EXIT_OK;
@@ -249,6 +270,18 @@ static bool asks_for_help(const char *word)
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
+static int check_combination(const command_spec *command, const ax_arguments *arguments)
+{
+    if ((command->command & (AX_RUN | AX_EXPORT)) && !arguments->out)
+        return ax_refuse("%s needs --out DIR, the folder for the results", command->name);
+    if (arguments->checkpoint_seconds > 0 && !arguments->checkpoint)
+        return ax_refuse("--checkpoint-every needs --checkpoint FILE, where the state is saved");
+    if (arguments->dry_run_ranks > 0 && (arguments->checkpoint || arguments->resume))
+        return ax_refuse("--dry-run simulates only a part of the model, so it cannot go with %s",
+                         arguments->resume ? "--resume" : "--checkpoint");
+    return AX_EXIT_OK;
+}
+
 static int read_command(const command_spec *command, char **words, ax_arguments *arguments)
 {
     arguments->command = command->command;
@@ -273,9 +306,7 @@ static int read_command(const command_spec *command, char **words, ax_arguments 
     if (command->operand && !has_operand)
         return ax_refuse("%s needs a %s: axil %s", command->name, command->operand,
                          command->synopsis);
-    if (command->command == AX_RUN && !arguments->out)
-        return ax_refuse("run needs --out DIR, the folder for the results");
-    return AX_EXIT_OK;
+    return check_combination(command, arguments);
 }
 
 static const command_spec *find_command(const char *name)
@@ -290,7 +321,8 @@ int ax_parse_arguments(int argc, char **argv, ax_arguments *arguments)
 {
     *arguments = defaults;
     if (argc < 2) {
-        print_overview(stderr);
+        if (!ax_is_muted())
+            print_overview(stderr);
         return AX_EXIT_USAGE;
     }
     const command_spec *command = find_command(argv[1]);

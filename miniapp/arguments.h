@@ -5,13 +5,16 @@
 #include <axil/axil.h>
 #include <stdbool.h>
 
+#include "table_file.h"
+
 typedef enum {
     AX_RUN = 1,
     AX_INSPECT = 2,
     AX_BENCH = 4,
     AX_DEVICES = 8,
     AX_MOD = 16,
-    AX_PLOT = 32
+    AX_PLOT = 32,
+    AX_EXPORT = 64
 } ax_command;
 
 typedef struct ax_network_shape {
@@ -29,11 +32,14 @@ typedef struct ax_path_list {
 typedef struct ax_arguments {
     ax_command command;
     bool answered; /* Help or the version was printed, and nothing is left to do. */
-    const char *input, *out, *backend;
+    const char *input, *out, *backend, *checkpoint, *resume;
+    ax_format format;
     ax_path_list mechanisms; /* Of --mechanisms, or the operands of `mod`. */
     int64_t threads, group_size;
-    double tstop_ms; /* NaN: not given. */
-    double dt_ms;    /* Zero: not given. */
+    double tstop_ms;           /* NaN: not given. */
+    double dt_ms;              /* Zero: not given. */
+    double checkpoint_seconds; /* Likewise. */
+    int64_t dry_run_ranks;     /* Likewise. */
     bool quiet, json, sections, print_model;
     ax_network_shape network;
 } ax_arguments;

@@ -66,9 +66,12 @@ static void print_measurements(json_object *report)
         printf("%-10s %-10s %8.3f s\n", i == 0 ? "Phases" : "", phases[i],
                ax_json_real(ax_json_member(report, "phase_seconds"), phases[i]));
     double setup_bytes = ax_json_real(report, "setup_resident_bytes");
-    printf("Memory     %.1f MB held after set-up (%.0f bytes a compartment), %.1f MB at the peak\n",
-           setup_bytes / 1e6, setup_bytes / ax_json_real(report, "compartments"),
-           ax_json_real(report, "peak_resident_bytes") / 1e6);
+    printf("Memory     %.1f MB held after set-up ", setup_bytes / 1e6);
+    if (ax_json_whole(report, "ranks") > 1)
+        printf("on rank 0");
+    else
+        printf("(%.0f bytes a compartment)", setup_bytes / ax_json_real(report, "compartments"));
+    printf(", %.1f MB at the peak\n", ax_json_real(report, "peak_resident_bytes") / 1e6);
     printf("Speed      %.2f ns per compartment-step\n",
            ax_json_real(report, "ns_per_compartment_step"));
 }
@@ -93,7 +96,8 @@ static int print_report(const axil_sim *sim, int64_t setup_resident_bytes, bool 
     return status;
 }
 
-static int measure(const ax_arguments *arguments, const axil_model *model, int64_t start_bytes)
+static int measure(const ax_arguments *arguments, axil_ranks *ranks, const axil_model *model,
+                   int64_t start_bytes)
 {
     ax_progress bar = {0};
     const axil_sim_options options = {.size = sizeof options,
@@ -101,7 +105,8 @@ static int measure(const ax_arguments *arguments, const axil_model *model, int64
                                       .group_size = arguments->group_size,
                                       .backend = arguments->backend,
                                       .progress = on_progress,
-                                      .progress_context = &bar};
+                                      .progress_context = &bar,
+                                      .ranks = ranks};
     axil_sim *sim = NULL;
     axil_error *error = NULL;
     ax_progress notice = ax_announce_compiling(model);
@@ -111,7 +116,7 @@ static int measure(const ax_arguments *arguments, const axil_model *model, int64
         return ax_exit_for(outcome, error);
     int64_t setup_bytes = ax_resident_bytes() - start_bytes;
 
-    bar = ax_progress_start(axil_model_tstop_ms(model));
+    bar = ax_progress_start(0, axil_model_tstop_ms(model));
     outcome = axil_sim_run(sim, axil_model_tstop_ms(model), &error);
     ax_progress_erase(&bar);
     int status = ax_exit_for(outcome, error);
@@ -121,7 +126,7 @@ static int measure(const ax_arguments *arguments, const axil_model *model, int64
     return status;
 }
 
-int ax_bench(const ax_arguments *arguments)
+int ax_bench(const ax_arguments *arguments, axil_ranks *ranks)
 {
     double tstop_ms = isnan(arguments->tstop_ms) ? default_tstop_ms : arguments->tstop_ms;
     int status = check_size(&arguments->network, tstop_ms);
@@ -133,10 +138,10 @@ int ax_bench(const ax_arguments *arguments)
     }
     int64_t start_bytes = ax_resident_bytes();
     axil_model *model = NULL;
-    status = generate_model(arguments, tstop_ms, &model);
+    status = ax_agree(ranks, generate_model(arguments, tstop_ms, &model));
     if (status == AX_EXIT_OK) {
         ax_print_warnings(model);
-        status = measure(arguments, model, start_bytes);
+        status = ax_agree(ranks, measure(arguments, ranks, model, start_bytes));
     }
     axil_model_destroy(model);
     return status;

@@ -4,11 +4,14 @@
 
 #include "arguments.h"
 
-int ax_run(const ax_arguments *arguments);
+/* Every rank takes part in these two. */
+int ax_run(const ax_arguments *arguments, axil_ranks *ranks);
+int ax_bench(const ax_arguments *arguments, axil_ranks *ranks);
+
+int ax_export(const ax_arguments *arguments);
 int ax_plot(const ax_arguments *arguments);
 int ax_inspect(const ax_arguments *arguments);
 int ax_mod(const ax_arguments *arguments);
-int ax_bench(const ax_arguments *arguments);
 int ax_devices(const ax_arguments *arguments);
 
 /* True if the name ends in .swc or .asc, in either case. */

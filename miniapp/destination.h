@@ -1,20 +1,30 @@
-/* The folder that receives a run's results. */
+/* The folder that receives a run's results, and the file that receives its checkpoints. */
 #ifndef AX_MINIAPP_DESTINATION_H
 #define AX_MINIAPP_DESTINATION_H
 
-#include <axil/axil.h>
+#include "arguments.h"
 
-#include "output_file.h"
+typedef enum { AX_SPIKES_FILE, AX_TRACES_FILE, AX_REPORT_FILE, AX_LEDGER_FILE, AX_N_FILES } ax_file;
 
-enum { AX_SPIKES_FILE, AX_TRACES_FILE, AX_REPORT_FILE, AX_N_FILES };
+const char *ax_file_name(ax_file file, ax_format format);
 
-/* Changes nothing. Refuses a folder that cannot be written. */
-int ax_check_destination(const char *folder);
+/* Leaves everything as it was. Refuses places that cannot be written, and a checkpoint that would
+ * replace a result. */
+int ax_check_destination(const ax_arguments *arguments);
 
-/* Changes nothing. Refuses a folder in which a result would replace one of the model's files. */
-int ax_protect_inputs(const char *folder, const axil_model *model);
+/* Changes nothing. Refuses a result or a checkpoint that would replace an input. */
+int ax_protect_inputs(const ax_arguments *arguments, const axil_model *model);
 
-/* Makes the folder and opens its files, and empties them only once all are open. */
-int ax_open_destination(const char *folder, ax_output_file files[AX_N_FILES]);
+/* Makes the folders, and opens the report with a lock that keeps other runs out. */
+int ax_claim_destination(const ax_arguments *arguments, ax_output_file *report);
+
+/* Leaves the file's contents alone. */
+int ax_open_result(const ax_arguments *arguments, ax_file which, ax_output_file *file);
+
+/* Removes an earlier run's files of the other format. */
+int ax_remove_stale_results(const ax_arguments *arguments);
+
+/* Moves any earlier results to a new subfolder, with a warning that gives the reason. */
+int ax_set_results_aside(const ax_arguments *arguments, const char *reason, ax_output_file *report);
 
 #endif

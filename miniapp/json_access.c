@@ -1,6 +1,7 @@
 #include "json_access.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "console.h"
 #include "decimal.h"
@@ -39,11 +40,30 @@ bool ax_json_set(json_object *object, const char *key, json_object *value)
     return false;
 }
 
+bool ax_json_append(json_object *array, json_object *value)
+{
+    if (value && json_object_array_add(array, value) == 0)
+        return true;
+    json_object_put(value);
+    return false;
+}
+
+bool ax_json_set_text(json_object *object, const char *key, const char *text)
+{
+    return ax_json_set(object, key, json_object_new_string(text));
+}
+
 bool ax_json_set_real(json_object *object, const char *key, double value)
 {
     char text[AX_DECIMAL_BYTES + 1];
     *ax_write_time(text, value) = '\0';
     return ax_json_set(object, key, json_object_new_double_s(value, text));
+}
+
+json_object *ax_json_read(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? json_object_from_file(path) : NULL;
 }
 
 const char *ax_json_format(json_object *object)

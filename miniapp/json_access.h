@@ -15,7 +15,13 @@ size_t ax_json_length(json_object *array);
 
 /* Takes over a value fresh from its constructor. False if either step lacked memory. */
 bool ax_json_set(json_object *object, const char *key, json_object *value);
+bool ax_json_append(json_object *array, json_object *value);
+
+bool ax_json_set_text(json_object *object, const char *key, const char *text);
 bool ax_json_set_real(json_object *object, const char *key, double value);
+
+/* The caller puts the object. NULL unless the path is a regular file that begins with JSON. */
+json_object *ax_json_read(const char *path);
 
 /* Indented text that lives as long as the object, or NULL. */
 const char *ax_json_format(json_object *object);

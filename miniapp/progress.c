@@ -9,10 +9,11 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "console.h"
 
 static const double redraw_seconds = 0.1;
 
-static double now_seconds(void)
+double ax_wall_seconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -29,7 +30,7 @@ static int usable_columns(void)
 static bool can_erase(void)
 {
     const char *terminal = getenv("TERM");
-    return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+    return !ax_is_muted() && isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
 static void draw_line(ax_progress *bar, const char *line)
@@ -38,22 +39,24 @@ static void draw_line(ax_progress *bar, const char *line)
     bar->drawn = true;
 }
 
-ax_progress ax_progress_start(double tstop_ms)
+ax_progress ax_progress_start(double start_ms, double tstop_ms)
 {
-    return (ax_progress){.enabled = can_erase() && tstop_ms > 0,
+    return (ax_progress){.enabled = can_erase() && tstop_ms > start_ms,
+                         .start_ms = start_ms,
                          .tstop_ms = tstop_ms,
-                         .start_seconds = now_seconds()};
+                         .start_seconds = ax_wall_seconds()};
 }
 
 void ax_progress_draw(ax_progress *bar, double time_ms)
 {
-    double now = now_seconds();
-    if (!bar->enabled || time_ms <= 0 || now - bar->drawn_seconds < redraw_seconds)
+    double now = ax_wall_seconds();
+    if (!bar->enabled || time_ms <= bar->start_ms || now - bar->drawn_seconds < redraw_seconds)
         return;
     static const char full[] = "########################";
     int width = (int)sizeof full - 1;
     double done = fmin(time_ms / bar->tstop_ms, 1);
-    double left_seconds = ceil((now - bar->start_seconds) * (1 - done) / done);
+    double left_seconds = ceil((now - bar->start_seconds) * fmax(bar->tstop_ms - time_ms, 0) /
+                               (time_ms - bar->start_ms));
     char line[128];
     (void)snprintf(line, sizeof line, "[%-*.*s] %3d%%  %.1f of %g ms, %.0f:%02.0f left", width,
                    (int)(done * width), full, (int)(done * 100), time_ms, bar->tstop_ms,

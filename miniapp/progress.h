@@ -8,10 +8,13 @@
 /* Zero-initialised, this is a bar that is never drawn. */
 typedef struct ax_progress {
     bool enabled, drawn;
-    double tstop_ms, start_seconds, drawn_seconds;
+    double start_ms, tstop_ms, start_seconds, drawn_seconds;
 } ax_progress;
 
-ax_progress ax_progress_start(double tstop_ms);
+/* From an arbitrary origin. */
+double ax_wall_seconds(void);
+
+ax_progress ax_progress_start(double start_ms, double tstop_ms);
 void ax_progress_draw(ax_progress *bar, double time_ms);
 void ax_progress_erase(ax_progress *bar);
 

@@ -54,8 +54,24 @@ static void print_count(json_object *report, const char *key, const char *noun, 
     printf("%lld %s%s%s", count, noun, ax_plural(count), after);
 }
 
+static void print_ranks(json_object *report)
+{
+    json_object *exchange = ax_json_member(report, "exchange");
+    if (!exchange)
+        return;
+    printf("Ranks      %lld; rank 0 has ", ax_json_whole(report, "ranks"));
+    print_count(exchange, "own_cells", "cell", " and ");
+    print_count(exchange, "own_connections", "connection", "\n");
+    printf("Exchange   %.1f spikes and %.0f bytes a period, %.3f s of waiting\n",
+           ax_json_real(exchange, "spikes_per_period"), ax_json_real(exchange, "bytes_per_period"),
+           ax_json_real(exchange, "wait_seconds"));
+}
+
 void ax_print_summary(json_object *report)
 {
+    if (json_object_get_boolean(ax_json_member(ax_json_member(report, "exchange"), "dry_run")))
+        printf("Dry run    Only rank 0's cells ran, and the other ranks' spikes were made up.\n"
+               "           The results are not the model's; only time and memory mean anything.\n");
     printf("Network    ");
     print_count(report, "cells", "cell", ", ");
     print_count(report, "compartments", "compartment", ", ");
@@ -65,6 +81,7 @@ void ax_print_summary(json_object *report)
     print_count(report, "threads", "thread", "\n");
     if (ax_json_member(report, "gpu_problem"))
         printf("           The GPU was passed over: %s\n", ax_json_text(report, "gpu_problem"));
+    print_ranks(report);
     printf("Simulated  %s ms: ", ax_json_text(report, "time_ms"));
     print_count(report, "steps", "step", " in ");
     print_count(report, "periods", "period", "\n");

@@ -1,28 +1,31 @@
-/* axil run: simulates a model, and streams its results to files. */
-#include <math.h>
+/* axil run: simulates a model, and streams its results to files. Every rank takes the same path
+ * through this file, so what one finds out alone is shared before any acts on it. */
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "commands.h"
 #include "console.h"
-#include "destination.h"
+#include "model_file.h"
 #include "progress.h"
 #include "report.h"
-#include "tables.h"
+#include "results.h"
 
 typedef struct run_state {
     const ax_arguments *arguments;
+    axil_ranks *ranks;
+    bool writes; /* This is rank 0. */
     axil_model *model;
+    ax_model_digests digests;
     axil_sim *sim;
-    int64_t setup_resident_bytes;
     ax_progress bar;
-    ax_tables *tables;
-    ax_output_file files[AX_N_FILES];
-    bool files_begun;
-    int open_status;
+    ax_results *results; /* NULL on other ranks. */
+    double stage_start_seconds;
+    int agreed_signal;
 } run_state;
+
+/* mpirun passes SIGUSR1 on without killing the ranks a moment later, as it does after SIGTERM. */
+static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1};
+enum { N_STOP_SIGNALS = sizeof stop_signals / sizeof *stop_signals };
 
 /* Atomic, since any of the simulation's threads may receive the signal. */
 static atomic_int stop_signal;
@@ -34,83 +37,55 @@ static void request_stop(int number)
 
 static void catch_signals(void)
 {
-    struct sigaction stop = {.sa_handler = request_stop, .sa_flags = SA_RESTART}, hang_up;
-    sigaction(SIGINT, &stop, NULL);
-    sigaction(SIGTERM, &stop, NULL);
-    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN)
-        sigaction(SIGHUP, &stop, NULL);
+    const struct sigaction stop = {.sa_handler = request_stop, .sa_flags = SA_RESTART};
+    struct sigaction hang_up;
+    bool is_detached = sigaction(SIGHUP, NULL, &hang_up) != 0 || hang_up.sa_handler == SIG_IGN;
+    for (int i = 0; i < N_STOP_SIGNALS; i++)
+        if (stop_signals[i] != SIGHUP || !is_detached)
+            sigaction(stop_signals[i], &stop, NULL);
     /* These two would kill the process in the middle of a row; ignored, they fail the write. */
     (void)signal(SIGXFSZ, SIG_IGN);
     (void)signal(SIGPIPE, SIG_IGN);
 }
 
-/* The caller puts the report. NULL for lack of memory. */
-static json_object *save_report(run_state *run, const char *status, const char *error)
+/* A signal that any rank has received, or zero. */
+static int agree_on_signal(axil_ranks *ranks)
 {
-    json_object *report = ax_make_report(run->sim, run->setup_resident_bytes);
-    const char *text = NULL;
-    if (report && ax_json_set(report, "status", json_object_new_string(status)) &&
-        (!error || ax_json_set(report, "error", json_object_new_string(error))))
-        text = ax_json_format(report);
-    if (!text) {
-        json_object_put(report);
-        return NULL;
-    }
-    ax_output_replace(&run->files[AX_REPORT_FILE], text);
-    return report;
+    int received = stop_signal;
+    for (int i = 0; i < N_STOP_SIGNALS; i++)
+        if (ax_on_any_rank(ranks, received == stop_signals[i]))
+            return stop_signals[i];
+    return 0;
 }
 
-/* Earlier results are replaced only now that the library has accepted everything. The early
- * report marks a run that gets killed, and holds disk space for the final one. */
-static void begin_files(run_state *run)
+static bool is_checkpoint_due(const run_state *run)
 {
-    run->files_begun = true;
-    run->open_status = ax_open_destination(run->arguments->out, run->files);
-    if (run->open_status != AX_EXIT_OK)
-        return;
-    json_object_put(save_report(run, "running", NULL));
-    ax_write_spike_header(&run->files[AX_SPIKES_FILE]);
-    ax_write_trace_header(run->tables, &run->files[AX_TRACES_FILE]);
-}
-
-static const ax_output_file *failed_file(const run_state *run)
-{
-    for (int i = 0; i < AX_N_FILES; i++)
-        if (run->files[i].error)
-            return &run->files[i];
-    return NULL;
-}
-
-static bool save_results(run_state *run)
-{
-    if (!run->files_begun)
-        begin_files(run);
-    if (run->open_status != AX_EXIT_OK)
-        return false;
-    ax_write_spikes(run->tables, run->sim, &run->files[AX_SPIKES_FILE]);
-    ax_write_traces(run->tables, run->sim, &run->files[AX_TRACES_FILE]);
-    return !failed_file(run);
+    double interval_seconds = run->arguments->checkpoint_seconds;
+    return interval_seconds > 0 && ax_wall_seconds() - run->stage_start_seconds >= interval_seconds;
 }
 
 static int32_t on_progress(axil_sim *sim, double time_ms, void *context)
 {
     (void)sim;
     run_state *run = context;
-    if (!save_results(run))
+    if (!run->writes)
+        return stop_signal != 0;
+    if (!ax_results_save(run->results))
         return 1;
     ax_progress_draw(&run->bar, time_ms);
-    return stop_signal != 0;
+    return stop_signal != 0 || is_checkpoint_due(run);
 }
 
 static int load_model(run_state *run)
 {
-    const axil_model_options options = ax_model_options(run->arguments);
-    axil_error *error = NULL;
-    axil_status outcome = axil_model_load(run->arguments->input, &options, &run->model, &error);
-    if (outcome != AXIL_OK)
-        return ax_exit_for(outcome, error);
-    ax_print_warnings(run->model);
-    return ax_protect_inputs(run->arguments->out, run->model);
+    const ax_arguments *arguments = run->arguments;
+    bool needs_digests = run->writes && (arguments->checkpoint || arguments->resume);
+    json_object *source = NULL;
+    int status = ax_load_model(arguments, &run->model, needs_digests ? &source : NULL);
+    if (source && status == AX_EXIT_OK && !ax_digest_model(source, &run->digests))
+        status = ax_no_memory();
+    json_object_put(source);
+    return status == AX_EXIT_OK && run->writes ? ax_protect_inputs(arguments, run->model) : status;
 }
 
 static int create_simulation(run_state *run)
@@ -122,7 +97,8 @@ static int create_simulation(run_state *run)
                                       .group_size = arguments->group_size,
                                       .backend = arguments->backend,
                                       .progress = on_progress,
-                                      .progress_context = run};
+                                      .progress_context = run,
+                                      .ranks = run->ranks};
     if (!arguments->quiet)
         run->bar = ax_announce_compiling(run->model);
     axil_error *error = NULL;
@@ -131,93 +107,83 @@ static int create_simulation(run_state *run)
     return ax_exit_for(outcome, error);
 }
 
-/* Writes the final report, and tells how the run ended. `failure` is the library's, or NULL. */
-static int conclude(run_state *run, bool interrupted, const char *failure)
+static int create_results(run_state *run, int64_t start_bytes)
 {
-    const char *folder = run->arguments->out;
-    ax_output_close(&run->files[AX_SPIKES_FILE]);
-    ax_output_close(&run->files[AX_TRACES_FILE]);
-    const ax_output_file *unwritten = failed_file(run);
-    const char *error = unwritten ? strerror(unwritten->error) : failure;
-    const char *unless_failed = interrupted ? "interrupted" : "completed";
-    json_object *report = save_report(run, error ? "failed" : unless_failed, error);
-    ax_output_close(&run->files[AX_REPORT_FILE]);
-    unwritten = failed_file(run);
+    if (!run->writes)
+        return AX_EXIT_OK;
+    run->results = ax_results_create(run->arguments, run->model, run->digests, run->sim,
+                                     ax_resident_bytes() - start_bytes);
+    return run->results ? AX_EXIT_OK : ax_no_memory();
+}
 
-    int status = AX_EXIT_FAILED;
-    if (failure)
-        ax_complain("%s", failure);
-    if (unwritten) {
-        ax_complain("%s: cannot write: %s; the results are incomplete", unwritten->path,
-                    strerror(unwritten->error));
-    } else if (!report) {
-        status = ax_no_memory();
-    } else if (failure || interrupted) {
-        ax_complain("%s at %s ms; the results so far are in %s", failure ? "failed" : "interrupted",
-                    ax_json_text(report, "time_ms"), folder);
-        status = failure ? AX_EXIT_FAILED : 128 + stop_signal;
-    } else {
-        if (!run->arguments->quiet) {
-            ax_print_summary(report);
-            printf("Results    spikes.csv, traces.csv and report.json in %s\n", folder);
-        }
-        status = AX_EXIT_OK;
+/* False on every rank if the results could not be written. */
+static bool save_stage(run_state *run, bool is_complete)
+{
+    bool is_saved = true;
+    if (run->writes)
+        is_saved = run->arguments->checkpoint ? ax_results_mark(run->results, is_complete)
+                                              : ax_results_save(run->results);
+    return !ax_on_any_rank(run->ranks, !is_saved);
+}
+
+/* Checkpoints on the way are made by cancelling and continuing, which leaves no trace in the
+ * results. AXIL_E_CANCELLED, for a signal or a file that failed, comes without an error. */
+static axil_status run_stages(run_state *run, double tstop_ms, axil_error **error)
+{
+    for (;;) {
+        run->stage_start_seconds = ax_wall_seconds();
+        axil_status outcome = axil_sim_run(run->sim, tstop_ms, error);
+        if (outcome != AXIL_OK && outcome != AXIL_E_CANCELLED)
+            return outcome;
+        axil_error_destroy(*error);
+        *error = NULL;
+        if (!save_stage(run, outcome == AXIL_OK))
+            return AXIL_E_CANCELLED;
+        if (outcome == AXIL_OK)
+            return outcome;
+        run->agreed_signal = agree_on_signal(run->ranks);
+        if (run->agreed_signal)
+            return AXIL_E_CANCELLED;
     }
-    json_object_put(report);
-    return status;
+}
+
+static int conclude(run_state *run, axil_status outcome, const axil_error *error)
+{
+    const char *failure = error ? axil_error_message(error) : NULL;
+    if (failure && outcome == AXIL_E_INPUT && !ax_results_have_begun(run->results))
+        return ax_refuse("%s", failure);
+    return ax_results_conclude(run->results, outcome == AXIL_E_CANCELLED, failure);
 }
 
 static int simulate(run_state *run)
 {
-    double tstop_ms = run->arguments->tstop_ms;
-    if (isnan(tstop_ms))
-        tstop_ms = axil_model_tstop_ms(run->model);
+    double tstop_ms = ax_tstop_ms(run->arguments, run->model);
     if (!run->arguments->quiet)
-        run->bar = ax_progress_start(tstop_ms);
+        run->bar = ax_progress_start(axil_sim_time_ms(run->sim), tstop_ms);
     catch_signals();
     axil_error *error = NULL;
-    axil_status outcome = axil_sim_run(run->sim, tstop_ms, &error);
+    axil_status outcome = run_stages(run, tstop_ms, &error);
     ax_progress_erase(&run->bar);
-    if (outcome == AXIL_E_INPUT && !run->files_begun)
-        return ax_exit_for(outcome, error);
-
-    save_results(run);
-    bool cancelled = outcome == AXIL_E_CANCELLED;
-    const char *failure = outcome == AXIL_OK || cancelled ? NULL : axil_error_message(error);
-    int status = run->open_status;
-    if (status == AX_EXIT_OK)
-        status = conclude(run, cancelled, failure);
+    int status = ax_agree(run->ranks, run->writes ? conclude(run, outcome, error) : AX_EXIT_OK);
     axil_error_destroy(error);
-    return status;
+    return status == AX_EXIT_OK && run->agreed_signal ? 128 + run->agreed_signal : status;
 }
 
-int ax_run(const ax_arguments *arguments)
+int ax_run(const ax_arguments *arguments, axil_ranks *ranks)
 {
-    if (ax_is_morphology_file(arguments->input))
-        return ax_refuse("%s is a morphology; run needs a model file (JSON) that names it, and "
-                         "'axil inspect' describes it",
-                         arguments->input);
-    if (ax_is_mod_file(arguments->input))
-        return ax_refuse("%s is a mechanism; run needs a model file (JSON) that names it, and "
-                         "'axil mod' describes it",
-                         arguments->input);
     int64_t start_bytes = ax_resident_bytes();
-    int status = ax_check_destination(arguments->out);
-    if (status != AX_EXIT_OK)
-        return status;
-
-    run_state run = {.arguments = arguments};
-    status = load_model(&run);
+    run_state run = {
+        .arguments = arguments, .ranks = ranks, .writes = axil_ranks_index(ranks) == 0};
+    int status = ax_agree(ranks, run.writes ? ax_check_destination(arguments) : AX_EXIT_OK);
+    if (status == AX_EXIT_OK)
+        status = ax_agree(ranks, load_model(&run));
     if (status == AX_EXIT_OK)
         status = create_simulation(&run);
-    if (status == AX_EXIT_OK) {
-        run.setup_resident_bytes = ax_resident_bytes() - start_bytes;
-        run.tables = ax_tables_create(run.model);
-        status = run.tables ? simulate(&run) : ax_no_memory();
-    }
-    for (int i = 0; i < AX_N_FILES; i++)
-        ax_output_release(&run.files[i]);
-    ax_tables_destroy(run.tables);
+    if (status == AX_EXIT_OK)
+        status = ax_agree(ranks, create_results(&run, start_bytes));
+    if (status == AX_EXIT_OK)
+        status = simulate(&run);
+    ax_results_destroy(run.results);
     axil_sim_destroy(run.sim);
     axil_model_destroy(run.model);
     return status;

@@ -1,5 +1,6 @@
 #include "tables.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +11,8 @@ enum { BATCH = 1024, BATCH_VALUES = 8192 };
 struct ax_tables {
     const axil_model *model;
     int64_t n_traces, samples_per_batch;
+    ax_spike_row *held; /* Sorted. Those before next_held have been written. */
+    int64_t next_held, n_held, held_capacity;
     double time_ms[BATCH];
     int64_t cell[BATCH];
     int32_t population[BATCH], detector[BATCH];
@@ -20,7 +23,7 @@ ax_tables *ax_tables_create(const axil_model *model)
 {
     int64_t n_traces = axil_model_count(model, AXIL_TRACES);
     int64_t samples = n_traces * BATCH <= BATCH_VALUES ? BATCH : BATCH_VALUES / n_traces + 1;
-    ax_tables *tables = malloc(sizeof *tables + (size_t)(samples * n_traces) * sizeof(double));
+    ax_tables *tables = calloc(1, sizeof *tables + (size_t)(samples * n_traces) * sizeof(double));
     if (tables) {
         tables->model = model;
         tables->n_traces = n_traces;
@@ -31,80 +34,92 @@ ax_tables *ax_tables_create(const axil_model *model)
 
 void ax_tables_destroy(ax_tables *tables)
 {
+    if (tables)
+        free(tables->held);
     free(tables);
 }
 
-/* A sign alone is harmless: "-70mV" stays as it is, since it can call nothing. */
-static bool spreadsheet_would_execute(const char *name)
+bool ax_start_spikes(ax_table_file *table, off_t kept_bytes)
 {
-    name += strspn(name, " \t\r\n");
-    if (*name == '+' || *name == '-' || *name == '@')
-        return strpbrk(name, "(|!") != NULL;
-    return *name == '=';
+    static const ax_column columns[] = {
+        {"time", false, 0}, {"population", true, 0}, {"cell", true, 0}, {"detector", true, 0}};
+    return ax_table_start(table, columns, sizeof columns / sizeof *columns, kept_bytes);
 }
 
-/* Every character doubled, with a comma, two quotes and an apostrophe. */
-static size_t name_bytes(const char *name)
+/* Where NumPy would refuse a field for each trace, all become one subarray. The rows' bytes are the
+ * same either way. */
+static bool fit_npy_header(ax_column *columns, int64_t *n_columns)
 {
-    return 2 * strlen(name) + 4;
-}
-
-/* Writes a comma and a field, quoted as RFC 4180 asks. */
-static char *write_name(char *text, const char *name)
-{
-    bool quoted = strpbrk(name, ",;\"\t\r\n") != NULL;
-    *text++ = ',';
-    if (quoted)
-        *text++ = '"';
-    if (spreadsheet_would_execute(name))
-        *text++ = '\'';
-    for (; *name; name++) {
-        if (*name == '"')
-            *text++ = '"';
-        *text++ = *name;
+    ax_npy_header header;
+    if (!ax_npy_make_header(columns, *n_columns, &header))
+        return false;
+    if (header.size > AX_NPY_LONGEST_HEADER) {
+        columns[1] = (ax_column){.name = "values", .repeats = *n_columns - 1};
+        *n_columns = 2;
     }
-    if (quoted)
-        *text++ = '"';
-    return text;
+    free(header.bytes);
+    return true;
 }
 
-bool ax_write_spike_header(ax_output_file *file)
+bool ax_start_traces(const ax_tables *tables, ax_table_file *table, off_t kept_bytes)
 {
-    return ax_output_replace(file, "time,population,cell,detector");
-}
-
-bool ax_write_trace_header(const ax_tables *tables, ax_output_file *file)
-{
-    size_t bytes = sizeof "time";
+    int64_t n_columns = tables->n_traces + 1;
+    ax_column *columns = calloc((size_t)n_columns, sizeof *columns);
+    if (!columns)
+        return ax_output_fail(&table->file, ENOMEM);
+    columns[0].name = "time";
     for (int64_t i = 0; i < tables->n_traces; i++)
-        bytes += name_bytes(axil_model_text(tables->model, AXIL_TRACES, i));
-    char *text = ax_output_begin_row(file, bytes);
+        columns[i + 1].name = axil_model_text(tables->model, AXIL_TRACES, i);
+    bool is_started = table->format == AX_CSV || fit_npy_header(columns, &n_columns)
+                          ? ax_table_start(table, columns, n_columns, kept_bytes)
+                          : ax_output_fail(&table->file, ENOMEM);
+    free(columns);
+    return is_started;
+}
+
+static bool write_csv_spike(const axil_model *model, ax_spike_row spike, ax_output_file *file)
+{
+    const char *population = axil_model_text(model, AXIL_POPULATIONS, spike.population);
+    const char *detector = axil_model_text(model, AXIL_DETECTORS, spike.detector);
+    size_t name_bytes = ax_csv_name_bytes(population) + ax_csv_name_bytes(detector);
+    char *text = ax_output_begin_row(file, (size_t)2 * AX_DECIMAL_BYTES + 1 + name_bytes);
     if (!text)
         return false;
-    text = stpcpy(text, "time");
-    for (int64_t i = 0; i < tables->n_traces; i++)
-        text = write_name(text, axil_model_text(tables->model, AXIL_TRACES, i));
-    ax_output_end_row(file, text);
-    return ax_output_flush(file);
-}
-
-static bool write_spike(const ax_tables *tables, int64_t i, ax_output_file *file)
-{
-    const char *population =
-        axil_model_text(tables->model, AXIL_POPULATIONS, tables->population[i]);
-    const char *detector = axil_model_text(tables->model, AXIL_DETECTORS, tables->detector[i]);
-    size_t bytes = (size_t)2 * AX_DECIMAL_BYTES + 1 + name_bytes(population) + name_bytes(detector);
-    char *text = ax_output_begin_row(file, bytes);
-    if (!text)
-        return false;
-    text = write_name(ax_write_time(text, tables->time_ms[i]), population);
+    text = ax_write_csv_name(ax_write_time(text, spike.time_ms), population);
     *text++ = ',';
-    text = write_name(ax_write_whole(text, (uint64_t)tables->cell[i]), detector);
+    text = ax_write_csv_name(ax_write_whole(text, (uint64_t)spike.cell), detector);
     ax_output_end_row(file, text);
     return true;
 }
 
-bool ax_write_spikes(ax_tables *tables, axil_sim *sim, ax_output_file *file)
+static bool write_npy_spike(ax_spike_row spike, ax_output_file *file)
+{
+    const int32_t indices[] = {spike.population, spike.cell, spike.detector};
+    char *bytes = ax_output_begin_row(file, sizeof spike);
+    if (!bytes)
+        return false;
+    bytes = mempcpy(bytes, &spike.time_ms, sizeof spike.time_ms);
+    ax_output_end_bytes(file, mempcpy(bytes, indices, sizeof indices));
+    return true;
+}
+
+static bool write_spike(const ax_tables *tables, ax_spike_row spike, ax_table_file *table)
+{
+    return table->format == AX_NPY ? write_npy_spike(spike, &table->file)
+                                   : write_csv_spike(tables->model, spike, &table->file);
+}
+
+static int compare_spikes(const void *left, const void *right)
+{
+    const ax_spike_row *a = left, *b = right;
+    if (a->time_ms != b->time_ms)
+        return a->time_ms < b->time_ms ? -1 : 1;
+    if (a->population != b->population)
+        return a->population - b->population;
+    return a->cell != b->cell ? a->cell - b->cell : a->detector - b->detector;
+}
+
+static int64_t take_spikes(ax_tables *tables, axil_sim *sim)
 {
     const axil_spike_arrays arrays = {.size = sizeof arrays,
                                       .capacity = BATCH,
@@ -112,20 +127,84 @@ bool ax_write_spikes(ax_tables *tables, axil_sim *sim, ax_output_file *file)
                                       .population = tables->population,
                                       .cell = tables->cell,
                                       .detector = tables->detector};
-    for (int64_t count; (count = axil_sim_take_spikes(sim, &arrays)) > 0;)
-        for (int64_t i = 0; i < count; i++)
-            if (!write_spike(tables, i, file))
-                return false;
-    return ax_output_flush(file);
+    return axil_sim_take_spikes(sim, &arrays);
 }
 
-static bool write_sample(const ax_tables *tables, int64_t i, ax_output_file *file)
+static ax_spike_row taken_spike(const ax_tables *tables, int64_t i)
 {
+    return (ax_spike_row){tables->time_ms[i], tables->population[i], (int32_t)tables->cell[i],
+                          tables->detector[i]};
+}
+
+static bool write_in_order(ax_tables *tables, ax_spike_row spike, ax_table_file *table)
+{
+    while (tables->next_held < tables->n_held &&
+           compare_spikes(&tables->held[tables->next_held], &spike) <= 0)
+        write_spike(tables, tables->held[tables->next_held++], table);
+    return write_spike(tables, spike, table);
+}
+
+bool ax_write_spikes(ax_tables *tables, axil_sim *sim, ax_table_file *table)
+{
+    bool is_sound = true;
+    for (int64_t count; is_sound && (count = take_spikes(tables, sim)) > 0;)
+        for (int64_t i = 0; is_sound && i < count; i++)
+            is_sound = write_in_order(tables, taken_spike(tables, i), table);
+    return ax_table_flush(table);
+}
+
+bool ax_hold_spike(ax_tables *tables, ax_spike_row spike)
+{
+    if (tables->n_held == tables->held_capacity) {
+        int64_t capacity = 2 * tables->held_capacity + BATCH;
+        ax_spike_row *held = reallocarray(tables->held, (size_t)capacity, sizeof *held);
+        if (!held)
+            return false;
+        tables->held = held;
+        tables->held_capacity = capacity;
+    }
+    tables->held[tables->n_held++] = spike;
+    return true;
+}
+
+bool ax_hold_waiting_spikes(ax_tables *tables, axil_sim *sim)
+{
+    for (int64_t count; (count = take_spikes(tables, sim)) > 0;)
+        for (int64_t i = 0; i < count; i++)
+            if (!ax_hold_spike(tables, taken_spike(tables, i)))
+                return false;
+    if (tables->next_held < tables->n_held)
+        qsort(tables->held + tables->next_held, (size_t)(tables->n_held - tables->next_held),
+              sizeof *tables->held, compare_spikes);
+    return true;
+}
+
+const ax_spike_row *ax_held_spikes(const ax_tables *tables, int64_t *count)
+{
+    *count = tables->n_held - tables->next_held;
+    return *count > 0 ? tables->held + tables->next_held : NULL;
+}
+
+bool ax_write_held_spikes(ax_tables *tables, ax_table_file *table)
+{
+    while (tables->next_held < tables->n_held)
+        write_spike(tables, tables->held[tables->next_held++], table);
+    return ax_table_flush(table);
+}
+
+static bool write_sample(const ax_tables *tables, int64_t i, ax_table_file *table)
+{
+    ax_output_file *file = &table->file;
     char *text = ax_output_begin_row(file, (size_t)(tables->n_traces + 1) * (AX_DECIMAL_BYTES + 1));
     if (!text)
         return false;
-    text = ax_write_time(text, tables->time_ms[i]);
     const double *values = tables->values + i * tables->n_traces;
+    if (table->format == AX_NPY) {
+        text = mempcpy(text, &tables->time_ms[i], sizeof(double));
+        ax_output_end_bytes(file, mempcpy(text, values, (size_t)tables->n_traces * sizeof(double)));
+        return true;
+    }
+    text = ax_write_time(text, tables->time_ms[i]);
     for (int64_t column = 0; column < tables->n_traces; column++) {
         *text++ = ',';
         text = ax_write_double(text, values[column]);
@@ -134,12 +213,13 @@ static bool write_sample(const ax_tables *tables, int64_t i, ax_output_file *fil
     return true;
 }
 
-bool ax_write_traces(ax_tables *tables, axil_sim *sim, ax_output_file *file)
+bool ax_write_traces(ax_tables *tables, axil_sim *sim, ax_table_file *table)
 {
     int64_t batch = tables->samples_per_batch, count = 0;
-    while ((count = axil_sim_take_samples(sim, batch, tables->time_ms, tables->values)) > 0)
-        for (int64_t i = 0; i < count; i++)
-            if (!write_sample(tables, i, file))
-                return false;
-    return ax_output_flush(file);
+    bool is_sound = true;
+    while (is_sound &&
+           (count = axil_sim_take_samples(sim, batch, tables->time_ms, tables->values)) > 0)
+        for (int64_t i = 0; is_sound && i < count; i++)
+            is_sound = write_sample(tables, i, table);
+    return ax_table_flush(table);
 }

@@ -1,11 +1,11 @@
-/* Turns the results that wait in a simulation into rows of spikes.csv and traces.csv. Calls are
- * false if the file has failed. */
+/* Turns the results that wait in a simulation into rows of its files of spikes and traces. Calls
+ * that take a file are false if it has failed. */
 #ifndef AX_MINIAPP_TABLES_H
 #define AX_MINIAPP_TABLES_H
 
 #include <axil/axil.h>
 
-#include "output_file.h"
+#include "table_file.h"
 
 typedef struct ax_tables ax_tables;
 
@@ -13,9 +13,24 @@ typedef struct ax_tables ax_tables;
 ax_tables *ax_tables_create(const axil_model *model);
 void ax_tables_destroy(ax_tables *tables);
 
-bool ax_write_spike_header(ax_output_file *file);
-bool ax_write_trace_header(const ax_tables *tables, ax_output_file *file);
-bool ax_write_spikes(ax_tables *tables, axil_sim *sim, ax_output_file *file);
-bool ax_write_traces(ax_tables *tables, axil_sim *sim, ax_output_file *file);
+/* kept_bytes is as for ax_table_start. */
+bool ax_start_spikes(ax_table_file *table, off_t kept_bytes);
+bool ax_start_traces(const ax_tables *tables, ax_table_file *table, off_t kept_bytes);
+
+bool ax_write_spikes(ax_tables *tables, axil_sim *sim, ax_table_file *table);
+bool ax_write_traces(ax_tables *tables, axil_sim *sim, ax_table_file *table);
+
+typedef struct ax_spike_row {
+    double time_ms;
+    int32_t population, cell, detector;
+} ax_spike_row;
+
+/* The first spikes of a resumed run can precede the last ones of a run that reached its end. Those
+ * are therefore held, and ax_write_spikes writes each where one long run would have. The first two
+ * calls are false for lack of memory. */
+bool ax_hold_spike(ax_tables *tables, ax_spike_row spike);
+bool ax_hold_waiting_spikes(ax_tables *tables, axil_sim *sim);
+const ax_spike_row *ax_held_spikes(const ax_tables *tables, int64_t *count);
+bool ax_write_held_spikes(ax_tables *tables, ax_table_file *table);
 
 #endif
