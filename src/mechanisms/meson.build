@@ -21,6 +21,15 @@ builtin_files = files(
   'builtin/hh.mod',
   'builtin/NetStim.mod',
   'builtin/IntFire1.mod',
+  'builtin/AMPA.mod',
+  'builtin/NMDA.mod',
+  'builtin/GABA.mod',
+  'builtin/ExpCurrent.mod',
+  'builtin/ExpSynSTP.mod',
+  'builtin/ExpSynSTDP.mod',
+  'builtin/StartingVoltage.mod',
+  'builtin/LIF.mod',
+  'builtin/AdEx.mod',
   'builtin/ion_nernst.mod',
   'builtin/ion_centring.mod',
   'builtin/diffusion_inward.mod',
@@ -29,4 +38,5 @@ builtin_files = files(
 subdir('generate')
 
 library_sources += files('catalogue.c', 'catalogue_files.c', 'catalogue_ions.c')
+library_sources += files('../engine/description/point.c', '../engine/model/firing.c')
 library_dependencies += builtin_headers_dep

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "engine/description/parts.h"
+#include "engine/description/point.h"
 
 static axil_status read_segment_rule(const ax_field *field, ax_morphology_spec *morphology)
 {
@@ -97,7 +98,10 @@ static axil_status read_place(const ax_field *field, void *item)
              set = ax_member(field, "set");
     AX_TRY(ax_read_where(field, &place->where));
     place->n_sites = 1;
-    if (at.is_given || !mechanism.is_given)
+    bool is_in_point = ax_member(field->parent->parent, "point").is_given;
+    if (is_in_point && !at.is_given)
+        place->sites = &ax_point_site;
+    else if (at.is_given || !mechanism.is_given)
         AX_TRY(read_sites(&at, place));
     if (mechanism.is_given) {
         AX_TRY(ax_read_string(&mechanism, &place->mechanism));
@@ -139,7 +143,8 @@ axil_status ax_read_cell_spec(const ax_field *field, void *cell_spec)
 {
     ax_cell_spec *cell = cell_spec;
     AX_TRY(ax_read_name(field, &cell->name));
-    AX_TRY(AX_CHECK_KEYS(field, "morphology", "paint", "place"));
+    AX_TRY(AX_CHECK_KEYS(field, "morphology", "point", "paint", "place"));
+    AX_TRY(ax_check_not_both(field, "morphology", "point"));
     ax_field morphology = ax_member(field, "morphology"), paint = ax_member(field, "paint"),
              place = ax_member(field, "place");
     AX_TRY(ax_read_where(field, &cell->where));
@@ -147,8 +152,11 @@ axil_status ax_read_cell_spec(const ax_field *field, void *cell_spec)
         AX_TRY(read_morphology(&morphology, &cell->morphology));
     AX_TRY(AX_READ_ITEMS(&paint, AX_ELEMENTS, read_paint, cell->paints, cell->n_paints));
     AX_TRY(AX_READ_ITEMS(&place, AX_MEMBERS, read_place, cell->places, cell->n_places));
+    if (ax_member(field, "point").is_given)
+        return ax_read_point(field, cell);
     if (!morphology.is_given && needs_morphology(cell))
         return ax_expected(&morphology, "an object; only a type that holds nothing but "
-                                        "artificial cells, placed without \"at\", needs none");
+                                        "artificial cells, placed without \"at\", needs none, "
+                                        "or one with \"point\"");
     return check_d_lambda(&paint, cell);
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "engine/model/compile.h"
-#include "engine/model/draft.h"
+#include "engine/model/firing.h"
 #include "support/pool.h"
 
 typedef struct type_task {
@@ -78,6 +78,8 @@ static axil_status run_passes(ax_draft *cell)
     AX_TRY(ax_cut_sections(cell));
     AX_TRY(ax_check_varying_values(cell));
     AX_TRY(ax_place_labels(cell));
+    AX_TRY(ax_check_point(cell));
+    AX_TRY(ax_aim_at_spike_source(cell));
     AX_TRY(ax_lower_cable(cell));
     AX_TRY(ax_list_instances(cell));
     AX_TRY(ax_fold_leaks(cell));

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "engine/model/draft.h"
+#include "engine/model/firing.h"
 
 static ax_named_section name_section(const ax_draft_section *section, const char *region)
 {
@@ -99,8 +99,12 @@ axil_status ax_keep_naming(ax_draft *cell)
     naming->near_end_node = cell->near_end_node;
     naming->n_labels = cell->spec->n_places;
     naming->labels = labels;
-    for (int32_t i = 0; i < naming->n_labels; i++)
-        AX_TRY(keep_label(cell, &cell->labels[cell->labels_by_name[i].index], &labels[i]));
+    for (int32_t i = 0; i < naming->n_labels; i++) {
+        const ax_draft_label *label = &cell->labels[cell->labels_by_name[i].index];
+        AX_TRY(keep_label(cell, label, &labels[i]));
+        if (label == ax_point_label(cell))
+            naming->point = &labels[i];
+    }
     AX_TRY(keep_sections(cell, naming));
     return keep_mechanisms(cell, naming);
 }

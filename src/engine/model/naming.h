@@ -56,6 +56,7 @@ typedef struct ax_cell_naming {
     int32_t near_end_node; /* Of the root section; -1 if it has none. */
     const ax_named_section *sections;
     const ax_label *labels;    /* Sorted by name. */
+    const ax_label *point;     /* That of a point neuron's own mechanism; NULL in other cells. */
     const int32_t *mechanisms; /* Catalogue ids of all that is painted or placed. */
 } ax_cell_naming;
 

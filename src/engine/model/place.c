@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "engine/model/draft.h"
+#include "engine/model/firing.h"
 
 /* Site k lies at (k + 0.5) / n of the region's length. */
 static axil_status spread_points(ax_draft *cell, const ax_place_spec *spec, ax_draft_point *points)
@@ -43,8 +43,9 @@ static axil_status read_point_process(ax_draft *cell, ax_draft_label *label)
     label->values = ax_default_values(mechanism, &cell->scratch);
     if (!label->values)
         return ax_out_of_memory(cell->err);
-    AX_TRY(ax_read_parameters(mechanism, spec->parameters, (ax_key_path){spec->where, "set"},
-                              label->values, cell->err));
+    ax_key_path path = label == ax_point_label(cell) ? (ax_key_path){cell->spec->where, "point"}
+                                                     : (ax_key_path){spec->where, "set"};
+    AX_TRY(ax_read_parameters(mechanism, spec->parameters, path, label->values, cell->err));
     cell->mechanisms[mechanism->id].is_placed = true;
     return AXIL_OK;
 }

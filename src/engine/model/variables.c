@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "engine/model/draft.h"
+#include "engine/model/firing.h"
 #include "support/text.h"
 
 enum { NAME_BYTES = 128 };
@@ -156,7 +156,19 @@ static axil_status find_in_segment(variable_search *search, const ax_variable_sp
                    search->nearest_name);
 }
 
-static axil_status find_in_label(variable_search *search, const ax_variable_spec *spec)
+/* A POINTER can follow what makes a label's spikes: the voltage there, and a detector's threshold.
+ */
+static void offer_firing(variable_search *search, const ax_draft_label *label, int32_t site)
+{
+    if (ax_has_sites(label->spec) && offer(search, NULL, "v", "mV"))
+        search->out->observable = (ax_observable){
+            .mechanism = AX_VOLTAGE, .index = ax_node_at(search->cell, label->points[site].site)};
+    if (!label->mechanism && offer(search, NULL, "threshold", "mV"))
+        find_constant(search, label->spec->threshold_mV, (ax_constant){0}, NULL);
+}
+
+static axil_status find_in_label(variable_search *search, const ax_variable_spec *spec,
+                                 bool is_for_pointer)
 {
     const ax_draft *cell = search->cell;
     ax_names names = AX_NAMES(cell->labels_by_name, cell->spec->n_places);
@@ -165,6 +177,10 @@ static axil_status find_in_label(variable_search *search, const ax_variable_spec
         return ax_unknown_name(cell->err, spec->where, "of", "label", spec->of,
                                ax_names_nearest(names, spec->of));
     const ax_draft_label *label = &cell->labels[cell->labels_by_name[found].index];
+    if (is_for_pointer && spec->site < label->spec->n_sites)
+        offer_firing(search, label, spec->site);
+    if (search->is_found)
+        return AXIL_OK;
     if (!label->mechanism)
         return ax_fail(
             cell->err, AXIL_E_INPUT,
@@ -187,20 +203,52 @@ static axil_status find_in_label(variable_search *search, const ax_variable_spec
                    spec->where, spec->name, label->mechanism->name, search->nearest_name);
 }
 
+static void offer_point(variable_search *search)
+{
+    const ax_draft_label *label = ax_point_label(search->cell);
+    offer_firing(search, label, 0);
+    if (offer(search, NULL, "capacitance", "nF"))
+        find_constant(search, search->cell->sections[0].cm_uF_per_cm2.number,
+                      (ax_constant){AX_CM, .index = 0}, NULL);
+    offer_instance(search, label->mechanism, label->points[0].instance);
+}
+
+static axil_status find_in_point(variable_search *search, const ax_variable_spec *spec,
+                                 bool is_for_pointer)
+{
+    offer_point(search);
+    if (!search->is_found && is_for_pointer)
+        offer_membrane(search, (ax_segment){0, 0}, 0);
+    if (search->is_found)
+        return AXIL_OK;
+    search->is_suggesting = true;
+    offer_point(search);
+    return ax_fail(search->cell->err, AXIL_E_INPUT,
+                   "%s.variable: there is no \"%s\" in the point neuron \"%s\"; the nearest there "
+                   "is \"%s\"",
+                   spec->where, spec->name, search->cell->spec->name, search->nearest_name);
+}
+
 axil_status ax_find_variable(const ax_draft *cell, const ax_variable_spec *spec,
                              const ax_draft_instance *owner, ax_reference *out)
 {
     variable_search search = {
         .cell = cell, .wanted = spec->name, .out = out, .nearest.word = spec->name};
     if (spec->of)
-        return find_in_label(&search, spec);
+        return find_in_label(&search, spec, owner != NULL);
     if (spec->at.section.region) {
         ax_site site;
         AX_TRY(ax_find_site(cell, spec->at, spec->where, "at", &site));
         ax_segment segment = {site.section, ax_segment_at(cell, site)};
         return find_in_segment(&search, spec, segment, ax_node_at(cell, site));
     }
-    if (!owner || owner->segment.section < 0)
+    if (cell->spec->point)
+        return find_in_point(&search, spec, owner != NULL);
+    if (!owner)
+        return ax_fail(cell->err, AXIL_E_INPUT,
+                       "%s: needs either \"at\" or \"of\", as cell type \"%s\" is no point neuron",
+                       spec->where, cell->spec->name);
+    if (owner->segment.section < 0)
         return ax_fail(cell->err, AXIL_E_INPUT,
                        "%s: needs either \"at\" or \"of\", as the mechanism lies in no segment",
                        spec->where);
