@@ -158,7 +158,8 @@ axil_status ax_read_point(const ax_field *cell_field, ax_cell_spec *cell)
 {
     ax_field point = ax_member(cell_field, "point"), paints = ax_member(cell_field, "paint");
     if (!ax_is(&point, json_type_object))
-        return ax_expected(&point, "an object such as {\"capacitance\": 0.2, \"threshold\": -50}");
+        return ax_expected(&point,
+                           "an object such as {\"capacitance\": 0.2, \"v_threshold\": -50}");
     point_parts *parts = AX_NEW(point.reader->arena, point_parts, 1);
     if (!parts)
         return ax_out_of_memory(point.reader->err);

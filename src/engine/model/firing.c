@@ -15,8 +15,8 @@ static int32_t find_parameter(const ax_mechanism *mechanism, const char *name)
 /* The parameter that holds the voltage at which a mechanism fires, or -1. */
 static int32_t find_firing_level(const ax_mechanism *mechanism)
 {
-    int32_t peak = find_parameter(mechanism, "peak");
-    return peak >= 0 ? peak : find_parameter(mechanism, "threshold");
+    int32_t peak = find_parameter(mechanism, "v_peak");
+    return peak >= 0 ? peak : find_parameter(mechanism, "v_threshold");
 }
 
 axil_status ax_check_point(const ax_draft *cell)
@@ -30,10 +30,10 @@ axil_status ax_check_point(const ax_draft *cell)
                        "%s.mechanism: %s is an ARTIFICIAL_CELL, which has no membrane; put it "
                        "under \"place\" in a type without \"point\"",
                        label->spec->where, mechanism->name);
-    int32_t level = find_firing_level(mechanism), reset = find_parameter(mechanism, "reset");
+    int32_t level = find_firing_level(mechanism), reset = find_parameter(mechanism, "v_reset");
     if (level < 0 || reset < 0 || label->values[reset].number < label->values[level].number)
         return AXIL_OK;
-    return ax_fail(cell->err, AXIL_E_INPUT, "%s.reset: is %g mV; expected less than the %s, %g mV",
+    return ax_fail(cell->err, AXIL_E_INPUT, "%s.v_reset: is %g mV; expected less than %s, %g mV",
                    label->spec->where, label->values[reset].number,
                    mechanism->parameters[level].name, label->values[level].number);
 }

@@ -4,7 +4,7 @@
 NEURON {
     POINT_PROCESS AdEx
     NONSPECIFIC_CURRENT i
-    RANGE leak, rest, bias, threshold, slope, peak, reset, refractory, a, b, tau_w
+    RANGE leak, v_rest, bias, v_threshold, slope, v_peak, v_reset, refractory, a, b, tau_w
 }
 DEFINE OUTSIDE 0
 DEFINE FIRE 2
@@ -16,18 +16,18 @@ CONSTANT {
 }
 PARAMETER {
     leak = 0.03 (uS)
-    rest = -70.6 (mV)
+    v_rest = -70.6 (mV)
     bias = 0 (nA)
-    threshold = -50.4 (mV)
+    v_threshold = -50.4 (mV)
     slope = 2 (mV) <1e-9, 1e9>
-    peak = -40 (mV)
-    reset = -70.6 (mV)
+    v_peak = -40 (mV)
+    v_reset = -70.6 (mV)
     refractory = 0 (ms)
     a = 0.004 (uS)
     b = 0.0805 (nA)
     tau_w = 144 (ms) <1e-9, 1e9>
 }
-ASSIGNED { v (mV) i (nA) held v_before (mV) upswing (mV) gain }
+ASSIGNED { v (mV) dt (ms) i (nA) held v_before (mV) upswing (mV) gain }
 STATE { w (nA) }
 INITIAL {
     w = 0
@@ -39,32 +39,32 @@ INITIAL {
 : and its size would throw the voltage out of range. Both bounds recede as dt shrinks.
 BEFORE BREAKPOINT {
     LOCAL growth
-    growth = exp(fmin((v - threshold)/slope, 100))
+    growth = exp(fmin((v - v_threshold)/slope, 100))
     upswing = fmin(slope*growth, most_rise/dt)
     gain = fmin(growth, shortest_tau/dt)
     v_before = v
 }
 BREAKPOINT {
     SOLVE adapt METHOD cnexp
-    i = leak*(v - rest - upswing - gain*(v - v_before)) + w - bias + held*clamp*(v - reset)
+    i = leak*(v - v_rest - upswing - gain*(v - v_before)) + w - bias + held*clamp*(v - v_reset)
 }
 DERIVATIVE adapt {
     LOCAL target
-    target = a*(fmin(v, peak) - rest)
+    target = a*(fmin(v, v_peak) - v_rest)
     w' = (target - w)/tau_w
 }
 
 NET_RECEIVE(jump (mV)) {
     if (flag == LISTEN) {
-        WATCH (v > peak) FIRE
-        if (held) { v = reset }
+        WATCH (v > v_peak) FIRE
+        if (held) { v = v_reset }
         held = 0
         : WATCH sees only a crossing.
-        if (v > peak - 1e-9) { net_send(0, FIRE) }
+        if (v > v_peak - 1e-9) { net_send(0, FIRE) }
     } else if (flag == FIRE && !held) {
         net_event(t)
         net_send(refractory, LISTEN)
-        v = reset
+        v = v_reset
         w = w + b
         held = 1
     } else if (flag == OUTSIDE && !held) {

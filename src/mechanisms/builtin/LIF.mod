@@ -3,7 +3,7 @@
 NEURON {
     POINT_PROCESS LIF
     NONSPECIFIC_CURRENT i
-    RANGE leak, rest, bias, threshold, reset, refractory
+    RANGE leak, v_rest, bias, v_threshold, v_reset, refractory
 }
 DEFINE OUTSIDE 0
 DEFINE FIRE 2
@@ -11,10 +11,10 @@ DEFINE LISTEN 3
 CONSTANT { clamp = 1e9 (uS) }
 PARAMETER {
     leak = 0.01 (uS)
-    rest = -65 (mV)
+    v_rest = -65 (mV)
     bias = 0 (nA)
-    threshold = -50 (mV)
-    reset = -65 (mV)
+    v_threshold = -50 (mV)
+    v_reset = -65 (mV)
     refractory = 2 (ms)
 }
 ASSIGNED { v (mV) i (nA) held }
@@ -22,18 +22,18 @@ INITIAL {
     held = 0
     net_send(0, LISTEN)
 }
-BREAKPOINT { i = leak*(v - rest) - bias + held*clamp*(v - reset) }
+BREAKPOINT { i = leak*(v - v_rest) - bias + held*clamp*(v - v_reset) }
 NET_RECEIVE(jump (mV)) {
     if (flag == LISTEN) {
-        WATCH (v > threshold) FIRE
-        if (held) { v = reset }
+        WATCH (v > v_threshold) FIRE
+        if (held) { v = v_reset }
         held = 0
         : WATCH sees only a crossing.
-        if (v > threshold - 1e-9) { net_send(0, FIRE) }
+        if (v > v_threshold - 1e-9) { net_send(0, FIRE) }
     } else if (flag == FIRE && !held) {
         net_event(t)
         net_send(refractory, LISTEN)
-        v = reset
+        v = v_reset
         held = 1
     } else if (flag == OUTSIDE && !held) {
         v = v + jump
