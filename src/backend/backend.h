@@ -64,8 +64,8 @@ typedef struct ax_group_spec {
      * has first_kept[t + 1] - first_kept[t], in the model's order. NULL if no target is such. */
     const int32_t *first_kept;
     const double *kept_weights;
-    /* By rising cell, and a cell's in the model's order. Coupled cells should be neighbours. Only
-     * create_group reads them. */
+    /* By rising cell, and a cell's in the model's order. Both ends of each junction are here, and
+     * coupled cells should be neighbours. Only create_group reads them. */
     int32_t n_junction_ends;
     const ax_junction_end *junction_ends;
     int64_t n_connections; /* Into the group: a guide to the size of its batches. */

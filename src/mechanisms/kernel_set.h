@@ -18,8 +18,8 @@ typedef struct ax_kernel_frame {
     const char *before, *after;
 } ax_kernel_frame;
 
-/* Text from malloc, or NULL for lack of memory. */
+/* Text from malloc, or NULL for lack of memory. For exact timing it defines AX_EXACT_TIMING. */
 char *ax_write_kernel_set(ax_kernel_frame frame, const ax_mechanism *const *members,
-                          int32_t n_members);
+                          int32_t n_members, bool exact_timing);
 
 #endif

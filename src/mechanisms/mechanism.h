@@ -144,14 +144,16 @@ struct ax_mechanism {
     /* What a connection holds, the weight first. Zero if an event's weight is all it needs. Never
      * zero for a target that sends to itself. */
     int32_t n_connection_values;
-    /* Its instances may see each other's work: it uses a POINTER, sets a voltage, or is a point
-     * that sets an ion's value. All its kernels then take a cell's instances one at a time, in the
-     * model's order, and a tile that holds it delivers events one target at a time. */
+    /* Its instances may see each other's work: it uses a POINTER, or is a point that sets an ion's
+     * value. All its kernels then take a cell's instances one at a time, in the model's order. */
     bool is_ordered;
+    /* In NET_RECEIVE. With this or the last, a cell takes its events one target at a time. */
+    bool sets_voltage;
+    bool exact_timing; /* Its kernels are for that, and for nothing else. */
 
     bool has_kernel[AX_N_PHASES];
     const char *kernels; /* Source, as kernels/kernel.h describes it. */
-    uint64_t kernel_key; /* A hash of it and is_ordered, by which built-in kernels are found. */
+    uint64_t kernel_key; /* A hash of all that code depends on; it finds built-in kernels. */
 };
 
 #endif

@@ -49,7 +49,7 @@ static bool find_mechanisms(ax_tile_plan *plan)
         by_id[id].mechanism = plan->settings->mechanisms[id];
         if (!take_census(plan, &by_id[id]))
             return false;
-        plan->is_ordered |= by_id[id].mechanism->is_ordered;
+        plan->is_ordered |= by_id[id].mechanism->is_ordered || by_id[id].mechanism->sets_voltage;
         plan->block_of[id] = plan->n_mechanisms;
         plan->mechanisms[plan->n_mechanisms++] = by_id[id];
     }
@@ -118,6 +118,26 @@ bool ax_plan_tile(const ax_tiling *tiling, int32_t tile, const ax_group_spec *sp
         note_reader(plan, spec->cells[plan->probes[i].cell], plan->probes[i].observable);
     }
     return true;
+}
+
+const int32_t *ax_slot_cells(const ax_placement *placement, ax_arena *arena)
+{
+    int64_t n_slots = (int64_t)placement->n_rows * placement->lanes;
+    int32_t *cells = AX_NEW(arena, int32_t, n_slots);
+    for (int64_t slot = 0; cells && slot < n_slots; slot++)
+        cells[slot] = placement->n_cells;
+    for (int32_t c = 0; cells && c < placement->n_cells; c++)
+        for (int32_t node = 0; node < placement->cells[c]->n_nodes; node++)
+            cells[ax_slot_of(placement, c, node)] = c;
+    return cells;
+}
+
+const int32_t *ax_probe_cells(const ax_tile_plan *plan, ax_arena *arena)
+{
+    int32_t *cells = AX_NEW(arena, int32_t, plan->n_probes);
+    for (int32_t i = 0; cells && i < plan->n_probes; i++)
+        cells[i] = plan->probes[i].cell - plan->first_cell;
+    return cells;
 }
 
 void ax_fill_field(const ax_tile_plan *plan, int32_t field, int64_t n_slots, double *values)

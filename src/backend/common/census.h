@@ -30,7 +30,7 @@ typedef struct ax_tile_plan {
     ax_census *mechanisms; /* Those present, by rising id. */
     int32_t *block_of;     /* By id: a present mechanism's place among those. */
     bool *is_live;         /* By field: it needs an array in this tile. */
-    bool is_ordered;       /* One of its mechanisms is. */
+    bool is_ordered;       /* One of its mechanisms is, or sets a voltage. */
 } ax_tile_plan;
 
 /* False for lack of memory. The caller releases plan->arena either way. */
@@ -40,6 +40,11 @@ bool ax_plan_tile(const ax_tiling *tiling, int32_t tile, const ax_group_spec *sp
 /* Likewise, but only the placement and the censuses. */
 bool ax_plan_instances(const ax_tiling *tiling, int32_t tile, const ax_backend_settings *settings,
                        ax_tile_plan *plan);
+
+/* The cell of each slot, or the number of cells for an empty one; and that of each probe. NULL for
+ * lack of memory. */
+const int32_t *ax_slot_cells(const ax_placement *placement, ax_arena *arena);
+const int32_t *ax_probe_cells(const ax_tile_plan *plan, ax_arena *arena);
 
 /* A field's initial values by slot. Slots without a node, up to n_slots, get some node's. */
 void ax_fill_field(const ax_tile_plan *plan, int32_t field, int64_t n_slots, double *values);

@@ -2,6 +2,7 @@ backend_common_sources = files(
   'atlas.c',
   'census.c',
   'columns.c',
+  'coupling.c',
   'mailbox.c',
   'placement.c',
   'settings.c',

@@ -20,15 +20,46 @@ static int32_t count_tile_cells(const ax_lowered_cell *const *cells, int32_t n_c
     return taken;
 }
 
+/* For each cell and the end: whether no junction joins an earlier cell to this or a later one. */
+static const bool *find_free_cuts(const ax_group_spec *spec, ax_arena *arena)
+{
+    bool *is_free = AX_NEW(arena, bool, (int64_t)spec->n_cells + 1);
+    for (int32_t cell = 0, i = 0, last_peer = -1; is_free && cell <= spec->n_cells; cell++) {
+        is_free[cell] = last_peer < cell;
+        for (; i < spec->n_junction_ends && spec->junction_ends[i].cell == cell; i++)
+            last_peer = AX_MAX(last_peer, spec->junction_ends[i].peer_cell);
+    }
+    return is_free;
+}
+
+/* A tile that holds all of its cells' peers need not wait for another. That is worth a smaller
+ * tile, or one twice as large. */
+static int32_t keep_coupled_cells(const ax_lowered_cell *const *cells, const bool *is_free,
+                                  int32_t wanted, const ax_tile_rules *rules)
+{
+    int64_t n_nodes = 0;
+    int32_t last_free = 0;
+    for (int32_t taken = 1; taken <= 2 * (int64_t)wanted && last_free < wanted; taken++) {
+        n_nodes += cells[taken - 1]->n_nodes;
+        if (taken > wanted && n_nodes > rules->most_nodes)
+            break;
+        last_free = is_free[taken] ? taken : last_free;
+    }
+    return last_free > 0 ? last_free : wanted;
+}
+
 static bool find_first_cells(const ax_group_spec *spec, ax_arena *arena, ax_tiling *tiling)
 {
     ax_arena temporary = {0};
     int32_t *sizes = AX_NEW(&temporary, int32_t, spec->n_cells);
     int32_t *first_cell = NULL;
-    if (sizes) {
-        for (int32_t c = 0; c < spec->n_cells; c += sizes[tiling->n_tiles++])
+    const bool *is_free = find_free_cuts(spec, &temporary);
+    if (sizes && is_free) {
+        for (int32_t c = 0; c < spec->n_cells; c += sizes[tiling->n_tiles++]) {
+            int32_t wanted = count_tile_cells(spec->cells + c, spec->n_cells - c, &tiling->rules);
             sizes[tiling->n_tiles] =
-                count_tile_cells(spec->cells + c, spec->n_cells - c, &tiling->rules);
+                keep_coupled_cells(spec->cells + c, is_free + c, wanted, &tiling->rules);
+        }
         first_cell = AX_NEW(arena, int32_t, tiling->n_tiles + 1);
         for (int32_t t = 0; first_cell && t < tiling->n_tiles; t++)
             first_cell[t + 1] = first_cell[t] + sizes[t];
@@ -63,6 +94,20 @@ bool ax_cut_into_tiles(const ax_group_spec *spec, ax_tile_rules rules, ax_arena 
     out->first_target = first_target;
     out->first_probe = first_probe;
     return true;
+}
+
+bool ax_lay_out_group(const ax_tiling *tiling, bool is_by_cell, ax_arena *arena,
+                      ax_group_layout *out)
+{
+    *out = (ax_group_layout){.n_tiles = tiling->n_tiles, .first_target = tiling->first_target};
+    if (!is_by_cell)
+        return true;
+    int32_t n_cells = tiling->first_cell[tiling->n_tiles];
+    int32_t *first_target = AX_NEW(arena, int32_t, (int64_t)n_cells + 1);
+    for (int32_t c = 0; first_target && c < n_cells; c++)
+        first_target[c + 1] = first_target[c] + tiling->cells[c]->n_targets;
+    *out = (ax_group_layout){.n_tiles = n_cells, .first_target = first_target, .is_by_cell = true};
+    return first_target != NULL;
 }
 
 int32_t ax_tile_of_cell(const ax_tiling *tiling, int32_t cell)

@@ -108,7 +108,7 @@ static bool add_block(const ax_tile_builder *builder, const ax_census *census,
     /* Here an emission may also find no room. */
     bool can_fault = mechanism->can_fault || mechanism->emits_spikes;
     builder->tile->can_fault |= can_fault;
-    if (can_fault || mechanism->is_ordered)
+    if (can_fault || builder->plan->is_ordered)
         block->cells = AX_APPEND(builder->image, cells, count);
     block->stored = ax_append_zeros(builder->image, (int64_t)block->n_stored * block->stride);
     return add_columns(builder, census, block) &&

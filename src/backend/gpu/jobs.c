@@ -55,12 +55,17 @@ static void note_uses(job_list *list, const ax_mechanism *mechanism, bool follow
         list->uses[mechanism->links[k].field] |= (unsigned char)use_of(plan, mechanism->links[k]);
 }
 
+static bool is_ordered_in(const ax_mechanism *mechanism, ax_phase phase)
+{
+    return mechanism->is_ordered || (mechanism->sets_voltage && phase == AX_RECEIVE);
+}
+
 /* An ordered mechanism sees all of its cell, and nothing beyond. */
 static ax_offset choose_owners(const ax_tile_plan *plan, const ax_mechanism *mechanism,
                                const ax_device_block *block, ax_phase phase)
 {
-    if (mechanism->is_ordered)
-        return block->cells;
+    if (is_ordered_in(mechanism, phase))
+        return mechanism->is_ordered ? block->cells : block->slots;
     /* A density has one instance at a node. */
     if (!mechanism->is_point)
         return -1;
@@ -88,8 +93,8 @@ static void add_phase(job_list *list, ax_phase phase, ax_moment moment)
         const ax_device_block *block = list->builder->blocks[b];
         if (!takes_part(mechanism, phase, moment))
             continue;
-        bool needs_barrier = !previous || phase == AX_CURRENTS || previous->is_ordered ||
-                             mechanism->is_ordered || shares_a_field(list, mechanism);
+        bool needs_barrier = !previous || phase == AX_CURRENTS || is_ordered_in(previous, phase) ||
+                             is_ordered_in(mechanism, phase) || shares_a_field(list, mechanism);
         note_uses(list, mechanism, needs_barrier);
         int action =
             phase == AX_RECEIVE ? AX_SERVE_SELF_EVENTS : AX_KERNEL_NUMBER(block->member, phase);

@@ -68,7 +68,7 @@ static char *write_own_set(ax_backend_context *context)
             set[n_members++] = mechanism;
         context->members[mechanism->id] = n_members - 1;
     }
-    return ax_write_kernel_set(ax_gpu_frame, set, n_members);
+    return ax_write_kernel_set(ax_gpu_frame, set, n_members, settings->exact_timing);
 }
 
 static bool load(ax_backend_context *context, const void *code, ax_backend_failure *failure)
@@ -117,7 +117,7 @@ bool ax_load_program(ax_backend_context *context, ax_backend_failure *failure)
     context->members = AX_NEW(&context->arena, int32_t, context->settings.n_mechanisms);
     if (!context->members)
         return ax_backend_out_of_memory(failure);
-    if (number_as_builtins(context))
+    if (!context->settings.exact_timing && number_as_builtins(context))
         return load(context, ax_gpu_kernel_image, failure);
     char *source = write_own_set(context);
     bool loaded =

@@ -5,7 +5,7 @@
 
 #include "backend/backend.h"
 #include "backend/common/address.h"
-#include "backend/common/mailbox.h"
+#include "backend/common/clocks.h"
 
 /* A column that does not vary is one vector, and its mask of 0 sends every position there. */
 typedef struct ax_column {
@@ -68,7 +68,12 @@ struct ax_pass {
     const ax_address *targets; /* From first_target on. */
     int32_t first_target;
 
-    uint64_t fault_key;
+    /* For exact timing: each slot's piece, and the shares of it as in ax_step. */
+    const double *start_ms, *length_ms;
+    double time_share, length_share;
+    ax_cell_clock *clocks; /* If they are here, they take the faults. */
+
+    unsigned long long fault_key;
     void (*emit)(ax_pass *pass, double time_ms, int32_t cell, int32_t source);
 };
 
@@ -91,8 +96,10 @@ static inline void ax_note_fault(const ax_block *block, ax_pass *pass, intptr_t 
     if (cause == AX_NO_FAULT)
         return;
     uint64_t key = ax_fault_key(block->cells[position], block->id, line, cause);
-    if (key < pass->fault_key)
-        pass->fault_key = key;
+    unsigned long long *least =
+        pass->clocks ? &pass->clocks[block->cells[position]].fault_key : &pass->fault_key;
+    if (key < *least)
+        *least = key;
 }
 
 #endif

@@ -13,7 +13,7 @@ typedef struct ax_tile_builder {
     ax_arena *kept;
 } ax_tile_builder;
 
-/* Nodes, joints and detectors. */
+/* Nodes, joints, detectors and clocks. */
 bool ax_build_cable(const ax_tile_builder *builder, ax_tile *tile);
 
 /* Then the live fields. */

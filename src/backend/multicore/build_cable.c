@@ -1,4 +1,4 @@
-/* Lays out a tile's nodes, joints and detectors. */
+/* Lays out a tile's nodes, joints, detectors and clocks. */
 #include "backend/multicore/build.h"
 
 /* A stable counting sort. */
@@ -72,9 +72,18 @@ static bool build_detectors(const ax_tile_builder *builder, ax_tile *tile)
     return true;
 }
 
+static bool build_clocks(const ax_tile_builder *builder, ax_tile *tile)
+{
+    tile->clocks = AX_NEW(builder->kept, ax_cell_clock, tile->n_cells + 1);
+    tile->slot_cells = ax_slot_cells(&builder->plan->placement, builder->kept);
+    tile->probe_cells = ax_probe_cells(builder->plan, builder->kept);
+    return tile->clocks && tile->slot_cells && tile->probe_cells;
+}
+
 bool ax_build_cable(const ax_tile_builder *builder, ax_tile *tile)
 {
     const ax_tile_plan *plan = builder->plan;
+    tile->n_cells = plan->placement.n_cells;
     tile->n_rows = plan->placement.n_rows;
     tile->lanes = plan->placement.lanes;
     int64_t n_slots = (int64_t)tile->n_rows * tile->lanes;
@@ -83,5 +92,6 @@ bool ax_build_cable(const ax_tile_builder *builder, ax_tile *tile)
         return false;
     tile->cable =
         ax_fill_cable(&plan->placement, plan->settings, tile->v_mV + ax_slots_with_spare_row(tile));
-    return build_joints(builder, tile) && build_detectors(builder, tile);
+    return build_joints(builder, tile) && build_detectors(builder, tile) &&
+           (!plan->settings->exact_timing || build_clocks(builder, tile));
 }

@@ -4,6 +4,7 @@
 
 #include "backend/multicore/build.h"
 #include "backend/multicore/linking.h"
+#include "backend/multicore/lockstep.h"
 
 /* The equations of whichever tile a worker is running. */
 typedef struct ax_scratch {
@@ -29,6 +30,9 @@ struct ax_backend_group {
     int64_t globals_version; /* That its constants follow from; -1 after a failed update. */
     int32_t n_probes;
     ax_tile *tiles;
+    ax_coupling coupling;
+    ax_junctions junctions;
+    ax_team **teams; /* By tile; NULL without junctions. */
     ax_batch prepared, running;
     double *samples;
     ax_crossing *crossings;

@@ -36,7 +36,8 @@ static bool write_requests(const ax_isa *isa, const ax_mechanism *const *mechani
         linked->of_mechanism[m] = ready_kernels(isa, mechanisms[m]);
         if (linked->of_mechanism[m])
             continue;
-        char *source = ax_write_kernel_set(ax_multicore_frame, &mechanisms[m], 1);
+        char *source =
+            ax_write_kernel_set(ax_multicore_frame, &mechanisms[m], 1, mechanisms[m]->exact_timing);
         if (!source)
             return false;
         linked->loaded[linked->n_loaded++] =

@@ -5,6 +5,7 @@ library_sources += files(
   'build_positions.c',
   'isa.c',
   'linking.c',
+  'lockstep.c',
   'multicore.c',
   'reset.c',
   'revise.c',

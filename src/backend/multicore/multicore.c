@@ -64,6 +64,8 @@ static bool build_tile(ax_backend_group *group, const ax_group_spec *spec, int32
     bool built = ax_plan_tile(&group->tiling, index, spec, &context->settings, &plan) &&
                  ax_build_cable(&builder, tile) && ax_build_fields(&builder, tile) &&
                  ax_build_blocks(&builder, tile);
+    if (built)
+        tile->ports = ax_place_ports(&group->coupling, &group->tiling, index, &plan.placement);
     ax_arena_release(&plan.arena);
     return built;
 }
@@ -75,6 +77,20 @@ static bool choose_positions(const ax_backend_context *context, ax_tile_plan *pl
         .plan = plan, .vector_lanes = context->isa->vector_lanes, .kept = &plan->arena};
     ax_block unused;
     return ax_choose_positions(&builder, census, &unused);
+}
+
+static bool couple_tiles(ax_backend_group *group, const ax_group_spec *spec)
+{
+    ax_coupling *coupling = &group->coupling;
+    if (!ax_find_coupling(spec, &group->tiling, &group->arena, coupling))
+        return false;
+    if (coupling->n_ports == 0)
+        return true;
+    double *published_mV = AX_NEW(&group->arena, double, 2 * (int64_t)coupling->n_ports);
+    group->junctions =
+        (ax_junctions){coupling->ports, coupling->bridges, published_mV, coupling->n_ports};
+    group->teams = ax_form_teams(coupling, group->tiling.n_tiles, &group->arena);
+    return published_mV && group->teams;
 }
 
 static bool create_group(ax_backend_context *context, const ax_group_spec *spec,
@@ -95,12 +111,13 @@ static bool create_group(ax_backend_context *context, const ax_group_spec *spec,
     group->tiles = AX_NEW(&group->arena, ax_tile, n_tiles);
     group->samples =
         AX_NEW(&group->arena, double, ax_max_sample_rows(&context->settings) * spec->n_probes);
-    if (!group->tiles || !group->samples)
+    if (!group->tiles || !group->samples || !couple_tiles(group, spec) ||
+        !ax_lay_out_group(&group->tiling, context->settings.exact_timing, &group->arena, layout))
         return ax_backend_out_of_memory(failure);
     for (int32_t t = 0; t < n_tiles; t++)
         if (!build_tile(group, spec, t))
             return ax_backend_out_of_memory(failure);
-    *layout = (ax_group_layout){n_tiles, group->tiling.first_target, n_tiles, false};
+    layout->n_host_tasks = n_tiles;
     return true;
 }
 
@@ -130,6 +147,9 @@ static bool dispatch(ax_backend_group *group, ax_backend_failure *failure)
 {
     (void)failure;
     group->running = group->prepared;
+    for (int32_t t = 0; group->teams && t < group->tiling.n_tiles; t++)
+        if (group->teams[t] && group->teams[t]->first_tile == t)
+            ax_ready_team(group->teams[t]);
     return true;
 }
 
@@ -145,27 +165,52 @@ static bool reserve_scratch(ax_scratch *own, int64_t n_doubles)
     return true;
 }
 
+/* A worker's share of a period. */
+typedef struct shift {
+    ax_backend_group *group;
+    ax_scratch *scratch;
+    bool out_of_memory;
+} shift;
+
+static void run_steps(shift *work, int32_t index, int32_t first_step, int32_t end_step,
+                      bool begins_period)
+{
+    const ax_backend_group *group = work->group;
+    ax_tile *tile = &group->tiles[index];
+    work->out_of_memory |= !reserve_scratch(work->scratch, ax_scratch_doubles(tile));
+    ax_tile_task task = {.settings = &group->context->settings,
+                         .batch = &group->running,
+                         .index = index,
+                         .begins_period = begins_period,
+                         .first_step = first_step,
+                         .end_step = end_step,
+                         .junctions = group->junctions,
+                         .samples = group->samples,
+                         .sample_columns = group->n_probes,
+                         .scratch = work->scratch->values};
+    /* Others must not go on with a tile that missed a round. */
+    if (work->out_of_memory || !group->context->isa->run_tile(tile, &task))
+        work->out_of_memory = tile->is_unhealthy = true;
+}
+
+/* Round 0 only publishes the voltages, which may have been set since the last period. */
+static void run_round(void *context, int32_t index, int32_t round)
+{
+    run_steps(context, index, AX_MAX(round - 1, 0), round, round == 0);
+}
+
 static bool run_tile(ax_backend_group *group, int32_t index, int worker,
                      ax_backend_failure *failure)
 {
-    const ax_backend_context *context = group->context;
-    const ax_batch *batch = &group->running;
-    ax_tile *tile = &group->tiles[index];
-    if (!reserve_scratch(&context->scratch[worker], ax_scratch_doubles(tile)))
-        return ax_backend_out_of_memory(failure);
-    ax_tile_task task = {.settings = &context->settings,
-                         .batch = batch,
-                         .samples = group->samples,
-                         .sample_columns = group->n_probes,
-                         .scratch = context->scratch[worker].values};
-    if (batch->n_deliveries > 0) {
-        task.deliveries = batch->deliveries + batch->first_delivery[index];
-        task.deliveries_end = batch->deliveries + batch->first_delivery[index + 1];
-    }
+    shift work = {.group = group, .scratch = &group->context->scratch[worker]};
+    int32_t n_steps = group->running.n_steps;
     uint64_t callers_mode = ax_swap_float_mode(AX_TILE_FLOAT_MODE);
-    bool ran = context->isa->run_tile(tile, &task);
+    if (group->teams && group->teams[index] && n_steps > 0)
+        ax_join_team(group->teams[index], index, n_steps + 1, run_round, &work);
+    else
+        run_steps(&work, index, 0, n_steps, true);
     ax_swap_float_mode(callers_mode);
-    return ran || ax_backend_out_of_memory(failure);
+    return !work.out_of_memory || ax_backend_out_of_memory(failure);
 }
 
 static bool collect_spikes(ax_backend_group *group, const ax_tile *tile, ax_period_results *results)

@@ -4,6 +4,7 @@
 #define AX_MULTICORE_TILE_H
 
 #include "backend/common/columns.h"
+#include "backend/common/coupling.h"
 #include "backend/multicore/block.h"
 
 /* Where the head of a chain hangs. */
@@ -37,7 +38,7 @@ typedef struct ax_tile_detector {
 typedef struct ax_tile {
     _Alignas(AX_CACHE_LINE_BYTES) int32_t n_rows; /* Tiles on different threads share no line. */
     int32_t lanes;
-    int32_t first_cell, first_target, first_probe;
+    int32_t n_cells, first_cell, first_target, first_probe;
 
     double *v_mV; /* By slot, and a spare row where the padding of packed blocks points. */
     ax_cable cable;
@@ -57,7 +58,17 @@ typedef struct ax_tile {
     ax_tile_detector *detectors;
     const double **probes;
 
-    /* The present period's results. */
+    ax_port_range ports;
+
+    /* For exact timing. One more clock, which never runs, is that of the empty slots. */
+    ax_cell_clock *clocks;
+    const int32_t *slot_cells, *probe_cells;
+
+    /* Where the present period has got to. */
+    const ax_delivery *delivery, *deliveries_end;
+    double clock_ms;
+
+    /* Its results. */
     ax_crossing *crossings;
     int64_t n_crossings, crossing_capacity;
     ax_emission *emissions;
@@ -69,11 +80,14 @@ typedef struct ax_tile {
 
 void ax_reset_tile(ax_tile *tile, double v_init_mV);
 
-/* One tile's part of a period. */
+/* One tile's part of a period or, in lockstep, of one step. */
 typedef struct ax_tile_task {
     const ax_backend_settings *settings;
     const ax_batch *batch;
-    const ax_delivery *deliveries, *deliveries_end;
+    int32_t index;
+    bool begins_period;
+    int32_t first_step, end_step; /* In the batch. */
+    ax_junctions junctions;
     double *samples; /* The group's first row. */
     int32_t sample_columns;
     double *scratch; /* ax_scratch_doubles of them, aligned to a cache line. */
@@ -84,9 +98,10 @@ static inline int64_t ax_slots_with_spare_row(const ax_tile *tile)
     return ((int64_t)tile->n_rows + 1) * tile->lanes;
 }
 
+/* The equations; and for exact timing the pieces, and the voltages before them. */
 static inline int64_t ax_scratch_doubles(const ax_tile *tile)
 {
-    return 2 * ax_slots_with_spare_row(tile);
+    return (tile->clocks ? 5 : 2) * ax_slots_with_spare_row(tile);
 }
 
 /* The kernels, compiled once for each instruction set. A row is one vector or wide_lanes. */

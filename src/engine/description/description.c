@@ -33,6 +33,14 @@ static axil_status read_method(const ax_field *field, bool *crank_nicolson)
     return AXIL_OK;
 }
 
+static axil_status read_timing(const ax_field *field, bool *is_exact)
+{
+    *is_exact = ax_is_text(field, "exact");
+    if (field->is_given && !*is_exact && !ax_is_text(field, "steps"))
+        return ax_expected(field, "\"steps\" or \"exact\"");
+    return AXIL_OK;
+}
+
 static axil_status read_conditions(const ax_field *field, ax_run_settings *run)
 {
     ax_field celsius = ax_member(field, "celsius"), v_init = ax_member(field, "v_init");
@@ -57,15 +65,17 @@ static axil_status read_run(const ax_field *field, ax_run_settings *run)
                              .merge_synapses = true};
     if (!field->is_given)
         return ax_expected(field, "an object such as {\"tstop\": 100}");
-    AX_TRY(AX_CHECK_KEYS(field, "tstop", "dt", "celsius", "v_init", "sample", "method", "tables",
-                         "seed", "v_limit", "merge_synapses", "self_event_room"));
+    AX_TRY(AX_CHECK_KEYS(field, "tstop", "dt", "celsius", "v_init", "sample", "method", "timing",
+                         "tables", "seed", "v_limit", "merge_synapses", "self_event_room"));
     ax_field tstop = ax_member(field, "tstop"), method = ax_member(field, "method"),
-             seed = ax_member(field, "seed"), room = ax_member(field, "self_event_room");
+             timing = ax_member(field, "timing"), seed = ax_member(field, "seed"),
+             room = ax_member(field, "self_event_room");
     AX_TRY(ax_read_number(&tstop, AX_NOT_NEGATIVE, &run->tstop_ms));
     AX_TRY(ax_optional_number(field, "dt", AX_POSITIVE, &run->dt_ms));
     AX_TRY(ax_optional_number(field, "sample", AX_POSITIVE, &run->sample_ms));
     AX_TRY(read_conditions(field, run));
     AX_TRY(read_method(&method, &run->crank_nicolson));
+    AX_TRY(read_timing(&timing, &run->exact_timing));
     AX_TRY(ax_optional_flag(field, "tables", &run->use_tables));
     AX_TRY(ax_optional_flag(field, "merge_synapses", &run->merge_synapses));
     int64_t seed_value = 0, room_value = 4;

@@ -45,7 +45,8 @@ static axil_status load_catalogue(ax_compiler *compiler, const axil_model_option
         .n_wanted = (int32_t)list_wanted(description, wanted),
         .wanted = wanted,
         .options = {.use_tables = description->run.use_tables,
-                    .crank_nicolson = description->run.crank_nicolson},
+                    .crank_nicolson = description->run.crank_nicolson,
+                    .exact_timing = description->run.exact_timing},
     };
     return ax_catalogue_load(&request, &compiler->model->catalogue, &compiler->model->warnings,
                              compiler->err);

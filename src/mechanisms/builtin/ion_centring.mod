@@ -7,4 +7,7 @@ NEURON {
 }
 ASSIGNED { v (mV) xi xo v_before (mV) }
 BEFORE BREAKPOINT { v_before = v }
-BREAKPOINT { xi = xi + xo*(v - v_before)/2 }
+BREAKPOINT {
+    xi = xi + xo*(v - v_before)/2
+    v_before = v : Exact timing comes here twice for each current.
+}

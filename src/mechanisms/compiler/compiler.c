@@ -114,7 +114,8 @@ static void note_behaviour(ax_node node, ax_pointer *pointers, ax_mechanism *out
         *(node.op == AX_OP_POINTEE ? &pointer->is_read : &pointer->is_written) = true;
         out->is_ordered = true;
     }
-    out->is_ordered |= node.op == AX_OP_SET_VOLTAGE || (node.op == AX_OP_SET_LINK && out->is_point);
+    out->is_ordered |= node.op == AX_OP_SET_LINK && out->is_point;
+    out->sets_voltage |= node.op == AX_OP_SET_VOLTAGE;
     out->can_fault |= node.op >= AX_OP_FAULT;
 }
 
@@ -139,10 +140,23 @@ static void describe_behaviour(const ax_program *program, ax_mechanism *out)
 
 static uint64_t key_of(const ax_mechanism *mechanism)
 {
-    uint64_t hash = 14695981039346656037U + mechanism->is_ordered;
+    uint64_t hash = 14695981039346656037U + mechanism->is_ordered + 2U * mechanism->exact_timing;
     for (const char *c = mechanism->kernels; *c; c++)
         hash = (hash ^ (unsigned char)*c) * 1099511628211U;
     return hash;
+}
+
+static void refuse_kept_dt(const ax_program *program)
+{
+    ax_unit *unit = program->lowering.unit;
+    const ax_routine *initial = program->lowering.symbols->blocks[AX_BLOCK_INITIAL];
+    for (int phase = AX_WATCH; unit->options.exact_timing && phase < AX_N_PHASES; phase++)
+        for (ax_id id = 1; program->kernels[phase] && id < program->kernels[phase]->nodes.count;
+             id++)
+            if (ax_op_of(program->kernels[phase], id) == AX_OP_DT)
+                ax_reject(unit, initial ? initial->block->place : unit->place,
+                          "a value is made from dt here and used in every step, but with exact "
+                          "timing dt varies; work it out where it is used, or remove run.timing");
 }
 
 static void run_passes(ax_unit *unit, ax_mechanism *out)
@@ -152,7 +166,8 @@ static void run_passes(ax_unit *unit, ax_mechanism *out)
                           .path = ax_keep_text(unit, syntax->sources->path),
                           .is_point = syntax->kind != AX_SUFFIX,
                           .is_artificial = syntax->kind == AX_ARTIFICIAL_CELL,
-                          .is_given_train = is_vec_stim(syntax)};
+                          .is_given_train = is_vec_stim(syntax),
+                          .exact_timing = unit->options.exact_timing};
     out->is_nothing = strcmp(out->name, "nothing") == 0;
     if (out->is_given_train)
         *syntax =
@@ -171,6 +186,7 @@ static void run_passes(ax_unit *unit, ax_mechanism *out)
     ax_program program = {0};
     ax_lower_program(&program, symbols);
     ax_choose_storage(&program);
+    refuse_kept_dt(&program);
     out->is_linear = ax_instances_can_merge(&program);
     out->is_leak = ax_is_a_leak(&program);
     ax_optimise(&program);

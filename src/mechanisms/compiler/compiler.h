@@ -8,7 +8,7 @@
 /* All that the kernels depend on, besides the file. Parameters, globals, the temperature and dt
  * are data, so changing them compiles nothing. */
 typedef struct ax_compile_options {
-    bool use_tables, crank_nicolson;
+    bool use_tables, crank_nicolson, exact_timing;
     bool is_builtin; /* Parameters' declared limits are then binding. */
 } ax_compile_options;
 

@@ -271,10 +271,12 @@ static bool may_change(const ax_symbol *symbol)
            (symbol->is_assigned || (symbol->special && symbol->special <= AX_IS_DT));
 }
 
+/* With exact timing a table follows dt, whether or not it DEPENDs on that. */
 static void add_table_memories(ax_symbols *symbols)
 {
     for (int32_t slot = 0; slot < symbols->owners.count; slot++)
-        if (may_change(symbols->owners.items[slot]))
+        if (may_change(symbols->owners.items[slot]) &&
+            !(symbols->unit->options.exact_timing && slot == symbols->dt->slot))
             AX_APPEND(symbols->unit, symbols->tabled_slots, slot);
     for (int32_t i = 0; i < symbols->routines.count; i++) {
         ax_routine *routine = symbols->routines.items[i]->routine;
@@ -318,5 +320,7 @@ void ax_finish_symbols(ax_symbols *symbols)
         watch->is_active = ax_new_slot(symbols, AX_NAMES_VARIABLE);
         watch->was_above = ax_new_slot(symbols, AX_NAMES_VARIABLE);
         watch->flag = ax_new_slot(symbols, AX_NAMES_VARIABLE);
+        if (symbols->unit->options.exact_timing)
+            watch->last_excess = ax_new_slot(symbols, AX_NAMES_VARIABLE);
     }
 }

@@ -49,7 +49,24 @@ void ax_start_watching(ax_lowering *l, const ax_statement *watch)
         l->values[other.was_above] =
             ax_mask_as_number(graph, AX_MAKE(graph, AT_MOST, ax_number(graph, -1e-11), excess));
         l->values[other.flag] = ax_evaluate(l, watch->limit);
+        if (l->unit->options.exact_timing)
+            l->values[other.last_excess] = excess;
     }
+}
+
+/* With exact timing, where a straight line crosses in the dt since the last check. */
+static ax_id crossing_time(ax_lowering *l, ax_watch watch, ax_id excess)
+{
+    ax_graph *graph = l->graph;
+    ax_id time = l->values[l->symbols->time->slot];
+    if (!l->unit->options.exact_timing)
+        return time;
+    ax_id shortfall = AX_MAKE(graph, MIN, l->values[watch.last_excess], AX_ZERO);
+    ax_id share = ax_over(graph, excess, ax_minus(graph, excess, shortfall));
+    l->values[watch.last_excess] = excess;
+    /* In this order of operands, the NaN of an infinite excess becomes the whole piece. */
+    share = AX_MAKE(graph, MIN, share, AX_ONE);
+    return ax_minus(graph, time, ax_times(graph, share, l->values[l->symbols->dt->slot]));
 }
 
 void ax_check_watches(ax_lowering *l)
@@ -58,12 +75,13 @@ void ax_check_watches(ax_lowering *l)
     for (int32_t i = 0; i < l->symbols->watches.count; i++) {
         ax_watch watch = l->symbols->watches.items[i];
         l->unit->place = watch.statement->place;
-        ax_id is_above = ax_below(graph, AX_ZERO, watched_excess(l, watch.statement));
+        ax_id excess = watched_excess(l, watch.statement);
+        ax_id is_above = ax_below(graph, AX_ZERO, excess);
+        ax_id time = crossing_time(l, watch, excess);
         ax_id has_risen = ax_below(graph, l->values[watch.was_above], l->values[watch.is_active]);
-        ax_add_effect(
-            l, (ax_node){.op = AX_OP_SEND,
-                         .operands = {ax_both(graph, is_above, has_risen),
-                                      l->values[l->symbols->time->slot], l->values[watch.flag]}});
+        ax_add_effect(l, (ax_node){.op = AX_OP_SEND,
+                                   .operands = {ax_both(graph, is_above, has_risen), time,
+                                                l->values[watch.flag]}});
         l->values[watch.was_above] = ax_mask_as_number(graph, is_above);
     }
 }

@@ -39,6 +39,8 @@ typedef enum {
     X(UNKNOWN, 0, AX_PURE, AX_ON_RUN, 0, NULL)                                                     \
     X(LOAD, 0, AX_PURE, AX_ON_RUN, 1, NULL)                                                        \
     X(TIME, 0, AX_PURE, AX_ON_RUN, 0, "ax_splat(step->t_ms)")                                      \
+    X(PIECE_TIME, 0, AX_PURE, AX_ON_RUN, 2, "ax_piece_time(step, at)")                             \
+    X(PIECE_LENGTH, 0, AX_PURE, AX_ON_RUN, 1, "ax_piece_length(step, at)")                         \
     X(VOLTAGE, 0, AX_PURE, AX_ON_MEMBRANE, 1, "ax_voltage(at)")                                    \
     X(LINK, 0, AX_PURE, AX_ON_MEMBRANE, 1, "ax_link_value(at, $i)")                                \
     X(WEIGHT, 0, AX_PURE, AX_ON_RUN, 0, "ax_splat(step->weight)")                                  \

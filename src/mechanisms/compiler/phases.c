@@ -23,15 +23,18 @@ static const ax_block_kind block_of_phase[AX_N_PHASES] = {
 
 static ax_id supplied_value(ax_lowering *l, const ax_symbol *symbol)
 {
+    bool is_in_piece = l->unit->options.exact_timing && l->phase > AX_RECEIVE;
     switch (symbol->special) {
     case AX_IS_VOLTAGE:
         return ax_leaf(l->graph, AX_OP_VOLTAGE, 0);
     case AX_IS_ION_VALUE:
         return ax_leaf(l->graph, AX_OP_LINK, ax_link_to(l, symbol, symbol->ion_value));
     case AX_IS_TIME:
-        return l->phase <= AX_AFTER_INITIAL ? AX_ZERO : ax_leaf(l->graph, AX_OP_TIME, 0);
+        if (l->phase <= AX_AFTER_INITIAL)
+            return AX_ZERO;
+        return ax_leaf(l->graph, is_in_piece ? AX_OP_PIECE_TIME : AX_OP_TIME, 0);
     case AX_IS_DT:
-        return ax_leaf(l->graph, AX_OP_DT, 0);
+        return ax_leaf(l->graph, is_in_piece ? AX_OP_PIECE_LENGTH : AX_OP_DT, 0);
     case AX_IS_CELSIUS:
         return ax_leaf(l->graph, AX_OP_CELSIUS, 0);
     default: /* Reading the others goes round the slots. */

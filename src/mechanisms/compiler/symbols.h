@@ -72,6 +72,7 @@ struct ax_symbol {
 typedef struct ax_watch {
     const ax_statement *statement;
     int32_t is_active, was_above, flag; /* Slots. */
+    int32_t last_excess;                /* One more, with exact timing. */
 } ax_watch;
 
 /* A state under LONGITUDINAL_DIFFUSION, and variables of its shape for the model to point to. */

@@ -79,7 +79,7 @@ static axil_status write_set(const builtins *all, const char *kernels_path, cons
                              axil_error **err)
 {
     ax_kernel_frame frame = {"/* NOLINTBEGIN */\n", "/* NOLINTEND */\n"};
-    char *text = ax_write_kernel_set(frame, all->members, all->n_members);
+    char *text = ax_write_kernel_set(frame, all->members, all->n_members, false);
     if (!text)
         return ax_out_of_memory(err);
     axil_status status = write_header(kernels_path, text, err);

@@ -19,6 +19,7 @@
  * The instance, after this file and before the kernels. k is an int; other values are ax_real:
  *   ax_any(at, mask)                       a bool, which ignores padding
  *   ax_voltage(at), ax_set_voltage(at, v)  the latter in AX_RECEIVE alone
+ *   ax_piece_time(step, at), ax_piece_length(step, at)    t and dt, with exact timing
  *   ax_constant(at, k), ax_state(at, k), ax_set_state(at, k, value)
  *   ax_element(at, i), ax_set_element(at, mask, i, value)    the state in column i, by lane
  *   ax_is_recorded(at), a bool; and only then ax_output(at, k), ax_set_output(at, k, value)
@@ -46,6 +47,11 @@
 #include "mechanisms/kernels/phases.h"
 #include "mechanisms/kernels/random.h"
 
+/* A constant, so that kernels for NEURON's timing hold nothing of the other. */
+#ifndef AX_EXACT_TIMING
+#define AX_EXACT_TIMING 0
+#endif
+
 typedef struct ax_step {
     double t_ms;          /* NEURON's clock (see ax_batch), or in AX_RECEIVE the event's time. */
     const double *shared; /* The mechanism's shared values. */
@@ -54,6 +60,9 @@ typedef struct ax_step {
      * other two the rest. Elsewhere `connection` is -1. */
     double weight, flag;
     int connection;
+    /* With exact timing, but not in AX_RECEIVE: t and dt are these shares of the cell's piece. */
+    int is_in_piece;
+    double time_share, length_share;
 } ax_step;
 
 #endif

@@ -13,7 +13,9 @@
  *   at t + dt: ADVANCE; AFTER_ADVANCE; BEFORE_STEP; detectors; the sample.
  *
  * Without a WATCH kernel the two rounds of RECEIVE are one. A target takes its events in time
- * order. At equal times those of connections come first, then self-events in the order sent. */
+ * order. At equal times those of connections come first, then self-events in the order sent.
+ *
+ * backend/common/clocks.h gives the order for exact timing. */
 #ifndef AX_MECHANISMS_PHASES_H
 #define AX_MECHANISMS_PHASES_H
 

@@ -82,8 +82,15 @@ AX_KERNEL bool shares_previous_thread(ax_instance at, ax_offset owners, int posi
 
 AX_KERNEL ax_step step_for(ax_instance at, double t_ms)
 {
-    ax_step step = {
-        t_ms, AX_AT(double, at.memory, AX_FIXED(at.block->shared)), at.run.launch->seed, 0, 0, -1};
+    ax_step step = {t_ms,
+                    AX_AT(double, at.memory, AX_FIXED(at.block->shared)),
+                    at.run.launch->seed,
+                    0,
+                    0,
+                    -1,
+                    0,
+                    0,
+                    0};
     return step;
 }
 

@@ -37,14 +37,20 @@ static void receive_self_events(const ax_block *block, ax_pass *pass, int32_t po
         ax_note_fault(block, pass, position, AX_ENDLESS_EVENTS, 0);
 }
 
+/* A kept connection's event, after the self-events that precede it. */
+static void receive_in_turn(const ax_block *block, ax_pass *pass, int32_t position, ax_round when,
+                            ax_event event)
+{
+    receive_self_events(block, pass, position, when, event.time_ms);
+    receive_one(block, pass, position,
+                (ax_self_event){.time_ms = event.time_ms, .connection = (int)event.payload});
+}
+
 static void receive_kept(const ax_block *block, ax_pass *pass, int32_t position, ax_round when,
                          const ax_event *event, const ax_event *end)
 {
-    for (; event != end; event++) {
-        receive_self_events(block, pass, position, when, event->time_ms);
-        receive_one(block, pass, position,
-                    (ax_self_event){.time_ms = event->time_ms, .connection = (int)event->payload});
-    }
+    for (; event != end; event++)
+        receive_in_turn(block, pass, position, when, *event);
     receive_self_events(block, pass, position, when, AX_NEVER_MS);
 }
 

@@ -22,6 +22,7 @@ typedef struct ax_instance {
     const ax_block_link *links;
     double *v_mV;
     ax_equations equations;
+    ax_real start_ms, length_ms; /* With exact timing, as in ax_cell_clock. */
 } ax_instance;
 
 AX_KERNEL ax_real load_lanes(ax_instance at, const double *values)
@@ -29,10 +30,23 @@ AX_KERNEL ax_real load_lanes(ax_instance at, const double *values)
     return at.is_single ? ax_splat(*values) : ax_load(values);
 }
 
+/* A single instance is never called while its cell waits. */
+AX_KERNEL bool may_wait(ax_instance at)
+{
+    return AX_EXACT_TIMING && !at.is_single;
+}
+
+AX_KERNEL ax_mask is_running(ax_instance at)
+{
+    return ax_less(ax_splat(0), at.length_ms);
+}
+
 AX_KERNEL void store_lanes(ax_instance at, double *values, ax_real value)
 {
     if (at.is_single)
         *values = value[0];
+    else if (may_wait(at))
+        ax_store(values, ax_select(is_running(at), value, ax_load(values)));
     else
         ax_store(values, value);
 }
@@ -50,6 +64,8 @@ AX_KERNEL ax_mask is_instance(ax_instance at)
 /* A bit for each instance that the mask holds for. */
 AX_KERNEL unsigned chosen_lanes(ax_instance at, ax_mask mask)
 {
+    if (may_wait(at))
+        mask = ax_and(mask, is_running(at));
     return at.is_single ? ax_mask_bits(mask) & 1 : ax_mask_bits(ax_and(mask, is_instance(at)));
 }
 
@@ -90,8 +106,19 @@ AX_KERNEL void write_nodes(ax_instance at, double *by_slot, ax_real value, bool 
     }
     for (int lane = 0; lane < AX_VECTOR_LANES; lane++) {
         double *node = by_slot + at.slots[at.position + lane]; /* Padding's is in the spare row. */
-        *node = adds ? *node + value[lane] : value[lane];
+        if (!may_wait(at) || at.length_ms[lane] > 0)
+            *node = adds ? *node + value[lane] : value[lane];
     }
+}
+
+AX_KERNEL ax_real ax_piece_time(const ax_step *step, ax_instance at)
+{
+    return at.start_ms + step->time_share * at.length_ms;
+}
+
+AX_KERNEL ax_real ax_piece_length(const ax_step *step, ax_instance at)
+{
+    return step->length_share * at.length_ms;
 }
 
 AX_KERNEL ax_real ax_voltage(ax_instance at)

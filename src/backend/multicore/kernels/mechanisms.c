@@ -30,12 +30,23 @@ AX_KERNEL ax_instance moved_to(ax_instance first, intptr_t position)
     return first;
 }
 
+AX_KERNEL void run_unless_waiting(instance_kernel *kernel, const ax_step *step, ax_instance at)
+{
+    if (AX_EXACT_TIMING) {
+        at.length_ms = read_nodes(at, at.pass->length_ms);
+        if (ax_mask_bits(is_running(at)) == 0)
+            return;
+        at.start_ms = read_nodes(at, at.pass->start_ms);
+    }
+    kernel(step, at);
+}
+
 AX_KERNEL void run_vectors(instance_kernel *kernel, const ax_step *step, ax_instance at)
 {
     const intptr_t end = at.block->n_positions;
     const intptr_t stride = (intptr_t)at.block->n_states * AX_VECTOR_LANES;
     for (; at.position < end; at.position += AX_VECTOR_LANES, at.states += stride)
-        kernel(step, at);
+        run_unless_waiting(kernel, step, at);
 }
 
 /* Currents are so little arithmetic that tests in the loop would show, so the usual block gets a
@@ -54,7 +65,7 @@ AX_KERNEL void run_currents(instance_kernel *kernel, const ax_step *step, ax_ins
 AX_KERNEL void run_in_order(instance_kernel *kernel, const ax_step *step, ax_instance first)
 {
     for (intptr_t position = 0; position < first.block->count; position++)
-        kernel(step, moved_to(first, position));
+        run_unless_waiting(kernel, step, moved_to(first, position));
 }
 
 AX_KERNEL void run_connections(instance_kernel *kernel, ax_step step, ax_instance first)
@@ -94,8 +105,13 @@ AX_KERNEL void run_deliveries(instance_kernel *kernel, ax_step step, ax_instance
 AX_KERNEL void run_block(instance_kernel *kernel, ax_phase phase, bool is_ordered,
                          const ax_block *block, ax_pass *pass)
 {
-    const ax_step step = {
-        .t_ms = pass->t_ms, .shared = block->shared, .seed = pass->seed, .connection = -1};
+    const ax_step step = {.t_ms = pass->t_ms,
+                          .shared = block->shared,
+                          .seed = pass->seed,
+                          .connection = -1,
+                          .is_in_piece = phase > AX_RECEIVE,
+                          .time_share = pass->time_share,
+                          .length_share = pass->length_share};
     if (phase == AX_RECEIVE)
         run_deliveries(kernel, step, instance_in(block, pass, true));
     else if (phase == AX_CONNECT)

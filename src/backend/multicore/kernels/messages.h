@@ -7,8 +7,7 @@
 typedef enum { FAULT, SEND, MOVE, EMIT } message_kind;
 
 typedef struct message {
-    ax_real time_ms, flag;
-    double now_ms;
+    ax_real time_ms, flag, now_ms;
     message_kind kind;
     int connection, cause, line;
 } message;
@@ -17,15 +16,15 @@ typedef struct message {
 AX_KERNEL int post_one(const ax_block *block, ax_pass *pass, intptr_t position, const message *said,
                        int lane)
 {
-    double time_ms = said->time_ms[lane];
+    double time_ms = said->time_ms[lane], now_ms = said->now_ms[lane];
     switch (said->kind) {
     case SEND:
-        return ax_mailbox_send(block->mail, position, said->now_ms, said->connection, time_ms,
+        return ax_mailbox_send(block->mail, position, now_ms, said->connection, time_ms,
                                said->flag[lane]);
     case MOVE:
-        return ax_mailbox_move(block->mail, position, said->now_ms, time_ms);
+        return ax_mailbox_move(block->mail, position, now_ms, time_ms);
     case EMIT:
-        if (!(time_ms >= said->now_ms))
+        if (!(time_ms >= now_ms))
             return AX_EVENT_IN_THE_PAST;
         if (block->sources[position] >= 0)
             pass->emit(pass, time_ms, block->cells[position], block->sources[position]);
@@ -57,9 +56,13 @@ AX_KERNEL void post(const ax_step *step, ax_instance at, ax_mask mask, message_k
                     ax_real time_ms, ax_real flag, int line)
 {
     unsigned lanes = chosen_lanes(at, mask);
-    if (lanes != 0)
-        post_all(at.block, at.pass, at.position, lanes,
-                 &(message){time_ms, flag, step->t_ms, kind, step->connection, AX_NO_FAULT, line});
+    if (lanes == 0)
+        return;
+    ax_real now_ms = ax_splat(step->t_ms);
+    for (int lane = 0; AX_EXACT_TIMING && step->is_in_piece && lane < AX_VECTOR_LANES; lane++)
+        now_ms[lane] = at.start_ms[lane] - ax_slack_ms(at.start_ms[lane]);
+    post_all(at.block, at.pass, at.position, lanes,
+             &(message){time_ms, flag, now_ms, kind, step->connection, AX_NO_FAULT, line});
 }
 
 AX_KERNEL void ax_send(const ax_step *step, ax_instance at, ax_mask mask, ax_real time_ms,

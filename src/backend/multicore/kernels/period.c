@@ -3,34 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "backend/multicore/kernels/cable.h"
-#include "backend/multicore/kernels/events.h"
-
-typedef struct period {
-    ax_pass pass; /* First, so that `emit` can find the rest. */
-    ax_tile *tile;
-    const ax_tile_task *task;
-    int32_t steps_done; /* Once the present step is. */
-    bool out_of_memory;
-} period;
-
-static void emit(ax_pass *pass, double time_ms, int32_t cell, int32_t source)
-{
-    period *run = (period *)pass;
-    ax_tile *tile = run->tile;
-    if (AX_RESERVE(tile->emissions, tile->emission_capacity, tile->n_emissions + 1))
-        tile->emissions[tile->n_emissions++] =
-            (ax_emission){time_ms, run->steps_done, tile->first_cell + cell, source};
-    else
-        run->out_of_memory = true;
-}
-
-AX_KERNEL void run_phase(const ax_tile *tile, ax_pass *pass, ax_phase phase)
-{
-    const ax_block_list list = tile->by_phase[phase];
-    for (int32_t b = 0; b < list.count; b++)
-        list.blocks[b]->kernels[phase](list.blocks[b], pass);
-}
+#include "backend/multicore/kernels/pieces.h"
 
 AX_KERNEL void add_currents(const ax_tile *tile, ax_pass *pass)
 {
@@ -62,7 +35,7 @@ static void detect_crossings(period *run)
 static void take_sample(const ax_tile *tile, const ax_tile_task *task, int64_t row)
 {
     for (int32_t i = 0; i < tile->n_probes; i++)
-        task->samples[row * task->sample_columns + tile->first_probe + i] = *tile->probes[i];
+        sample_probe(tile, task, row, i);
 }
 
 static void start_all_equations(const ax_tile *tile, ax_equations equations)
@@ -77,9 +50,7 @@ AX_KERNEL bool has_failed(const period *run, bool is_plausible)
 {
     if (__builtin_expect(is_plausible && run->pass.fault_key == AX_HEALTHY, true))
         return false;
-    run->tile->is_unhealthy = true;
-    run->tile->unhealthy_steps_done = run->steps_done;
-    run->tile->fault_key = run->pass.fault_key;
+    note_failure(run->tile, run->steps_done, run->pass.fault_key);
     return true;
 }
 
@@ -88,6 +59,8 @@ static void set_initial_state(period *run)
     ax_tile *tile = run->tile;
     ax_pass *pass = &run->pass;
     ax_reset_tile(tile, run->task->settings->v_init_mV);
+    if (tile->clocks)
+        start_clocks(run, 0, 0);
     run_phase(tile, pass, AX_BEFORE_INITIAL);
     run_phase(tile, pass, AX_INITIAL);
     run_phase(tile, pass, AX_CONNECT);
@@ -117,6 +90,8 @@ AX_KERNEL bool take_step(period *run, double bound_mV)
     run_main_round(tile, pass, in_batch, ax_early_round(step, dt_ms), ax_main_round(step, dt_ms));
     pass->t_ms += dt_ms / 2;
     add_currents(tile, pass);
+    if (has_junctions(tile))
+        add_junction_currents(run, in_batch);
     bool is_plausible =
         solve_cable(tile, pass->equations, bound_mV, run->task->settings->crank_nicolson);
     pass->t_ms += dt_ms / 2;
@@ -131,43 +106,71 @@ static void take_steps(period *run)
     const ax_backend_settings *settings = run->task->settings;
     const ax_batch *batch = run->task->batch;
     const double bound_mV = nextafter(settings->v_limit_mV, INFINITY);
-    int64_t steps_to_sample = settings->sample_steps - batch->first_step % settings->sample_steps;
-    int64_t sample_row = 0;
+    const int64_t every = settings->sample_steps, first_step = batch->first_step + run->steps_done;
+    int64_t steps_to_sample = every - first_step % every;
+    int64_t sample_row = first_step / every - batch->first_step / every;
     start_all_equations(run->tile, run->pass.equations);
-    while (run->steps_done < batch->n_steps && !run->out_of_memory) {
+    while (run->steps_done < run->task->end_step && !run->out_of_memory) {
         if (has_failed(run, take_step(run, bound_mV)))
             return;
         detect_crossings(run);
+        if (has_junctions(run->tile))
+            publish_voltages(run, run->steps_done);
         if (--steps_to_sample == 0) {
             take_sample(run->tile, run->task, sample_row++);
-            steps_to_sample = settings->sample_steps;
+            steps_to_sample = every;
         }
+    }
+}
+
+static void begin_period(ax_tile *tile, const ax_tile_task *task)
+{
+    const ax_batch *batch = task->batch;
+    tile->n_crossings = tile->n_emissions = 0;
+    tile->is_unhealthy = false;
+    tile->clock_ms = batch->clock_ms;
+    tile->delivery = tile->deliveries_end = NULL;
+    if (batch->n_deliveries == 0)
+        return;
+    for (int32_t c = 0; tile->clocks && c < tile->n_cells; c++)
+        tile->clocks[c].next_delivery = batch->first_delivery[tile->first_cell + c];
+    if (!tile->clocks) {
+        tile->delivery = batch->deliveries + batch->first_delivery[task->index];
+        tile->deliveries_end = batch->deliveries + batch->first_delivery[task->index + 1];
     }
 }
 
 static bool run_tile(ax_tile *tile, const ax_tile_task *task)
 {
-    ax_pass pass = {.t_ms = task->batch->clock_ms,
+    if (task->begins_period)
+        begin_period(tile, task);
+    if (tile->is_unhealthy)
+        return true;
+    ax_pass pass = {.t_ms = tile->clock_ms,
                     .connection = -1,
                     .seed = task->settings->seed,
                     .v_mV = tile->v_mV,
                     .equations = {task->scratch, task->scratch + ax_slots_with_spare_row(tile)},
                     .capacitive_uS = tile->cable.capacitive_uS,
                     .leak_drive_nA = tile->cable.leak_drive_nA,
-                    .delivery = task->deliveries,
-                    .deliveries_end = task->deliveries_end,
+                    .delivery = tile->delivery,
+                    .deliveries_end = tile->deliveries_end,
                     .events = task->batch->events,
                     .targets = tile->targets,
                     .first_target = tile->first_target,
                     .fault_key = AX_HEALTHY,
                     .emit = emit};
-    period run = {.pass = pass, .tile = tile, .task = task};
-    tile->n_crossings = tile->n_emissions = 0;
-    tile->is_unhealthy = false;
+    period run = {.pass = pass, .tile = tile, .task = task, .steps_done = task->first_step};
+    if (task->begins_period)
+        publish_voltages(&run, 0);
     if (task->batch->n_steps == 0)
         set_initial_state(&run);
+    else if (tile->clocks)
+        take_exact_steps(&run);
     else
         take_steps(&run);
+    tile->delivery = run.pass.delivery;
+    tile->clock_ms = run.pass.t_ms;
     return !run.out_of_memory;
 }
 
