@@ -36,6 +36,7 @@ class Model:
         self.cells: dict[str, Any] = spec["cells"]
         self.populations: dict[str, Any] = spec["populations"]
         self.projections: list[Any] = spec.get("projections", [])
+        self.junction_sets: list[Any] = spec.get("junctions", [])
         self.record: dict[str, Any] = spec.get("record", {})
 
     def size(self, population: str) -> int:
@@ -63,6 +64,17 @@ class Model:
             site = int(row.get("site", seen[target]))
             seen[target] += 1
             yield Edge(int(row["source"]), target, site, "site" not in row, float(row["weight"]), float(row["delay"]))
+
+    def junctions(self, junction_set: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        """Rows with the set's keys beside a table's columns. A table must give each junction once."""
+        at = (listed(junction_set.get("at", "soma(0.5)")) * 2)[:2]
+        is_symmetric = junction_set["from"] == junction_set["to"] and at[0] == at[1]
+        seen = set()
+        for row in self._pairs(junction_set):
+            pair = frozenset([row["source"], row["cell"]])
+            if "file" in junction_set["rule"] or not is_symmetric or (len(pair) == 2 and pair not in seen):
+                yield junction_set | {"source_at": at[0], "at": at[1]} | row
+            seen.add(pair)
 
     def _pairs(self, projection: dict[str, Any]) -> Iterable[dict[str, Any]]:
         sources, cells = range(self.size(projection["from"])), range(self.size(projection["to"]))

@@ -3,7 +3,7 @@
 
 It trusts its input, and does not cover d_lambda, two detectors at one site, or given spike trains
 whose delay is one step or less. Where a mechanism writes a concentration, NEURON has one initial
-value for all cells: the last one painted.
+value for all cells: the last one painted. Gap junctions need one thread.
 """
 
 import argparse
@@ -250,6 +250,24 @@ def key_streams(cells: list[Cell]) -> None:
             stimulus.ranvar.set_ids(number, instance, name_hash)
 
 
+def couple(model: Model, cells: dict[str, list[Cell]]) -> list[Any]:
+    """Makes each gap junction from two halves, which point to each other's voltage."""
+
+    def site_of(cell: Cell, row: dict[str, Any], side: str) -> Any:
+        if f"{side}section" not in row:
+            return cell.site(row[f"{side}at"])
+        return list(cell.sections.values())[int(row[f"{side}section"])](float(row[f"{side}x"]))
+
+    halves = []
+    for row in (row for junction_set in model.junction_sets for row in model.junctions(junction_set)):
+        one = site_of(cells[row["from"]][int(row["source"])], row, "source_")
+        other = site_of(cells[row["to"]][int(row["cell"])], row, "")
+        for own, peer in [(one, other), (other, one)]:
+            halves.append(h.HalfGap(own))
+            halves[-1].g, halves[-1]._ref_peer = float(row["conductance"]), peer._ref_v
+    return halves
+
+
 def simulate(model: Model, out: Path, threads: int = 1) -> None:
     """Once in a process, with the model's mechanisms already loaded."""
     run = model.run
@@ -268,7 +286,7 @@ def simulate(model: Model, out: Path, threads: int = 1) -> None:
     gids: dict[tuple[str, int, str], int] = {}
     times, senders = h.Vector(), h.Vector()
     all_cells = [cell for name in sorted(cells) for cell in cells[name]]  # As Axil numbers them.
-    keep = set_globals(model, all_cells)
+    keep = set_globals(model, all_cells) + couple(model, cells)
     key_streams(all_cells)
     for name, members in cells.items():
         for i, cell in enumerate(members):
@@ -341,7 +359,8 @@ def main() -> None:
     parser.add_argument("--mechanisms", type=Path, action="append", default=[])
     args = parser.parse_args()
     model = Model(args.model)
-    load_mechanisms(model.mechanisms + args.mechanisms)
+    half_gap = [Path(__file__).with_name("half_gap.mod")] if model.junction_sets else []
+    load_mechanisms(model.mechanisms + args.mechanisms + half_gap)
     simulate(model, args.out, args.threads)
 
 

@@ -28,7 +28,8 @@ static bool list_kernels(FILE *out, const ax_mechanism *const *members, int32_t 
         for (int phase = 0; phase < AX_N_PHASES; phase++)
             if (members[n]->has_kernel[phase] &&
                 fprintf(out, " \\\n    X(%" PRId32 ", %s, k%" PRId32 "_%s, %d)", n,
-                        phases[phase].constant, n, phases[phase].word, members[n]->is_ordered) < 0)
+                        phases[phase].constant, n, phases[phase].word,
+                        members[n]->is_ordered && !members[n]->keeps_to_itself[phase]) < 0)
                 return false;
     return fputs("\n", out) >= 0;
 }

@@ -36,6 +36,15 @@ typedef struct ax_variable {
     bool is_fixed;  /* The kernels rely on its initial value, so no POINTER may write it. */
 } ax_variable;
 
+/* Where a column's value comes from. A state always counts as having a history. */
+typedef enum { AX_HAS_HISTORY, AX_RENEWED_EACH_STEP, AX_SET_AT_START } ax_column_life;
+
+/* What a checkpoint knows a state or an output by. */
+typedef struct ax_column_identity {
+    const char *name;
+    ax_column_life life;
+} ax_column_identity;
+
 /* A field is a value at every node. Field number ion * AX_FIELDS_PER_ION + one of these. */
 typedef enum {
     AX_REVERSAL, /* mV */
@@ -134,6 +143,8 @@ struct ax_mechanism {
      * stored only where one is recorded or pointed to. AX_INITIAL and AX_BEFORE_INITIAL together
      * write every state and output before it is read. */
     int32_t n_constants, n_states, n_outputs, n_scratch;
+    const ax_column_identity *columns; /* The states, then the outputs. */
+    uint64_t source_digest;            /* Of its file and those that it includes. */
     const ax_setup_calls *setup;
     const struct ax_setup_program *setup_program;
 
@@ -145,8 +156,9 @@ struct ax_mechanism {
      * zero for a target that sends to itself. */
     int32_t n_connection_values;
     /* Its instances may see each other's work: it uses a POINTER, or is a point that sets an ion's
-     * value. All its kernels then take a cell's instances one at a time, in the model's order. */
+     * value. Its kernels then take a cell's instances one at a time, in the model's order. */
     bool is_ordered;
+    bool keeps_to_itself[AX_N_PHASES]; /* That kernel does none of this, so needs no order. */
     /* In NET_RECEIVE. With this or the last, a cell takes its events one target at a time. */
     bool sets_voltage;
     bool exact_timing; /* Its kernels are for that, and for nothing else. */

@@ -10,4 +10,3 @@ backend_common_sources = files(
   'tiling.c',
 )
 library_sources += backend_common_sources
-library_sources += files('../multicore/state.c')

@@ -9,6 +9,7 @@ library_sources += files(
   'multicore.c',
   'reset.c',
   'revise.c',
+  'state.c',
 )
 library_sources += files('native.c', 'native_compile.c', 'native_open.c')
 

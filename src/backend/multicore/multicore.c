@@ -5,6 +5,7 @@
 #include "backend/common/settings.h"
 #include "backend/multicore/denormals.h"
 #include "backend/multicore/group.h"
+#include "backend/multicore/state.h"
 
 static bool open_context(const ax_backend_settings *settings, ax_backend_context **out,
                          ax_backend_failure *failure)
@@ -250,31 +251,6 @@ static bool collect(ax_backend_group *group, ax_period_results *results,
            ax_backend_out_of_memory(failure);
 }
 
-static ax_stored_value find_value(void *storage, int32_t index, ax_location location,
-                                  bool is_weight)
-{
-    const ax_backend_group *group = storage;
-    const ax_tile *tile = &group->tiles[index];
-    if (is_weight)
-        return ax_stored_weight(tile->blocks[location.block].mail, location);
-    return (ax_stored_value){.present =
-                                 ax_tile_value(tile, group->context->isa->vector_lanes, location)};
-}
-
-static bool read_values(ax_backend_group *group, const ax_probe *places, int64_t count,
-                        double *values, ax_backend_failure *failure)
-{
-    return ax_transfer_values(&group->atlas, (ax_transfer){places, count, values, NULL}, find_value,
-                              group, failure);
-}
-
-static bool write_values(ax_backend_group *group, const ax_probe *places, int64_t count,
-                         const double *values, ax_backend_failure *failure)
-{
-    return ax_transfer_values(&group->atlas, (ax_transfer){places, count, NULL, values}, find_value,
-                              group, failure);
-}
-
 static bool revise_tile(ax_backend_group *group, const ax_group_spec *spec, int32_t index)
 {
     ax_revision revision;
@@ -317,8 +293,10 @@ const ax_backend ax_multicore_backend = {
     .dispatch = dispatch,
     .run_host_task = run_tile,
     .collect = collect,
-    .read_values = read_values,
-    .write_values = write_values,
+    .read_values = ax_read_tile_values,
+    .write_values = ax_write_tile_values,
     .update_cells = update_cells,
     .update_globals = update_globals,
+    .read_state = ax_read_tile_states,
+    .write_state = ax_write_tile_states,
 };

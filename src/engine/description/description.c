@@ -98,7 +98,6 @@ static axil_status read_record(const ax_field *field, void *item)
     ax_field population = ax_member(field, "population");
     AX_TRY(ax_read_string(&population, &record->population));
     AX_TRY(ax_optional_count(field, "cell", 0, &record->cell));
-    AX_TRY(ax_check_one_of(field, "at", "of"));
     return ax_read_variable_spec(field, &record->variable);
 }
 

@@ -119,6 +119,17 @@ static void note_behaviour(ax_node node, ax_pointer *pointers, ax_mechanism *out
     out->can_fault |= node.op >= AX_OP_FAULT;
 }
 
+static bool keeps_to_itself(const ax_graph *kernel)
+{
+    for (ax_id id = 1; kernel && id < kernel->nodes.count; id++) {
+        ax_op op = ax_op_of(kernel, id);
+        if (op == AX_OP_POINTEE || op == AX_OP_SET_POINTEE || op == AX_OP_SET_LINK ||
+            op == AX_OP_ADD_TO_LINK)
+            return false;
+    }
+    return true;
+}
+
 static void describe_behaviour(const ax_program *program, ax_mechanism *out)
 {
     const ax_symbols *symbols = program->lowering.symbols;
@@ -129,10 +140,12 @@ static void describe_behaviour(const ax_program *program, ax_mechanism *out)
     out->emits_spikes = symbols->emits_spikes;
     out->n_connection_values =
         symbols->keeps_connections ? AX_MAX(symbols->n_connection_values, 1) : 0;
-    for (int phase = 0; phase < AX_N_PHASES; phase++)
-        for (ax_id id = 1; program->kernels[phase] && id < program->kernels[phase]->nodes.count;
-             id++)
-            note_behaviour(ax_node_of(program->kernels[phase], id), pointers, out);
+    for (int phase = 0; phase < AX_N_PHASES; phase++) {
+        const ax_graph *kernel = program->kernels[phase];
+        out->keeps_to_itself[phase] = keeps_to_itself(kernel);
+        for (ax_id id = 1; kernel && id < kernel->nodes.count; id++)
+            note_behaviour(ax_node_of(kernel, id), pointers, out);
+    }
     /* Such a point reads a sum while its neighbours add to it. */
     for (int32_t i = 0; i < out->n_links; i++)
         out->is_ordered |= out->is_point && out->links[i].is_read && out->links[i].is_written;
@@ -187,6 +200,7 @@ static void run_passes(ax_unit *unit, ax_mechanism *out)
     ax_lower_program(&program, symbols);
     ax_choose_storage(&program);
     refuse_kept_dt(&program);
+    ax_identify(&program, out);
     out->is_linear = ax_instances_can_merge(&program);
     out->is_leak = ax_is_a_leak(&program);
     ax_optimise(&program);

@@ -17,6 +17,7 @@ compiler_sources = files(
   'functions.c',
   'graph.c',
   'hoist.c',
+  'identity.c',
   'kinetic.c',
   'linearity.c',
   'matrix.c',

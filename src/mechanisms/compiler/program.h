@@ -34,6 +34,9 @@ void ax_lower_program(ax_program *program, ax_symbols *symbols);
 void ax_choose_storage(ax_program *program);
 bool ax_is_recordable(const ax_symbol *symbol);
 
+/* identity.c: names the columns, and digests the source. */
+void ax_identify(const ax_program *program, ax_mechanism *mechanism);
+
 /* linearity.c */
 bool ax_instances_can_merge(const ax_program *program);
 bool ax_is_a_leak(const ax_program *program);

@@ -3,7 +3,7 @@
  * A kernel is `AX_KERNEL void AX_NAME(phase)(const ax_step *step, ax_instance at)`, with a phase
  * from phases.h. It is written for one instance, and a back end decides what that means by
  * defining the names below. AX_RECEIVE runs for one event and AX_CONNECT for one connection; these
- * and all kernels of an ordered mechanism get one instance, alike in every lane. Others may get a
+ * and the kernels that need their order get one instance, alike in every lane. Others may get a
  * vector of instances, with padding that must have no effect.
  *
  * Arithmetic, before this file:

@@ -170,7 +170,6 @@ static const struct {
     {PROJECTION("'rule': 'all', 'weight': 1, 'delay': -1"), "delay: is -1"},
 
     {NETWORK("'record': {'time': {}}"), "record.time: \"time\" is the first column"},
-    {RECORD("'cell': 0"), "needs either \"at\" or \"of\""},
     {RECORD("'at': 'a(0)', 'of': 's'"), "has both \"at\" and \"of\""},
     {RECORD("'at': 'a(0)', 'site': 0"), "has both \"at\" and \"site\""},
     {RECORD("'of': 's'"), "record.r.variable: is missing"},
