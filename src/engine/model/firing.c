@@ -30,6 +30,10 @@ axil_status ax_check_point(const ax_draft *cell)
                        "%s.mechanism: %s is an ARTIFICIAL_CELL, which has no membrane; put it "
                        "under \"place\" in a type without \"point\"",
                        label->spec->where, mechanism->name);
+    int32_t pause = find_parameter(mechanism, "refractory");
+    if (pause >= 0 && label->values[pause].number < 0)
+        return ax_fail(cell->err, AXIL_E_INPUT, "%s.refractory: is %g ms; expected zero or more",
+                       label->spec->where, label->values[pause].number);
     int32_t level = find_firing_level(mechanism), reset = find_parameter(mechanism, "v_reset");
     if (level < 0 || reset < 0 || label->values[reset].number < label->values[level].number)
         return AXIL_OK;

@@ -34,14 +34,18 @@ INITIAL {
     held = 0
     net_send(0, LISTEN)
 }
+FUNCTION least(x, y) {
+    least = y
+    if (x < y) { least = x }
+}
 
 : The exponential's tangent. Where it outruns the step, its gain would turn the implicit step round,
 : and its size would throw the voltage out of range. Both bounds recede as dt shrinks.
 BEFORE BREAKPOINT {
     LOCAL growth
-    growth = exp(fmin((v - v_threshold)/slope, 100))
-    upswing = fmin(slope*growth, most_rise/dt)
-    gain = fmin(growth, shortest_tau/dt)
+    growth = exp(least((v - v_threshold)/slope, 100))
+    upswing = least(slope*growth, most_rise/dt)
+    gain = least(growth, shortest_tau/dt)
     v_before = v
 }
 BREAKPOINT {
@@ -50,7 +54,7 @@ BREAKPOINT {
 }
 DERIVATIVE adapt {
     LOCAL target
-    target = a*(fmin(v, v_peak) - v_rest)
+    target = a*(least(v, v_peak) - v_rest)
     w' = (target - w)/tau_w
 }
 

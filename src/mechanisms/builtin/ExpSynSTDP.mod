@@ -39,7 +39,11 @@ BREAKPOINT {
     i = g*(v - e)
 }
 DERIVATIVE decay { g' = -g/tau }
-FUNCTION changed(old (uS), share) (uS) { changed = fmin(fmax(old + share*w_max, w_min), w_max) }
+FUNCTION changed(old (uS), share) (uS) {
+    changed = old + share*w_max
+    if (changed < w_min) { changed = w_min }
+    if (changed > w_max) { changed = w_max }
+}
 NET_RECEIVE(weight (uS), trace, last (ms)) {
     LOCAL post_now
     post_now = post_trace*exp((post_time - t)/tau_minus)
