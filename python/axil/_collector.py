@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from ._compiled import Compiled
 from ._library import Handle, SpikeArrays, function
-from .result import Result, _spike_rows
+from ._spikes import with_names
+from .result import Result
 
 # A run that is meant to be stopped may name a time whose samples would never fit. Its arrays grow instead.
 _MOST_BYTES_AHEAD = 8 << 30
@@ -90,9 +91,8 @@ class Collector:
 
     def result(self, report: dict[str, Any]) -> Result:
         time_ms, values = self._samples.columns()
-        spike_ms, population, cell, detector = self._spikes.columns()
-        populations, detectors = np.array(self._model.populations, str), np.array(self._model.detectors, str)
-        spikes = _spike_rows(spike_ms, populations[population], cell, detectors[detector])
+        names = {"population": self._model.populations, "detector": self._model.detectors}
+        spikes = with_names(self._spikes.columns(), names)
         traces = dict(zip(self._model.traces, values.T, strict=True))
         return Result(time_ms, traces, spikes, report, self._model.files, self._rank)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _csv
+from . import _csv, _npy
 from ._tables import INDEX_COLUMNS, Table, count_rows, structured
 from ._values import PathLike, absolute
 from .errors import InputError
@@ -99,7 +99,7 @@ def _write_table(files: contextlib.ExitStack, path: Path, table: Table) -> None:
     is_index = [_is_index(*column) for column in table.items()]
     if path.suffix == ".npy":
         rows = structured(table, [np.int32 if index else np.float64 for index in is_index])
-        np.save(files.enter_context(_csv.replacing_bytes(path)), rows, allow_pickle=False)
+        _npy.write(files.enter_context(_csv.replacing_bytes(path)), rows)
     else:
         formats = ["%d" if index else "%r" for index in is_index]
         _csv.write(files.enter_context(_csv.replacing(path)), list(table), formats, list(table.values()))

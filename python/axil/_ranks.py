@@ -47,7 +47,7 @@ class Ranks(Alone):
             if exception is None:
                 self._check(0 if self._failure else self._agree(0, None, byref(self._failure)))
             elif not self._failure:
-                self._agree(_library.status_for(exception), self._account(exception), None)
+                self._agree(_library.status_for(exception), self._account(exception), byref(self._failure))
         finally:
             failure, self._failure = self._failure, c_void_p()
             function("axil_error_destroy")(failure)
@@ -75,7 +75,7 @@ class Ranks(Alone):
             text = ""
         if not isinstance(exception, Error):
             text = type(exception).__name__ + (f": {text}" if text else "")
-        return text.replace("\0", " ").encode(errors="replace")
+        return f"rank {self.index}: {text}".replace("\0", " ").encode(errors="replace")
 
 
 def _address_of(communicator: Any) -> int:

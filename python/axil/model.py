@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _compiled, _export, _files, _tables
+from . import _compiled, _entries, _export, _files, _tables
 from ._cell import Cell, Region
 from ._values import (
     Floats,
@@ -24,13 +24,11 @@ from ._values import (
     absolute_paths,
     counted,
     given,
-    is_path,
     listed,
     new_name,
     only,
     plain,
     to_json,
-    whole,
 )
 from .errors import InputError
 
@@ -257,14 +255,12 @@ class Model:
             cell = [item.name if isinstance(item, Cell) else item for item in cell]
         entry = given(place, cell=cell.name if isinstance(cell, Cell) else cell, count=count)
         entry |= given(place, poisson=poisson, regular=regular, external=external or None)
-        if is_path(spikes):
-            entry["spikes"] = absolute(spikes, f"{place}.spikes")
-        elif spikes is not None:
-            entry |= self._spike_trains(spikes, count, place)
+        index = len(self.populations)
+        if spikes is not None:
+            entry |= _entries.spike_trains(self._tables, f"spikes-{index}", place, spikes, count)
         if positions is not None:
-            entry["positions"], rows = self._positions(positions, f"{place}.positions")
-            if rows is not None and spikes is None:
-                entry.setdefault("count", rows)
+            for key, value in _entries.positions(self._tables, f"positions-{index}", place, positions).items():
+                entry.setdefault(key, value)
         self.populations[name] = entry
 
     def projection(
@@ -292,7 +288,8 @@ class Model:
         index = len(self.projections)
         place = f"projections[{index}]"
         entry = given(place, **{"from": from_}, to=to, target=target, site=site, detector=detector)
-        self.projections.append(entry | self._wiring(place, f"edges-{index}", rule, edges, weight=weight, delay=delay))
+        entry |= _entries.wiring(self._tables, f"edges-{index}", place, rule, edges, weight=weight, delay=delay)
+        self.projections.append(entry)
         return index
 
     def drive(
@@ -333,7 +330,8 @@ class Model:
         index = len(self.junctions)
         place = f"junctions[{index}]"
         entry = given(place, **{"from": from_}, to=to, at=at)
-        self.junctions.append(entry | self._wiring(place, f"junctions-{index}", rule, edges, conductance=conductance))
+        entry |= _entries.wiring(self._tables, f"junctions-{index}", place, rule, edges, conductance=conductance)
+        self.junctions.append(entry)
         return index
 
     def record(
@@ -393,50 +391,6 @@ class Model:
         named = {parent[key] for parent, key in _files.path_slots(self._data)}
         return {name: table for name, table in self._tables.items() if name in named}
 
-    def _add_table(self, stem: str, table: _tables.Table) -> str:
-        name, copy = f"{stem}.csv", 1
-        while name in self._tables:
-            copy += 1
-            name = f"{stem}-{copy}.csv"
-        self._tables[name] = table
-        return name
-
-    def _wiring(self, place: str, stem: str, rule: Any, edges: Any, **values: Any) -> dict[str, Any]:
-        """The rule of a projection or of junctions, and those of `values` that do not go into its table."""
-        if (rule is None) == (edges is None):
-            raise InputError(f"{place}: has {'neither' if rule is None else 'both'} of rule and edges; expected one")
-        arrays = {key: value for key, value in values.items() if _tables.is_column(value)}
-        rest = given(place, **{key: value for key, value in values.items() if key not in arrays})
-        if edges is not None and not is_path(edges):
-            table = _tables.table_of_edges(edges, arrays, f"{place}.edges")
-            return {"rule": {"file": self._add_table(stem, table)}, **rest}
-        if arrays:
-            raise InputError(f"{place}.{next(iter(arrays))}: is an array; expected one number, or edges as columns")
-        return {"rule": _with_absolute_file(rule if edges is None else {"file": edges}, f"{place}.rule"), **rest}
-
-    def _positions(self, positions: Any, place: str) -> tuple[Any, int | None]:
-        """As the model file holds them, and their number if they are arrays."""
-        if is_path(positions):
-            positions = {"file": positions}
-        if isinstance(positions, Mapping) and not positions.keys() & {"x", "y", "z"}:
-            return _with_absolute_file(positions, place), None
-        table = _tables.table_of_positions(positions, place)
-        return {"file": self._add_table(f"positions-{len(self.populations)}", table)}, _tables.count_rows(table)
-
-    def _spike_trains(self, spikes: Any, count: Index | None, place: str) -> dict[str, Any]:
-        wanted = None if count is None else whole(count, f"{place}.count")
-        if _tables.has_columns(spikes):
-            table = _tables.make_table(spikes, f"{place}.spikes")
-            n_trains = _tables.count_trains(table) if wanted is None else wanted
-        else:
-            table, n_trains = _tables.table_of_trains(spikes, f"{place}.spikes")
-            if wanted not in (None, n_trains):
-                raise InputError(f"{place}.count: is {wanted}; expected the number of spike trains, {n_trains}")
-            # Silent trains are there to be injected into, and an empty table would draw a warning.
-            if len(table["time"]) == 0:
-                return {"spikes": [[] for _ in range(n_trains)]}
-        return {"spikes": self._add_table(f"spikes-{len(self.populations)}", table), "count": n_trains}
-
     def _compile(self, threads: int = 0) -> _compiled.Compiled:
         data = self._contents()
         text = to_json(data)
@@ -445,10 +399,3 @@ class Model:
             compiled = _compiled.Compiled(_compiled.read_text(text, self._used_tables(), threads), data, text)
             self._compiled = compiled
         return compiled
-
-
-def _with_absolute_file(value: Any, place: str) -> Any:
-    copy = plain(value, place)
-    if isinstance(copy, dict) and "file" in copy:
-        copy["file"] = absolute(copy["file"], f"{place}.file")
-    return copy

@@ -4,30 +4,28 @@ from __future__ import annotations
 
 import contextlib
 import csv
-import io
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _csv, _files
+from . import _csv, _files, _npy, _spikes
 from ._extras import require
 from ._tables import structured
 from ._values import Floats, PathLike, absolute, counted, listed
 from .errors import InputError
 
-_FILES = ("report.json", "spikes.csv", "traces.csv")
-_SPIKE_COLUMNS = ("time", "population", "cell", "detector")
+_FORMATS = ("csv", "npy")
+# The report's keys that describe the files, and not the run.
+_FILE_KEYS = ("format", "spike_names")
+# The command's notes on where its checkpoints lie in the files.
+_CHECKPOINT_NOTES = "checkpoints.jsonl"
 
 # As the command writes times: 0.075, not 0.07500000000000001.
 _TIME_FORMAT = "%.15g"
-
-
-def _spike_rows(*columns: NDArray[Any]) -> NDArray[np.void]:
-    return structured(dict(zip(_SPIKE_COLUMNS, columns, strict=True)))
 
 
 class Result:
@@ -61,7 +59,7 @@ class Result:
 
     def spikes_table(self) -> Any:
         """The spikes as a pandas DataFrame, with the columns of spikes.csv."""
-        return require("pandas", "pandas").DataFrame({name: self.spikes[name] for name in _SPIKE_COLUMNS})
+        return require("pandas", "pandas").DataFrame({name: self.spikes[name] for name in _spikes.FIELDS})
 
     def plot(self) -> Any:
         """Draws the traces and spikes, and returns the matplotlib Figure."""
@@ -69,33 +67,50 @@ class Result:
 
         return plots.summary(self)
 
-    def save(self, folder: PathLike) -> None:
-        """Writes spikes.csv, traces.csv and report.json as `axil run` does, in a folder that is made if missing."""
-        paths = [Path(absolute(folder, "folder"), name) for name in _FILES]
-        for path in filter(_files.one_of(self._inputs), paths):
+    def save(self, folder: PathLike, *, format: str = "csv") -> None:
+        """Writes spikes, traces and report.json as `axil run` does, in a folder that is made if missing.
+
+        `format` is "csv", or "npy" for large results. Under MPI, only rank 0 writes.
+        """
+        if format not in _FORMATS:
+            raise InputError(f'format: is {format!r}; expected "csv" or "npy"')
+        home = Path(absolute(folder, "folder"))
+        if self._rank:
+            return
+        is_input = _files.one_of(self._inputs)
+        paths = [home / "report.json", *_data_paths(home, format)]
+        for path in filter(is_input, paths):
             raise InputError(f"{path}: is an input of this run; expected another folder for the results")
-        paths[0].parent.mkdir(parents=True, exist_ok=True)
-        spike_columns = [self.spikes["time"], self._fields("population"), self.spikes["cell"], self._fields("detector")]
-        trace_formats = [_TIME_FORMAT, *["%r"] * len(self.traces)]
+        outdated = [path for path in _earlier_paths(home) if path not in paths and not is_input(path)]
+        home.mkdir(parents=True, exist_ok=True)
         with contextlib.ExitStack() as files:
-            report, spikes, traces = (files.enter_context(_csv.replacing(path)) for path in paths)
-            report.write(json.dumps(self.report, indent=2, ensure_ascii=False) + "\n")
-            _csv.write(spikes, _SPIKE_COLUMNS, [_TIME_FORMAT, "%s", "%d", "%s"], spike_columns)
-            _csv.write(traces, ["time", *self.traces], trace_formats, [self.time, *self.traces.values()])
+            report_file = files.enter_context(_csv.replacing(paths[0]))
+            write = self._write_csv if format == "csv" else self._write_npy
+            report = {**self.report, "format": format, **write(files, *paths[1:])}
+            report_file.write(json.dumps(report, indent=2, ensure_ascii=False) + "\n")
+        for path in outdated:
+            path.unlink(missing_ok=True)
 
     @classmethod
     def load(cls, folder: PathLike) -> Result:
-        """Reads what `save` or `axil run` wrote."""
-        report_path, spikes_path, traces_path = (Path(absolute(folder, "folder"), name) for name in _FILES)
-        with _reading(report_path) as file:
-            report = json.load(file)
-            if not isinstance(report, dict):
-                raise ValueError("holds no JSON object")
-        with _reading(spikes_path) as file:
-            spikes = _read_spikes(file)
-        with _reading(traces_path) as file:
-            time, traces = _read_traces(file)
-        return cls(time, traces, spikes, report)
+        """Reads what `save` or `axil run` wrote, in either format."""
+        home = Path(absolute(folder, "folder"))
+        report = _read_report(home)
+        format = report.get("format", "csv")
+        spikes_path, traces_path = _data_paths(home, format)
+        with _reading(spikes_path):
+            if format == "csv":
+                with _open_text(spikes_path) as file:
+                    spikes = _read_spikes(file)
+            else:
+                spikes = _npy.read_spikes(spikes_path, report.get("spike_names"))
+        with _reading(traces_path):
+            if format == "csv":
+                with _open_text(traces_path) as file:
+                    time, traces = _read_traces(file)
+            else:
+                time, traces = _npy.read_traces(traces_path, report.get("traces"))
+        return cls(time, traces, spikes, {key: value for key, value in report.items() if key not in _FILE_KEYS})
 
     def __repr__(self) -> str:
         traces = "no traces"
@@ -107,25 +122,67 @@ class Result:
         return f"<axil.Result{outcome}: {counted(len(self.spikes), 'spike')}; {traces}>"
 
     def _fields(self, column: str) -> NDArray[Any]:
-        names, index = np.unique(self.spikes[column], return_inverse=True)
-        return np.array([_csv.quote(name) for name in names.tolist()], object)[index]
+        names, index = _spikes.indexed(self.spikes[column])
+        return np.array([_csv.quote(name) for name in names], object)[index]
+
+    def _write_csv(self, files: contextlib.ExitStack, spikes_path: Path, traces_path: Path) -> dict[str, Any]:
+        spikes, traces = (files.enter_context(_csv.replacing(path)) for path in (spikes_path, traces_path))
+        columns = [self.spikes["time"], self._fields("population"), self.spikes["cell"], self._fields("detector")]
+        _csv.write(spikes, _spikes.FIELDS, [_TIME_FORMAT, "%s", "%d", "%s"], columns)
+        formats = [_TIME_FORMAT, *["%r"] * len(self.traces)]
+        _csv.write(traces, ["time", *self.traces], formats, [self.time, *self.traces.values()])
+        return {}
+
+    def _write_npy(self, files: contextlib.ExitStack, spikes_path: Path, traces_path: Path) -> dict[str, Any]:
+        """Returns what the report must hold for the files to be read."""
+        spikes, names = _npy.spike_rows(self.spikes)
+        _npy.write(files.enter_context(_csv.replacing_bytes(spikes_path)), spikes)
+        _npy.write(files.enter_context(_csv.replacing_bytes(traces_path)), _npy.trace_rows(self.time, self.traces))
+        described = {entry["name"]: entry for entry in self.report.get("traces", [])}
+        return {"spike_names": names, "traces": [described.get(name, {"name": name}) for name in self.traces]}
+
+
+def _data_paths(folder: Path, format: str) -> list[Path]:
+    return [folder / f"spikes.{format}", folder / f"traces.{format}"]
+
+
+def _earlier_paths(folder: Path) -> list[Path]:
+    """What an earlier run has left in a folder, by its own report."""
+    try:
+        return [*_data_paths(folder, _read_report(folder)["format"]), folder / _CHECKPOINT_NOTES]
+    except (InputError, KeyError):
+        return []
 
 
 @contextlib.contextmanager
-def _reading(path: Path) -> Iterator[io.TextIOWrapper]:
+def _reading(path: Path) -> Iterator[None]:
     try:
-        with open(path, encoding="utf-8-sig", newline="") as file:
-            yield file
+        yield
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"{path}: cannot read: {error.strerror}; expected a folder of results") from None
-    except (ValueError, OverflowError, csv.Error) as error:
+    except (ValueError, OverflowError, EOFError, csv.Error) as error:
         raise InputError(f"{path}: {error}; expected the file as `axil run` writes it") from None
 
 
-def _read_spikes(file: io.TextIOWrapper) -> NDArray[np.void]:
+def _open_text(path: Path) -> TextIO:
+    return open(path, encoding="utf-8-sig", newline="")
+
+
+def _read_report(folder: Path) -> dict[str, Any]:
+    path = folder / "report.json"
+    with _reading(path), _open_text(path) as file:
+        report = json.load(file)
+        if not isinstance(report, dict):
+            raise ValueError("holds no JSON object")
+        if report.get("format", "csv") not in _FORMATS:
+            raise ValueError(f"the format is {report['format']!r}")
+        return report
+
+
+def _read_spikes(file: TextIO) -> NDArray[np.void]:
     rows = csv.reader(file)
-    if tuple(next(rows, ())) != _SPIKE_COLUMNS:
-        raise ValueError(f"the header is not {','.join(_SPIKE_COLUMNS)}")
+    if tuple(next(rows, ())) != _spikes.FIELDS:
+        raise ValueError(f"the header is not {','.join(_spikes.FIELDS)}")
     times, populations, cells, detectors = [], [], [], []
     for row in filter(None, rows):
         try:
@@ -136,10 +193,11 @@ def _read_spikes(file: io.TextIOWrapper) -> NDArray[np.void]:
             raise ValueError(f"line {rows.line_num} is {','.join(row)[:80]!r}") from None
         populations.append(_csv.unguard(population))
         detectors.append(_csv.unguard(detector))
-    return _spike_rows(np.array(times), np.array(populations, str), np.array(cells, np.int64), np.array(detectors, str))
+    columns = np.array(times), np.array(populations, str), np.array(cells, np.int64), np.array(detectors, str)
+    return structured(dict(zip(_spikes.FIELDS, columns, strict=True)))
 
 
-def _read_traces(file: io.TextIOWrapper) -> tuple[Floats, dict[str, Floats]]:
+def _read_traces(file: TextIO) -> tuple[Floats, dict[str, Floats]]:
     names = [_csv.unguard(field) for field in next(csv.reader([file.readline()]), [])]
     if names[:1] != ["time"] or len(set(names)) < len(names):
         raise ValueError("the header is not time and then distinct names")

@@ -41,6 +41,26 @@ def passive_mV(steps, amp=0.1, start_mV=-65, dt=0.025):
     return rest_mV + (start_mV - rest_mV) / (1 + dt) ** np.asarray(steps, float)
 
 
+def random_network(count=12, tstop=30, **run):
+    """Spiking cells with a drive, a Poisson population and random connections among them."""
+    model = ball("hh", amp=0, count=count, tstop=tstop, **run)
+    model.drive("cells", target="syn", weight=0.01, poisson={"rate": 60})
+    model.population("input", poisson={"rate": 40}, count=5)
+    model.projection("input", "cells", target="syn", rule={"probability": 0.5}, weight=0.005, delay=1)
+    weight, delay = {"uniform": [0.001, 0.004]}, {"uniform": [1, 3]}
+    model.projection("cells", "cells", target="syn", rule={"in_degree": 3}, weight=weight, delay=delay)
+    model.record("last", cell=count - 1, at="soma(0.5)")
+    return model
+
+
+def listeners(count=3, tstop=20, **source):
+    """Each source of the population "input" makes one cell fire."""
+    model = ball("hh", amp=0, count=count, tstop=tstop)
+    model.population("input", count=count, **source)
+    model.projection("input", "cells", target="syn", rule="one_to_one", weight=0.02, delay=1)
+    return model
+
+
 def run(model, **options):
     with axil.Simulation(model, backend="multicore", **options) as simulation:
         return simulation.run()
@@ -64,9 +84,9 @@ class Case(unittest.TestCase):
     def command(self, *arguments):
         return subprocess.run([os.environ["AXIL"], *map(str, arguments)], capture_output=True, text=True)
 
-    def run_command(self, path):
+    def run_command(self, path, *options):
         """Returns the folder of results."""
-        done = self.command("run", path, "--out", self.folder / "command", "--backend", "multicore")
+        done = self.command("run", path, "--out", self.folder / "command", "--backend", "multicore", *options)
         self.assertEqual(done.returncode, 0, done.stderr)
         return self.folder / "command"
 

@@ -80,6 +80,69 @@ class Files(Case):
                 axil.Result.load(self.folder)
 
 
+class BinaryFiles(Case):
+    def assert_both_write(self, model):
+        model.save(self.folder / "model.json")
+        result, ours = run(model), self.folder / "ours"
+        result.save(ours, format="npy")
+        theirs = self.run_command(self.folder / "model.json", "--format", "npy")
+        for folder in (ours, theirs):
+            loaded = axil.Result.load(folder)
+            self.assert_same(loaded, result)
+            np.testing.assert_array_equal(loaded.time, result.time)
+        self.assertEqual(axil.Result.load(ours).report, result.report)
+        for name in ("spikes.npy", "traces.npy"):
+            self.assertEqual(np.load(ours / name).dtype, np.load(theirs / name).dtype)
+        return np.load(ours / "traces.npy")
+
+    def test_names_stay_text(self):
+        model = ball("hh", amp=0.3, tstop=5)
+        for name in [*AWKWARD_NAMES, "values", "電圧"]:
+            model.population(name, cell="ball")
+            model.record(name, population=name, at="soma(0.5)")
+        self.assertEqual(self.assert_both_write(model).dtype.names[2:-2], tuple(AWKWARD_NAMES))
+
+    def test_more_traces_than_a_header_holds(self):
+        model = ball(tstop=1)
+        for index in range(600):
+            model.record(f"trace {index}", of="step", variable=("i", "amp", "dur")[index % 3])
+        self.assertEqual(self.assert_both_write(model)["values"].shape, (41, 601))
+
+    def test_an_empty_result(self):
+        model = ball()
+        model.records.clear()
+        self.assertEqual(len(self.assert_both_write(model)), 0)
+
+    def test_the_other_format_goes_but_other_files_stay(self):
+        result = run(ball("hh", amp=0.3))
+        (self.folder / "spikes.csv").write_text("mine")
+        result.save(self.folder, format="npy")
+        self.assertEqual((self.folder / "spikes.csv").read_text(), "mine")
+        axil.Result.load(self.folder).save(self.folder)
+        self.assertEqual({path.name for path in self.folder.iterdir()}, {"report.json", "spikes.csv", "traces.csv"})
+        self.assert_same(axil.Result.load(self.folder), result)
+        with self.refused("format: is 'hdf5'"):
+            result.save(self.folder, format="hdf5")
+
+    def test_damaged_files_are_named(self):
+        result = run(ball("hh", amp=0.3))
+        unnamed = np.array([(1, 0, 0, -1)], "f8,i4,i4,i4")
+        unnamed.dtype.names = result.spikes.dtype.names
+        for name, damage in [
+            ("spikes.npy", lambda path: path.write_bytes(b"")),
+            ("spikes.npy", lambda path: np.save(path, result.spikes)),
+            ("spikes.npy", lambda path: np.save(path, unnamed)),
+            ("traces.npy", lambda path: path.write_bytes(path.read_bytes()[:-8])),
+            ("traces.npy", lambda path: np.save(path, np.zeros(3))),
+            ("traces.npy", lambda path: np.save(path, np.zeros(3, [("time", object)]))),
+            ("traces.npy", lambda path: np.save(path, np.zeros(3, [("time", "f8"), ("values", "f8", (2,))]))),
+        ]:
+            result.save(self.folder, format="npy")
+            damage(self.folder / name)
+            with self.refused(name):
+                axil.Result.load(self.folder)
+
+
 class Conversions(Case):
     def test_pickle(self):
         result = run(ball("hh", amp=0.3))

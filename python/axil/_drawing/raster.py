@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from .._spikes import indexed
 from . import labels
 
 if TYPE_CHECKING:
@@ -23,8 +24,8 @@ _MOST_BANDS_LABELLED = 12
 
 
 def time_span_ms(result: Result) -> tuple[float, float]:
-    """From the first sample, or 0 if there is none, to the end of the run."""
-    start = float(result.time[0]) if len(result.time) else 0.0
+    """From the first sample, or the start of the results if there is none, to the end of the run."""
+    start = float(result.time[0]) if len(result.time) else result.report.get("first_ms", 0.0)
     end = max(
         result.report.get("steps", 0) * result.report.get("dt_ms", 0.0),
         float(np.max(result.time, initial=0)),
@@ -40,14 +41,12 @@ def _natural_order(name: str) -> list[tuple[str, int, str]]:
 
 def _bands(result: Result) -> tuple[list[str], NDArray[np.int64], NDArray[np.intp]]:
     """The populations' names and sizes, and each spike's index into them."""
-    fired = np.asarray(result.spikes["population"], dtype=str)
+    fired, index = indexed(result.spikes["population"])
     sizes = {entry["name"]: entry["count"] for entry in result.report.get("populations", []) if entry["count"]}
-    if not sizes:
-        sizes = dict.fromkeys(np.unique(fired).tolist(), 1)
+    sizes = dict.fromkeys(fired, 1) | sizes
     names = sorted(sizes, key=_natural_order)
-    searched = np.array(names, dtype=str)
-    order = np.argsort(searched)
-    band = order[np.searchsorted(searched[order], fired)]
+    bands = {name: band for band, name in enumerate(names)}
+    band = np.array([bands[name] for name in fired], np.intp)[index]
     counts = np.array([sizes[name] for name in names], dtype=np.int64)
     np.maximum.at(counts, band, result.spikes["cell"] + 1)
     return names, counts, band

@@ -1,0 +1,66 @@
+"""The parts of a model file that may be given as arrays. Those go into the model's tables, under file names."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from . import _tables
+from ._tables import Table
+from ._values import Index, absolute, given, is_path, plain, whole
+from .errors import InputError
+
+
+def _add(tables: dict[str, Table], stem: str, table: Table) -> str:
+    name, copy = f"{stem}.csv", 1
+    while name in tables:
+        copy += 1
+        name = f"{stem}-{copy}.csv"
+    tables[name] = table
+    return name
+
+
+def _with_absolute_file(value: Any, place: str) -> Any:
+    copy = plain(value, place)
+    if isinstance(copy, dict) and "file" in copy:
+        copy["file"] = absolute(copy["file"], f"{place}.file")
+    return copy
+
+
+def wiring(tables: dict[str, Table], stem: str, place: str, rule: Any, edges: Any, **values: Any) -> dict[str, Any]:
+    """The rule of a projection or of junctions, and those of `values` that do not go into its table."""
+    if (rule is None) == (edges is None):
+        raise InputError(f"{place}: has {'neither' if rule is None else 'both'} of rule and edges; expected one")
+    arrays = {key: value for key, value in values.items() if _tables.is_column(value)}
+    rest = given(place, **{key: value for key, value in values.items() if key not in arrays})
+    if edges is not None and not is_path(edges):
+        return {"rule": {"file": _add(tables, stem, _tables.table_of_edges(edges, arrays, f"{place}.edges"))}, **rest}
+    if arrays:
+        raise InputError(f"{place}.{next(iter(arrays))}: is an array; expected one number, or edges as columns")
+    return {"rule": _with_absolute_file(rule if edges is None else {"file": edges}, f"{place}.rule"), **rest}
+
+
+def spike_trains(tables: dict[str, Table], stem: str, place: str, spikes: Any, count: Index | None) -> dict[str, Any]:
+    if is_path(spikes):
+        return {"spikes": absolute(spikes, f"{place}.spikes")}
+    wanted = None if count is None else whole(count, f"{place}.count")
+    if _tables.has_columns(spikes):
+        table = _tables.make_table(spikes, f"{place}.spikes")
+        n_trains = _tables.count_trains(table) if wanted is None else wanted
+    else:
+        table, n_trains = _tables.table_of_trains(spikes, f"{place}.spikes")
+        if wanted not in (None, n_trains):
+            raise InputError(f"{place}.count: is {wanted}; expected the number of spike trains, {n_trains}")
+        # Silent trains are there to be injected into, and an empty table would draw a warning.
+        if len(table["time"]) == 0:
+            return {"spikes": [[] for _ in range(n_trains)]}
+    return {"spikes": _add(tables, stem, table), "count": n_trains}
+
+
+def positions(tables: dict[str, Table], stem: str, place: str, value: Any) -> dict[str, Any]:
+    """With arrays, also the count that they imply."""
+    place = f"{place}.positions"
+    if is_path(value):
+        value = {"file": value}
+    if isinstance(value, Mapping) and not value.keys() & {"x", "y", "z"}:
+        return {"positions": _with_absolute_file(value, place)}
+    table = _tables.table_of_positions(value, place)
+    return {"count": _tables.count_rows(table), "positions": {"file": _add(tables, stem, table)}}

@@ -1,0 +1,78 @@
+"""Spikes and traces as .npy files, as `axil run --format npy` writes them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _spikes
+from ._tables import structured
+from ._values import Floats
+
+# numpy.load refuses a longer header. The margin is for the shape and the padding.
+_MOST_HEADER_BYTES = 10_000 - 200
+
+
+def _read(path: Path) -> NDArray[np.void]:
+    with open(path, "rb") as file:
+        rows: NDArray[np.void] = np.lib.format.read_array(file)  # type: ignore[no-untyped-call, unused-ignore]
+    if rows.ndim != 1 or not rows.dtype.names:
+        raise ValueError("holds no structured array of one dimension")
+    return rows
+
+
+def write(file: BinaryIO, rows: NDArray[np.void]) -> None:
+    # NumPy would choose version 3 for names beyond Latin-1 by itself, but with a warning.
+    is_ascii = "".join(rows.dtype.names or ()).isascii()
+    np.lib.format.write_array(file, rows, None if is_ascii else (3, 0))  # type: ignore[no-untyped-call, unused-ignore]
+
+
+def spike_rows(spikes: NDArray[np.void]) -> tuple[NDArray[np.void], dict[str, list[str]]]:
+    """Rows in which names are indices, and the lists that they index."""
+    columns, names = {field: spikes[field] for field in _spikes.FIELDS}, {}
+    for field in _spikes.NAMED_FIELDS:
+        names[field], columns[field] = _spikes.indexed(spikes[field])
+    return structured(columns, [np.float64, np.int32, np.int32, np.int32]), names
+
+
+def read_spikes(path: Path, names: Any) -> NDArray[np.void]:
+    """`names` is the report's spike_names."""
+    rows, fields = _read(path), _spikes.FIELDS
+    if rows.dtype.names != fields or [rows.dtype[field].kind for field in fields] != ["f", "i", "i", "i"]:
+        raise ValueError(f"the fields are not a time and then the integers {', '.join(fields[1:])}")
+    for field in _spikes.NAMED_FIELDS:
+        listed = names.get(field) if isinstance(names, dict) else None
+        if not isinstance(listed, list) or (
+            len(rows) and not 0 <= rows[field].min() <= rows[field].max() < len(listed)
+        ):
+            raise ValueError(f"the report's spike_names do not name each {field}")
+    return _spikes.with_names([rows[field] for field in fields], names)
+
+
+def trace_rows(time: Floats, traces: Mapping[str, Floats]) -> NDArray[np.void]:
+    """A field for each trace or, if there are too many for a header, one field of them all."""
+    columns = {"time": time, **traces}
+    if len(repr([(name, "<f8") for name in columns]).encode()) <= _MOST_HEADER_BYTES:
+        return structured(columns, [np.float64] * len(columns))
+    rows = np.empty(len(time), [("time", np.float64), ("values", np.float64, (len(traces),))])
+    rows["time"] = time
+    for column, values in zip(rows["values"].T, traces.values(), strict=True):
+        column[:] = values
+    return rows
+
+
+def read_traces(path: Path, described: Any) -> tuple[Floats, dict[str, Floats]]:
+    """`described` is the report's list of traces."""
+    rows = _read(path)
+    fields = rows.dtype.names or ()
+    if fields[0] != "time" or any(rows.dtype[field].base.kind != "f" for field in fields):
+        raise ValueError("the fields are not time and then traces, all of floating-point numbers")
+    if all(rows[field].ndim == 1 for field in fields):
+        return rows["time"], {name: rows[name] for name in fields[1:]}
+    entries = described if isinstance(described, list) else []
+    names = [entry["name"] for entry in entries if isinstance(entry, dict) and isinstance(entry.get("name"), str)]
+    if fields != ("time", "values") or rows["values"].shape[1:] != (len(names),):
+        raise ValueError(f"the values are not one for each of the report's {len(names)} traces")
+    return rows["time"], dict(zip(names, rows["values"].T, strict=True))
