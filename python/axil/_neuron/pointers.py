@@ -32,6 +32,16 @@ def find_referent(h: Any, pointer: Any, point_classes: Container[str]) -> tuple[
     return next(((owner, variable) for owner in owners if _handle_of(owner, variable) == handle[0]), None)
 
 
+def reads_another_cell(point: Any, mechanism: Mechanism, cell: Cell, voltages: dict[str, Cell]) -> bool:
+    """Whether a point process aims at another cell's voltage, as half of a gap junction does."""
+    return any(voltages.get(_handle_of(point, name) or "", cell) is not cell for name in mechanism.pointers)
+
+
+def cells_by_voltage(cells: list[Cell]) -> dict[str, Cell]:
+    nodes = ((node, cell) for cell in cells for branch in cell.branches for node in branch.section.allseg())
+    return {handle: cell for node, cell in nodes if (handle := _handle_of(node, "v"))}
+
+
 def _holder_and_variable(handle: re.Match[str]) -> tuple[str, str]:
     element = _ELEMENT.search(handle[0])
     return handle[1] or "", (handle[2] or "v") + (f"[{element[1]}]" if element else "")
@@ -44,7 +54,7 @@ def _is_plain(holder: str) -> bool:
 def _handle_of(owner: Any, name: str) -> str | None:
     try:
         handle = _HANDLE.search(str(reference(owner, name)))
-    except AttributeError:
+    except (AttributeError, RuntimeError, ValueError):
         return None
     return handle[0] if handle else None
 

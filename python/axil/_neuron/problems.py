@@ -14,6 +14,7 @@ IGNORABLE = (
     "handlers",
     "init",
     "ion_style",
+    "junctions",
     "linear_mechanisms",
     "play",
     "rallbranch",

@@ -1,5 +1,6 @@
 """Reads the whole of NEURON's model into the words of a model file."""
 
+import functools
 import json
 import sys
 from collections import defaultdict
@@ -15,11 +16,12 @@ from .locations import Locations
 from .mechanisms import Catalogue
 from .network import Link, Projections, Source, read_links, with_further_weights
 from .paint import Painter
-from .pointers import Pointers, find_referent, is_reference
+from .pointers import Pointers, cells_by_voltage, find_referent, is_reference, reads_another_cell
 from .problems import Problems
 from .trees import Cell, Names, describe_sections, find_cells
 
 _DEFAULT_TRACES = 20
+_JUNCTION_ADVICE = "for gap junctions, import without these and join each pair of cells with model.junction"
 _RECORDABLE = "a segment, (segment, variable), (point process, variable) or a _ref_ to such a variable"
 
 
@@ -91,8 +93,20 @@ class Translation:
                 elif name == "APCount":
                     counters.append(point)
                 else:
-                    self._branches[point.get_segment().sec][0].points.append(point)
+                    self._add_located(point, point.hname() in needed)
         return counters
+
+    def _add_located(self, point: Any, must_run: bool) -> None:
+        cell, mechanism = self._branches[point.get_segment().sec][0], self._catalogue.describe(class_of(point))
+        if mechanism.pointers and not must_run and reads_another_cell(point, mechanism, cell, self._voltages):
+            cause = f"{mechanism.name}, whose POINTER reads another cell's voltage; {_JUNCTION_ADVICE}"
+            self._problems.add(cause, point, "junctions")
+        else:
+            cell.points.append(point)
+
+    @functools.cached_property
+    def _voltages(self) -> dict[str, Cell]:
+        return cells_by_voltage(self._cells)
 
     def _add_artificial(self, point: Any, must_run: bool) -> None:
         name = class_of(point)
