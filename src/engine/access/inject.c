@@ -56,7 +56,7 @@ static axil_status check_label(const ax_selector *selector, const ax_label *labe
 }
 
 static axil_status find_synapse(const axil_sim *sim, const ax_selector *selector, ax_injection *out,
-                                axil_error **err)
+                                bool *is_here, axil_error **err)
 {
     if (!selector->of)
         return ax_refuse_selector(err,
@@ -66,6 +66,9 @@ static axil_status find_synapse(const axil_sim *sim, const ax_selector *selector
     AX_TRY(ax_find_selected_label(selector, ax_type_of_cell(sim->model, cell), &label, err));
     AX_TRY(check_label(selector, label, err));
     ax_cell_place place = ax_place_of_cell(sim, cell);
+    *is_here = place.group != AX_ELSEWHERE;
+    if (!*is_here)
+        return AXIL_OK;
     int32_t first_target = sim->groups[place.group].connections.first_target[place.index];
     *out = (ax_injection){.group = place.group,
                           .address = first_target + label->sites.target[AX_MAX(selector->site, 0)]};
@@ -96,16 +99,20 @@ axil_status ax_inject(axil_sim *sim, const ax_selector *selector, const double *
     AX_TRY(check_form(selector, err));
     const ax_population *population = &sim->model->populations[selector->population];
     ax_injection pattern = {0};
+    bool is_here = true;
     if (population->n_cell_types == 0) {
         AX_TRY(find_train(selector, population, weights != NULL, &pattern, err));
     } else {
-        AX_TRY(find_synapse(sim, selector, &pattern, err));
+        AX_TRY(find_synapse(sim, selector, &pattern, &is_here, err));
         if (!weights && count > 0)
             return ax_fail(err, AXIL_E_INPUT,
                            "the weights are missing; expected one for each event to a synapse");
     }
     AX_TRY(check_events(sim, time_ms, weights, count, err));
-    if (!ax_add_injections(&sim->feed.injected, pattern, time_ms, weights, count))
+    /* Serial numbers mean the same on all ranks. */
+    if (!is_here)
+        sim->feed.injected.n_ever += count;
+    else if (!ax_add_injections(&sim->feed.injected, pattern, time_ms, weights, count))
         return ax_out_of_memory(err);
     return AXIL_OK;
 }

@@ -1,4 +1,7 @@
 /* Reads populations, with the spike files that they name. */
+#include <string.h>
+
+#include "engine/description/generators.h"
 #include "engine/description/parts.h"
 
 static axil_status read_type_name(const ax_field *field, void *name)
@@ -6,27 +9,21 @@ static axil_status read_type_name(const ax_field *field, void *name)
     return ax_read_string(field, (const char **)name);
 }
 
-static axil_status new_spikes(const ax_field *field, int64_t count, ax_population_spec *population,
-                              ax_spike_spec **spikes)
+axil_status ax_read_trains(const ax_field *trains, ax_arena *arena, const ax_spike_spec **spikes,
+                           int64_t *n_spikes)
 {
-    population->spikes = *spikes = AX_NEW(field->reader->arena, ax_spike_spec, count);
-    population->n_spikes = count;
-    return *spikes ? AXIL_OK : ax_out_of_memory(field->reader->err);
-}
-
-static axil_status read_trains(const ax_field *trains, ax_population_spec *population)
-{
-    population->count = (int32_t)json_object_array_length(trains->json);
-    int64_t n_spikes = 0;
-    for (int32_t cell = 0; cell < population->count; cell++) {
+    *n_spikes = 0;
+    for (int32_t cell = 0; cell < ax_length_of(trains); cell++) {
         ax_field train = ax_element(trains, cell);
         if (!ax_is(&train, json_type_array))
             return ax_expected(&train, "a list of times for each cell, as in [[1, 2.5], [4]]");
-        n_spikes += (int64_t)json_object_array_length(train.json);
+        *n_spikes += (int64_t)json_object_array_length(train.json);
     }
-    ax_spike_spec *spike = NULL;
-    AX_TRY(new_spikes(trains, n_spikes, population, &spike));
-    for (int32_t cell = 0; cell < population->count; cell++) {
+    ax_spike_spec *spike = AX_NEW(arena, ax_spike_spec, *n_spikes);
+    if (!spike)
+        return ax_out_of_memory(trains->reader->err);
+    *spikes = spike;
+    for (int32_t cell = 0; cell < ax_length_of(trains); cell++) {
         ax_field train = ax_element(trains, cell);
         for (size_t i = 0; i < json_object_array_length(train.json); i++, spike++) {
             ax_field time = ax_element(&train, (int32_t)i);
@@ -47,8 +44,11 @@ static axil_status read_spike_file(const ax_field *file, ax_arena *scratch,
     ax_csv_table table = {.n_columns = N_COLUMNS, .columns = columns};
     AX_TRY(ax_read_table(file, scratch, &table));
     population->spike_file = table.lines ? table.path : NULL;
-    ax_spike_spec *spikes = NULL;
-    AX_TRY(new_spikes(file, table.n_rows, population, &spikes));
+    ax_spike_spec *spikes = AX_NEW(file->reader->arena, ax_spike_spec, table.n_rows);
+    if (!spikes)
+        return ax_out_of_memory(file->reader->err);
+    population->spikes = spikes;
+    population->n_spikes = table.n_rows;
     for (int64_t row = 0; row < table.n_rows; row++) {
         spikes[row] = (ax_spike_spec){columns[TIME].numbers[row], columns[CELL].indices[row]};
         if (spikes[row].cell < population->count)
@@ -74,25 +74,34 @@ static axil_status read_spikes(const ax_field *field, ax_population_spec *popula
     if (!ax_is(&spikes, json_type_array))
         return ax_expected(&spikes, "a list of spike trains, or a CSV file's path");
     int32_t stated_count = population->count;
-    AX_TRY(read_trains(&spikes, population));
+    population->count = ax_length_of(&spikes);
+    AX_TRY(
+        ax_read_trains(&spikes, field->reader->arena, &population->spikes, &population->n_spikes));
     if (count.is_given && stated_count != population->count)
         return ax_refuse(&count, "is %d, but the number of trains in \"spikes\" is %d",
                          stated_count, population->count);
     return AXIL_OK;
 }
 
+static axil_status read_members(const ax_field *field, ax_population_spec *population)
+{
+    ax_field kind;
+    AX_TRY(AX_FIND_KIND(field, &kind, "cell", "spikes", "poisson", "regular", "external"));
+    if (strcmp(kind.key, "cell") == 0)
+        return AX_READ_ITEMS(&kind, AX_ONE_OR_MORE, read_type_name, population->cell_types,
+                             population->n_cell_types);
+    if (strcmp(kind.key, "spikes") == 0)
+        return read_spikes(field, population);
+    return ax_read_generator(&kind, &population->generator);
+}
+
 axil_status ax_read_population_spec(const ax_field *field, void *population_spec)
 {
     ax_population_spec *population = population_spec;
     AX_TRY(ax_read_name(field, &population->name));
-    AX_TRY(AX_CHECK_KEYS(field, "cell", "count", "spikes"));
-    AX_TRY(ax_check_one_of(field, "cell", "spikes"));
+    AX_TRY(AX_CHECK_KEYS(field, "cell", "count", "spikes", "poisson", "regular", "external"));
     AX_TRY(ax_read_where(field, &population->where));
     population->count = 1;
     AX_TRY(ax_optional_count(field, "count", 0, &population->count));
-    ax_field cell = ax_member(field, "cell");
-    if (!cell.is_given)
-        return read_spikes(field, population);
-    return AX_READ_ITEMS(&cell, AX_ONE_OR_MORE, read_type_name, population->cell_types,
-                         population->n_cell_types);
+    return read_members(field, population);
 }

@@ -42,7 +42,7 @@ static int compare_arrival(const void *left, const void *right)
     const ax_pending_event *a = left, *b = right;
     if (a->time_ms != b->time_ms)
         return a->time_ms < b->time_ms ? -1 : 1;
-    /* Unsigned, so that injected events come last. */
+    /* Unsigned, so that drives follow connections, and injected events come last. */
     uint32_t first = (uint32_t)a->connection, second = (uint32_t)b->connection;
     return (first > second) - (first < second);
 }
@@ -52,7 +52,7 @@ static void number_injected(ax_pending_event *events, int32_t count)
 {
     for (int32_t i = 0; i < count; i++)
         if (events[i].connection == AX_INJECTED)
-            events[i].connection = INT32_MIN + i;
+            events[i].connection = i - count;
 }
 
 /* One delivery's events are mostly alone, or a volley that is in order already. */

@@ -23,8 +23,8 @@ typedef struct ax_batch_scratch {
 } ax_batch_scratch;
 
 /* Makes buffer->batch from those of the bucket's events that fall in its steps. A target's
- * simultaneous events go by connection, and injected ones follow as added. False if memory ran out.
- */
+ * simultaneous events go by connection, then by drive, and injected ones follow as added. False if
+ * memory ran out. */
 bool ax_make_batch(const ax_bucket *bucket, int64_t first_step, int32_t n_steps,
                    const ax_group_layout *layout, ax_batch_scratch *scratch,
                    ax_batch_buffer *buffer);

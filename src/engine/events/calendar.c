@@ -107,12 +107,17 @@ bool ax_calendar_add_injected(ax_calendar *calendar, int32_t target, double time
     return add_event(calendar, (ax_pending_event){time_ms, weight, step, target, AX_INJECTED});
 }
 
+bool ax_calendar_add_pending(ax_calendar *calendar, ax_pending_event event)
+{
+    return add_event(calendar, event);
+}
+
 void ax_calendar_refresh_payloads(ax_calendar *calendar)
 {
     for (int32_t b = 0; b < calendar->n_buckets; b++) {
         ax_pending_event *events = calendar->buckets[b].events;
         for (int64_t i = 0; i < calendar->buckets[b].count; i++)
-            if (events[i].connection != AX_INJECTED)
+            if (events[i].connection >= 0)
                 events[i].payload =
                     ax_value_at(calendar->connections->payload, events[i].connection);
     }

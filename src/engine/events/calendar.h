@@ -5,8 +5,8 @@
 
 #include "engine/connectivity/connections.h"
 
-/* The `connection` of an event that came by none. */
-enum { AX_INJECTED = -1 };
+/* The `connection` of an event that came by none. The model's drives count up from the first. */
+enum { AX_INJECTED = -1, AX_FIRST_DRIVE = INT32_MIN };
 
 typedef struct ax_pending_event {
     double time_ms, payload;
@@ -45,6 +45,9 @@ bool ax_calendar_add_emitted(ax_calendar *calendar, int32_t source, double time_
 
 /* Adds one event, which follows its target's simultaneous ones. */
 bool ax_calendar_add_injected(ax_calendar *calendar, int32_t target, double time_ms, double weight);
+
+/* Adds an event as it is. */
+bool ax_calendar_add_pending(ax_calendar *calendar, ax_pending_event event);
 
 /* Gives the events in flight the payloads that their connections have now. */
 void ax_calendar_refresh_payloads(ax_calendar *calendar);

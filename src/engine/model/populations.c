@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "engine/connectivity/stream.h"
+#include "engine/generators/generator.h"
 #include "engine/model/compile.h"
 #include "engine/model/indices.h"
 #include "engine/model/naming.h"
@@ -138,6 +140,15 @@ static axil_status number_population(const ax_compiler *compiler, const ax_popul
     return AXIL_OK;
 }
 
+static axil_status compile_generator(const ax_compiler *compiler, const ax_population_spec *spec,
+                                     ax_population *population)
+{
+    axil_model *model = compiler->model;
+    uint64_t key = ax_stream_key(model->run.seed, AX_FOR_TRAINS, ax_number_of_name(spec->name));
+    population->generator = ax_compile_generator(spec->generator, key, &model->arena);
+    return population->generator ? AXIL_OK : ax_out_of_memory(compiler->err);
+}
+
 static axil_status compile_population(const ax_compiler *compiler, const population_lookup *lookup,
                                       int32_t index, ax_population *population)
 {
@@ -154,6 +165,8 @@ static axil_status compile_population(const ax_compiler *compiler, const populat
         AX_TRY(resolve_cell_types(compiler, lookup, spec, population));
         AX_TRY(list_detector_labels(compiler, lookup, index + 1, population));
     }
+    if (spec->generator)
+        AX_TRY(compile_generator(compiler, spec, population));
     return number_population(compiler, spec, population);
 }
 

@@ -1,0 +1,141 @@
+#include "engine/generators/drives.h"
+
+#include <math.h>
+
+#include "engine/connectivity/stream.h"
+#include "engine/description/csv.h"
+#include "engine/model/targets.h"
+
+static axil_status find_sites(const ax_drive_spec *spec, const ax_cell_type *type, ax_sites *sites,
+                              axil_error **err)
+{
+    const ax_label *label = NULL;
+    AX_TRY(ax_find_target(type, spec->where, spec->target, &label, err));
+    if (label->mechanism->n_connection_values > 0)
+        return ax_fail(err, AXIL_E_INPUT,
+                       "%s.target: \"%s\" in cell type \"%s\" (%s) keeps values for each "
+                       "connection, and a drive has no connections; make a population with "
+                       "\"%s\", and a projection from it",
+                       spec->where, spec->target, type->name, label->mechanism->name,
+                       ax_generator_name(spec->generator));
+    *sites = label->sites;
+    return AXIL_OK;
+}
+
+static axil_status resolve_sites(const ax_compiler *compiler, const ax_drive_spec *spec,
+                                 ax_drive *drive)
+{
+    axil_model *model = compiler->model;
+    const ax_population *to = &model->populations[drive->to];
+    ax_sites *sites = AX_NEW(&model->arena, ax_sites, to->n_cell_types);
+    if (!sites)
+        return ax_out_of_memory(compiler->err);
+    drive->sites = sites;
+    for (int32_t i = 0; i < AX_MIN(to->n_cell_types, to->count); i++) {
+        AX_TRY(find_sites(spec, ax_type_of(model, to, i), &sites[i], compiler->err));
+        drive->n_sites += ((to->count - 1 - i) / to->n_cell_types + 1) * (int64_t)sites[i].count;
+    }
+    return AXIL_OK;
+}
+
+static axil_status check_spike(const ax_compiler *compiler, const ax_drive *drive,
+                               const ax_site_spike *spike)
+{
+    const ax_population *to = &compiler->model->populations[drive->to];
+    if (spike->cell >= to->count)
+        return ax_fail(compiler->err, AXIL_E_INPUT, "cell is %d, but \"%s\" has %d, counted from 0",
+                       spike->cell, to->name, to->count);
+    int32_t n_sites = ax_driven_sites(compiler->model, drive, spike->cell)->count;
+    if (spike->site >= n_sites)
+        return ax_fail(compiler->err, AXIL_E_INPUT,
+                       "site is %d, but \"%s\" has %d in cell %d, counted from 0", spike->site,
+                       drive->target_label, n_sites, spike->cell);
+    return AXIL_OK;
+}
+
+static axil_status check_given(const ax_compiler *compiler, const ax_drive_spec *spec,
+                               const ax_drive *drive)
+{
+    int32_t n_cells = compiler->model->populations[drive->to].count;
+    if (spec->n_listed_trains >= 0 && spec->n_listed_trains != n_cells)
+        return ax_fail(compiler->err, AXIL_E_INPUT,
+                       "%s.spikes: lists %d trains; expected one for each of the %d cells of "
+                       "\"%s\", or one list of times for all",
+                       spec->where, spec->n_listed_trains, n_cells, spec->to);
+    for (int64_t row = 0; spec->table && row < spec->generator->n_spikes; row++) {
+        if (check_spike(compiler, drive, &spec->generator->spikes[row]) == AXIL_OK)
+            continue;
+        ax_prefix_row(spec->table, spec->lines, row, compiler->err);
+        ax_prefix_error(compiler->err, "%s.spikes: ", spec->where);
+        return AXIL_E_INPUT;
+    }
+    return AXIL_OK;
+}
+
+/* `n_drives_to` counts each population's drives so far. Keyed by that and by the population's name,
+ * a drive keeps its trains whatever drives the others. */
+static axil_status compile_drive(const ax_compiler *compiler, const ax_drive_spec *spec,
+                                 uint32_t *n_drives_to, ax_drive *drive)
+{
+    axil_model *model = compiler->model;
+    AX_TRY(ax_find_population(compiler, spec->to, spec->where, "to", &drive->to));
+    if (model->populations[drive->to].n_cell_types == 0)
+        return ax_fail(compiler->err, AXIL_E_INPUT,
+                       "%s.to: \"%s\" holds spike trains; only simulated cells can be driven",
+                       spec->where, spec->to);
+    uint64_t key = ax_stream_key(model->run.seed, AX_FOR_DRIVES, ax_number_of_name(spec->to));
+    key = ax_stream_key(key, AX_FOR_DRIVES, n_drives_to[drive->to]++);
+    drive->weight = spec->weight;
+    drive->target_label = ax_arena_text(&model->arena, spec->target);
+    drive->generator = ax_compile_generator(spec->generator, key, &model->arena);
+    if (!drive->target_label || !drive->generator)
+        return ax_out_of_memory(compiler->err);
+    AX_TRY(resolve_sites(compiler, spec, drive));
+    AX_TRY(check_given(compiler, spec, drive));
+    if (drive->n_sites == 0)
+        return ax_warn(&model->warnings, compiler->err, "%s: %s: drives no synapses",
+                       compiler->description->origin, spec->where);
+    return AXIL_OK;
+}
+
+axil_status ax_compile_drives(ax_compiler *compiler)
+{
+    axil_model *model = compiler->model;
+    int32_t count = compiler->description->n_drives;
+    ax_drive *drives = AX_NEW(&model->arena, ax_drive, count);
+    uint32_t *n_drives_to = AX_NEW(&compiler->scratch, uint32_t, model->n_populations);
+    if (!drives || !n_drives_to)
+        return ax_out_of_memory(compiler->err);
+    for (int32_t i = 0; i < count; i++)
+        AX_TRY(compile_drive(compiler, &compiler->description->drives[i], n_drives_to, &drives[i]));
+    model->n_drives = count;
+    model->drives = drives;
+    return AXIL_OK;
+}
+
+double ax_drive_events_per_ms(const axil_model *model, int32_t population, int32_t cell)
+{
+    double duration_ms = fmax(model->run.tstop_ms, 1), n_events = 0;
+    for (int32_t i = 0; i < model->n_drives; i++) {
+        const ax_drive *drive = &model->drives[i];
+        if (drive->to == population)
+            n_events += ax_driven_sites(model, drive, cell)->count *
+                        ax_expected_spikes(drive->generator, 0, duration_ms);
+    }
+    return n_events / duration_ms;
+}
+
+double ax_peak_generated_events_per_ms(const axil_model *model)
+{
+    double peak = 0;
+    for (int32_t i = 0; i < model->n_drives; i++)
+        peak +=
+            (double)model->drives[i].n_sites * ax_peak_spikes_per_ms(model->drives[i].generator);
+    for (int32_t i = 0; i < model->n_projections; i++) {
+        const ax_projection *projection = &model->projections[i];
+        const ax_generator *generator = model->populations[projection->from].generator;
+        if (generator)
+            peak += (double)projection->n_connections * ax_peak_spikes_per_ms(generator);
+    }
+    return peak;
+}
