@@ -107,7 +107,7 @@ bool ax_calendar_add_injected(ax_calendar *calendar, int32_t target, double time
     return add_event(calendar, (ax_pending_event){time_ms, weight, step, target, AX_INJECTED});
 }
 
-bool ax_calendar_add_pending(ax_calendar *calendar, ax_pending_event event)
+bool ax_calendar_add(ax_calendar *calendar, ax_pending_event event)
 {
     return add_event(calendar, event);
 }

@@ -47,7 +47,7 @@ bool ax_calendar_add_emitted(ax_calendar *calendar, int32_t source, double time_
 bool ax_calendar_add_injected(ax_calendar *calendar, int32_t target, double time_ms, double weight);
 
 /* Adds an event as it is. */
-bool ax_calendar_add_pending(ax_calendar *calendar, ax_pending_event event);
+bool ax_calendar_add(ax_calendar *calendar, ax_pending_event event);
 
 /* Gives the events in flight the payloads that their connections have now. */
 void ax_calendar_refresh_payloads(ax_calendar *calendar);

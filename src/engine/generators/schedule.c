@@ -177,7 +177,7 @@ static bool send_drive(entry *due, const axil_model *model, int64_t end_step, ax
     for (int64_t step; (step = step_of(trains, calendar)) < end_step; ax_next_spike(trains)) {
         ax_pending_event event = {trains->time_ms, drive->weight, step,
                                   due->address + target[trains->site], AX_FIRST_DRIVE + due->drive};
-        if (!ax_calendar_add_pending(calendar, event))
+        if (!ax_calendar_add(calendar, event))
             return false;
     }
     return true;
