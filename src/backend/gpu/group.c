@@ -92,7 +92,7 @@ static bool size_buffers(ax_backend_group *group, int64_t n_connections,
     if (n_connections > 0)
         group->usual_batch_bytes = (size_t)usual_spikes(settings, n_connections) *
                                        (sizeof(ax_event) + sizeof(ax_delivery)) +
-                                   ((size_t)group->tiling.n_tiles + 1) * sizeof(int32_t);
+                                   ((size_t)group->n_batch_tiles + 1) * sizeof(int32_t);
     context->needed_bytes += (long long)(group->memory_bytes + group->usual_batch_bytes);
     return true;
 }
@@ -102,6 +102,25 @@ static bool choose_positions(const ax_backend_context *context, ax_tile_plan *pl
 {
     (void)context;
     return ax_choose_device_positions(plan, census) != NULL;
+}
+
+static bool build_image(ax_backend_group *group, const ax_group_spec *spec)
+{
+    const ax_backend_context *context = group->context;
+    ax_image_inputs inputs = {&context->settings, context->shared, context->members};
+    ax_tile_rules rules = rules_for(&context->properties);
+    ax_arena temporary = {0};
+    ax_coupling coupling = {0};
+    bool built =
+        ax_cut_into_tiles(spec, rules, &group->arena, &group->tiling) &&
+        ax_find_coupling(spec, &group->tiling, &temporary, &coupling) &&
+        ax_build_image(&group->tiling, &coupling, spec, inputs,
+                       shared_limit_bytes(&context->properties, &rules, spec), &group->image);
+    group->n_ports = coupling.n_ports;
+    for (int32_t t = 0; built && coupling.n_ports > 0 && t < group->tiling.n_tiles; t++)
+        group->is_in_lockstep |= coupling.joins_next[t];
+    ax_arena_release(&temporary);
+    return built;
 }
 
 bool ax_create_device_group(ax_backend_context *context, const ax_group_spec *spec,
@@ -121,14 +140,10 @@ bool ax_create_device_group(ax_backend_context *context, const ax_group_spec *sp
     for (int i = 0; i < 2; i++)
         group->staged[i].batch.is_pinned = group->staged[i].results.is_pinned = true;
     group->outbox.is_pinned = true;
-    ax_image_inputs inputs = {&context->settings, context->shared, context->members};
-    ax_tile_rules rules = rules_for(&context->properties);
-    if (!ax_cut_into_tiles(spec, rules, &group->arena, &group->tiling) ||
-        !ax_build_image(&group->tiling, spec, inputs,
-                        shared_limit_bytes(&context->properties, &rules, spec), &group->image) ||
-        !list_detectors(group, spec))
+    if (!build_image(group, spec) || !list_detectors(group, spec) ||
+        !ax_lay_out_group(&group->tiling, context->settings.exact_timing, &group->arena, layout))
         return ax_backend_out_of_memory(failure);
-    *layout = (ax_group_layout){group->tiling.n_tiles, group->tiling.first_target, 0, false};
+    group->n_batch_tiles = layout->n_tiles;
     return ax_enter_device(context, failure) && size_buffers(group, spec->n_connections, failure);
 }
 

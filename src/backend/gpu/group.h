@@ -29,7 +29,9 @@ struct ax_backend_group {
     ax_arena arena;
     ax_backend_context *context;
     ax_tiling tiling;
-    int32_t n_probes;
+    int32_t n_probes, n_ports;
+    int32_t n_batch_tiles; /* The layout's. */
+    bool is_in_lockstep;   /* Junctions join some of its tiles. */
     const ax_spike_source *detectors;
 
     ax_image image; /* Its bytes are freed once they are on the device. */

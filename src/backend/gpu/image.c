@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "backend/common/clocks.h"
 #include "backend/gpu/builder.h"
 
 /* A warp's worth of doubles begins on a memory transaction's boundary. */
@@ -91,14 +92,49 @@ static bool add_detectors(const ax_tile_builder *builder)
     for (int32_t c = 0; c < plan->placement.n_cells; c++) {
         for (int32_t i = 0; i < plan->placement.cells[c]->n_detectors; i++) {
             ax_detector detector = plan->placement.cells[c]->detectors[i];
-            detectors[tile->n_detectors++] = (ax_device_detector){
-                detector.threshold_mV, ax_slot_of(&plan->placement, c, detector.node), false};
+            detectors[tile->n_detectors++] =
+                (ax_device_detector){.threshold_mV = detector.threshold_mV,
+                                     .slot = ax_slot_of(&plan->placement, c, detector.node)};
         }
     }
     tile->detectors = AX_APPEND(builder->image, detectors, tile->n_detectors);
     tile->first_detector = builder->image->n_detectors;
     builder->image->n_detectors += tile->n_detectors;
     return true;
+}
+
+/* Crossings then have times of their own, so they travel as emissions. */
+static bool add_clocks(const ax_tile_builder *builder)
+{
+    ax_tile_plan *plan = builder->plan;
+    ax_image *image = builder->image;
+    ax_device_tile *tile = builder->tile;
+    const int32_t *slot_cells = ax_slot_cells(&plan->placement, &plan->arena);
+    const int32_t *probe_cells = ax_probe_cells(plan, &plan->arena);
+    int64_t n_emitters = (int64_t)image->n_emitters + plan->n_detectors;
+    if (!slot_cells || !probe_cells || n_emitters > INT32_MAX ||
+        !AX_RESERVE(image->emitters, image->emitter_capacity, n_emitters))
+        return false;
+    tile->first_cell = plan->first_cell;
+    tile->n_cells = plan->placement.n_cells;
+    tile->clocks = ax_append(image, NULL, (tile->n_cells + 1) * (int64_t)sizeof(ax_cell_clock));
+    tile->slot_cells = AX_APPEND(image, slot_cells, tile->n_slots);
+    tile->probe_cells = AX_APPEND(image, probe_cells, plan->n_probes);
+    tile->first_detector_emitter = image->n_emitters;
+    for (int32_t c = 0; c < tile->n_cells; c++)
+        for (int32_t i = 0; i < plan->placement.cells[c]->n_detectors; i++)
+            image->emitters[image->n_emitters++] = (ax_spike_source){plan->first_cell + c, i};
+    return true;
+}
+
+static bool add_tile(ax_tile_builder *builder, ax_port_range ports)
+{
+    builder->tile->first_port = ports.first;
+    builder->tile->n_ports = ports.end - ports.first;
+    return add_cable(builder) && add_fields(builder) && ax_add_blocks(builder) &&
+           ax_add_jobs(builder) && add_detectors(builder) &&
+           (!builder->plan->settings->exact_timing || add_clocks(builder)) &&
+           !builder->image->failed;
 }
 
 static void place_workspace(ax_image *image, ax_device_tile *tile, int64_t shared_limit_bytes)
@@ -109,8 +145,8 @@ static void place_workspace(ax_image *image, ax_device_tile *tile, int64_t share
         image->shared_bytes = AX_MAX(image->shared_bytes, bytes);
 }
 
-bool ax_build_image(const ax_tiling *tiling, const ax_group_spec *spec, ax_image_inputs inputs,
-                    int64_t shared_limit_bytes, ax_image *image)
+bool ax_build_image(const ax_tiling *tiling, const ax_coupling *coupling, const ax_group_spec *spec,
+                    ax_image_inputs inputs, int64_t shared_limit_bytes, ax_image *image)
 {
     const ax_backend_settings *settings = inputs.settings;
     ax_arena temporary = {0};
@@ -128,15 +164,17 @@ bool ax_build_image(const ax_tiling *tiling, const ax_group_spec *spec, ax_image
                                    .members = inputs.members};
         tiles[t].first_target = tiling->first_target[t];
         tiles[t].first_probe = tiling->first_probe[t];
-        built = ax_plan_tile(tiling, t, spec, settings, &plan) && add_cable(&builder) &&
-                add_fields(&builder) && ax_add_blocks(&builder) && ax_add_jobs(&builder) &&
-                add_detectors(&builder) && !image->failed;
+        built = ax_plan_tile(tiling, t, spec, settings, &plan) &&
+                add_tile(&builder, ax_place_ports(coupling, tiling, t, &plan.placement));
         ax_arena_release(&plan.arena);
         place_workspace(image, &tiles[t], shared_limit_bytes);
     }
     if (built) {
         image->tiles = AX_APPEND(image, tiles, tiling->n_tiles);
         image->fault_keys = ax_append_zeros(image, tiling->n_tiles);
+        image->ports = AX_APPEND(image, coupling->ports, coupling->n_ports);
+        image->bridges = AX_APPEND(image, coupling->bridges, coupling->n_bridges);
+        image->published_mV = ax_append_zeros(image, 2 * (int64_t)coupling->n_ports);
     }
     ax_arena_release(&temporary);
     return built && !image->failed;

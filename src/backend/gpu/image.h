@@ -3,6 +3,7 @@
 #define AX_GPU_IMAGE_H
 
 #include "backend/common/census.h"
+#include "backend/common/coupling.h"
 #include "backend/gpu/kernels/layout.h"
 
 /* A detector or an emitter: its cell in the group, and its number among that cell's sources. */
@@ -15,7 +16,7 @@ typedef struct ax_image {
     int64_t size, capacity;
     bool failed; /* For lack of memory. Later additions do nothing. */
 
-    ax_offset tiles, fault_keys;
+    ax_offset tiles, fault_keys, ports, bridges, published_mV;
     int32_t n_detectors, n_emitters;
     ax_spike_source *emitters; /* The caller frees these too. */
     int64_t emitter_capacity;
@@ -45,7 +46,7 @@ static inline int64_t ax_descriptor_bytes(const ax_mechanism *mechanism)
 const int32_t *ax_choose_device_positions(ax_tile_plan *plan, const ax_census *census);
 
 /* A tile whose workspace exceeds shared_limit_bytes gets one in the image. */
-bool ax_build_image(const ax_tiling *tiling, const ax_group_spec *spec, ax_image_inputs inputs,
-                    int64_t shared_limit_bytes, ax_image *image);
+bool ax_build_image(const ax_tiling *tiling, const ax_coupling *coupling, const ax_group_spec *spec,
+                    ax_image_inputs inputs, int64_t shared_limit_bytes, ax_image *image);
 
 #endif

@@ -79,8 +79,8 @@ static bool takes_part(const ax_mechanism *mechanism, ax_phase phase, ax_moment 
 {
     if (phase != AX_RECEIVE)
         return mechanism->has_kernel[phase];
-    return mechanism->sends_to_itself &&
-           (moment != AX_BEFORE_WATCH || mechanism->has_kernel[AX_WATCH]);
+    bool serves_watches = moment == AX_BEFORE_WATCH || moment == AX_STEP_END;
+    return mechanism->sends_to_itself && (!serves_watches || mechanism->has_kernel[AX_WATCH]);
 }
 
 /* AX_RECEIVE stands for the self-events that the round's deliveries left. */
@@ -113,6 +113,14 @@ static void add_currents(job_list *list, ax_moment moment)
     add_phase(list, AX_CURRENTS, moment);
 }
 
+static void add_solve(job_list *list)
+{
+    add_currents(list, AX_STEP_MIDDLE);
+    if (list->builder->tile->n_ports > 0)
+        add_chore(list, AX_ADD_JUNCTIONS, AX_STEP_MIDDLE);
+    add_chore(list, AX_SOLVE, AX_STEP_MIDDLE);
+}
+
 static void list_start(job_list *list)
 {
     for (int32_t b = 0; b < list->builder->plan->n_mechanisms; b++)
@@ -134,29 +142,64 @@ static void add_round(job_list *list, ax_moment moment)
     add_phase(list, AX_RECEIVE, moment);
 }
 
-static void list_step(job_list *list)
+static bool has_watch(const job_list *list)
 {
     const ax_tile_plan *plan = list->builder->plan;
-    bool has_watch = false;
     for (int32_t b = 0; b < plan->n_mechanisms; b++)
-        has_watch |= plan->mechanisms[b].mechanism->has_kernel[AX_WATCH];
-    if (has_watch)
+        if (plan->mechanisms[b].mechanism->has_kernel[AX_WATCH])
+            return true;
+    return false;
+}
+
+static void list_step(job_list *list)
+{
+    if (has_watch(list))
         add_round(list, AX_BEFORE_WATCH);
     add_phase(list, AX_WATCH, AX_STEP_START);
     add_round(list, AX_STEP_START);
-    add_currents(list, AX_STEP_MIDDLE);
-    add_chore(list, AX_SOLVE, AX_STEP_MIDDLE);
+    add_solve(list);
     add_phase(list, AX_ADVANCE, AX_STEP_END);
     add_phase(list, AX_AFTER_ADVANCE, AX_STEP_END);
     add_phase(list, AX_BEFORE_STEP, AX_STEP_END);
+}
+
+static void add_watch(job_list *list, ax_moment moment)
+{
+    add_phase(list, AX_WATCH, moment);
+    if (has_watch(list))
+        add_phase(list, AX_RECEIVE, moment);
+}
+
+/* The pass of backend/common/clocks.h. */
+static void list_piece(job_list *list)
+{
+    const ax_tile_plan *plan = list->builder->plan;
+    add_chore(list, AX_DELIVER, AX_STEP_START);
+    add_phase(list, AX_RECEIVE, AX_STEP_START);
+    add_watch(list, AX_STEP_START);
+    for (int32_t b = 0; b < plan->n_mechanisms; b++)
+        if (plan->mechanisms[b].mechanism->sends_to_itself)
+            add_job(list, (ax_device_job){.action = AX_NOTE_SELF_EVENTS,
+                                          .needs_barrier = true,
+                                          .block = ax_block_offset(list->builder, b)});
+    add_chore(list, AX_PLAN_PIECES, AX_STEP_START);
+    add_chore(list, AX_START_PIECES, AX_STEP_START);
+    if (plan->settings->crank_nicolson)
+        add_phase(list, AX_ADVANCE, AX_FIRST_HALF);
+    add_solve(list);
+    add_chore(list, AX_TIME_CROSSINGS, AX_STEP_END);
+    add_phase(list, AX_ADVANCE, plan->settings->crank_nicolson ? AX_SECOND_HALF : AX_STEP_END);
+    add_phase(list, AX_AFTER_ADVANCE, AX_STEP_END);
+    add_phase(list, AX_BEFORE_STEP, AX_STEP_END);
+    add_watch(list, AX_STEP_END);
 }
 
 static bool add_list(const ax_tile_builder *builder, void (*fill)(job_list *list), ax_offset *jobs,
                      int *count)
 {
     ax_tile_plan *plan = builder->plan;
-    /* In either list, a mechanism has fewer jobs than there are phases, and so have the chores. */
-    int64_t most = ((int64_t)plan->n_mechanisms + 1) * AX_N_PHASES;
+    /* In either list, a mechanism has fewer than two jobs a phase, and so have the chores. */
+    int64_t most = ((int64_t)plan->n_mechanisms + 1) * 2 * AX_N_PHASES;
     job_list list = {.builder = builder,
                      .jobs = AX_NEW(&plan->arena, ax_device_job, most),
                      .follows_barrier = true,
@@ -173,5 +216,6 @@ bool ax_add_jobs(ax_tile_builder *builder)
 {
     ax_device_tile *tile = builder->tile;
     return add_list(builder, list_start, &tile->starting_jobs, &tile->n_starting_jobs) &&
-           add_list(builder, list_step, &tile->step_jobs, &tile->n_step_jobs);
+           add_list(builder, builder->plan->settings->exact_timing ? list_piece : list_step,
+                    &tile->step_jobs, &tile->n_step_jobs);
 }

@@ -28,7 +28,7 @@ bool ax_prepare_on_device(ax_backend_group *group, const ax_batch *batch,
 
     size_t event_bytes = (size_t)batch->n_events * sizeof(ax_event);
     size_t delivery_bytes = (size_t)batch->n_deliveries * sizeof(ax_delivery);
-    size_t index_bytes = ((size_t)group->tiling.n_tiles + 1) * sizeof(int32_t);
+    size_t index_bytes = ((size_t)group->n_batch_tiles + 1) * sizeof(int32_t);
     staged->deliveries_at = event_bytes;
     staged->first_delivery_at = event_bytes + delivery_bytes;
     staged->bytes = staged->first_delivery_at + index_bytes;
@@ -52,8 +52,7 @@ static ax_device_summary *summary_on_device(const ax_backend_group *group)
     return (ax_device_summary *)(group->memory.bytes + group->summary_at);
 }
 
-static bool queue_kernel(ax_backend_group *group, const ax_staged_batch *staged,
-                         ax_backend_failure *failure)
+static ax_launch describe_period(const ax_backend_group *group, const ax_staged_batch *staged)
 {
     const ax_backend_settings *settings = &group->context->settings;
     char *memory = group->memory.bytes;
@@ -78,6 +77,11 @@ static bool queue_kernel(ax_backend_group *group, const ax_staged_batch *staged,
         .n_probes = group->n_probes,
         .crank_nicolson = settings->crank_nicolson,
         .emission_room = group->emission_room,
+        .junctions = {(const ax_port *)(memory + group->image.ports),
+                      (const ax_bridge *)(memory + group->image.bridges),
+                      (double *)(memory + group->image.published_mV), group->n_ports},
+        .begins_period = true,
+        .end_step = staged->n_steps,
     };
     if (staged->bytes > 0) {
         launch.events = (const ax_device_event *)group->batch.bytes;
@@ -85,11 +89,34 @@ static bool queue_kernel(ax_backend_group *group, const ax_staged_batch *staged,
             (const ax_device_delivery *)(group->batch.bytes + staged->deliveries_at);
         launch.first_delivery = (const int *)(group->batch.bytes + staged->first_delivery_at);
     }
+    return launch;
+}
+
+static bool queue_launch(ax_backend_group *group, ax_launch launch, ax_backend_failure *failure)
+{
     void *arguments[] = {&launch};
     dim3 blocks = {(unsigned)group->tiling.n_tiles, 1, 1}, threads = {AX_GPU_THREADS, 1, 1};
     group->context->launches++;
     return AX_CUDA(failure, cudaLaunchKernel, (const void *)group->context->kernel, blocks, threads,
                    arguments, (size_t)group->image.shared_bytes, group->stream);
+}
+
+/* The end of a launch is the one barrier between blocks that holds for any number of them. */
+static bool queue_kernel(ax_backend_group *group, const ax_staged_batch *staged,
+                         ax_backend_failure *failure)
+{
+    ax_launch launch = describe_period(group, staged);
+    if (group->is_in_lockstep)
+        launch.end_step = 0;
+    while (queue_launch(group, launch, failure)) {
+        if (launch.end_step == launch.n_steps)
+            return true;
+        if (!launch.begins_period)
+            launch.clock_ms = launch.clock_ms + launch.dt_ms / 2 + launch.dt_ms / 2;
+        launch.begins_period = false;
+        launch.steps_before = launch.end_step++;
+    }
+    return false;
 }
 
 static bool queue_compaction(ax_backend_group *group, int32_t n_steps, ax_backend_failure *failure)

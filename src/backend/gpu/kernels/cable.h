@@ -97,6 +97,12 @@ AX_KERNEL void solve_rows(ax_workspace work, int n_slots, int lanes)
     }
 }
 
+AX_KERNEL double solved_voltage(const ax_launch *launch, ax_workspace work, int slot)
+{
+    double v_mV = work.drive_nA[slot];
+    return launch->crank_nicolson ? v_mV + (v_mV - work.v_mV[slot]) : v_mV;
+}
+
 /* The whole block, after a barrier. Stores the new voltages and starts the next step's equations.
  * Ends in a barrier, and is true if the voltages that this thread stored are plausible. */
 AX_KERNEL bool solve_cable(const ax_launch *launch, const ax_device_tile *tile, ax_workspace work)
@@ -106,9 +112,7 @@ AX_KERNEL bool solve_cable(const ax_launch *launch, const ax_device_tile *tile, 
     __syncthreads();
     bool plausible = true;
     AX_FOR_EACH (slot, tile->n_slots) {
-        double v_mV = work.drive_nA[slot];
-        if (launch->crank_nicolson)
-            v_mV += v_mV - work.v_mV[slot];
+        double v_mV = solved_voltage(launch, work, slot);
         plausible = plausible && fabs(v_mV) <= launch->v_limit_mV;
         start_equations(launch->memory, tile, work, slot, v_mV);
     }

@@ -30,6 +30,14 @@ AX_KERNEL ax_round round_at(const ax_tile_run *run, int moment)
                                      : ax_main_round(step, run->launch->dt_ms);
 }
 
+AX_KERNEL ax_round round_for(ax_instance at, int moment)
+{
+    if (!AX_EXACT_TIMING || at.run.steps_done == 0)
+        return round_at(&at.run, moment);
+    return moment == AX_STEP_END ? ax_past_round(at.clock, at.run.line)
+                                 : ax_present_round(at.clock, at.run.line);
+}
+
 /* Makes the next self-event the step's, if one is due before before_ms. */
 AX_KERNEL bool take_self_event(ax_instance at, int moment, double before_ms, ax_step *step)
 {
@@ -37,7 +45,7 @@ AX_KERNEL bool take_self_event(ax_instance at, int moment, double before_ms, ax_
         return false;
     ax_self_event event = {0, 0, 0, 0};
     ax_pop_outcome outcome =
-        ax_mailbox_pop(mail_of(at), at.position, round_at(&at.run, moment), before_ms, &event);
+        ax_mailbox_pop(mail_of(at), at.position, round_for(at, moment), before_ms, &event);
     ax_fault(at, outcome == AX_ENDLESS, AX_ENDLESS_EVENTS, 0);
     step->t_ms = event.time_ms;
     step->weight = 0;
@@ -46,12 +54,13 @@ AX_KERNEL bool take_self_event(ax_instance at, int moment, double before_ms, ax_
     return outcome == AX_POPPED;
 }
 
-/* Merges the batch's events from `next` up to `end` with the target's self-events. */
-AX_KERNEL void serve_target(ax_instance at, int moment, int next, int end)
+/* Merges the batch's events from `next` up to `end` with the target's self-events. Those after
+ * the last are left unless it `drains`. */
+AX_KERNEL void serve_target(ax_instance at, int moment, int next, int end, bool drains)
 {
     const ax_device_event *events = at.run.launch->events;
     ax_step step = step_for(at, 0);
-    for (;;) {
+    while (drains || next < end) {
         if (!take_self_event(at, moment, next < end ? events[next].time_ms : AX_NEVER_MS, &step)) {
             if (next == end)
                 return;
@@ -66,14 +75,20 @@ AX_KERNEL void serve_target(ax_instance at, int moment, int next, int end)
     }
 }
 
-/* A target has at most one delivery in a step, so one thread alone touches it. */
-AX_KERNEL void deliver(const ax_tile_run *run, int moment, ax_device_delivery delivery)
+AX_KERNEL ax_instance target_of(const ax_tile_run *run, ax_device_delivery delivery)
 {
     const ax_device_address *targets =
         AX_AT(ax_device_address, run->launch->memory, run->tile->targets);
     ax_device_address address = targets[delivery.target - run->tile->first_target];
     ax_instance at = instance_in(run, address.block);
     move_to(&at, address.position);
+    return at;
+}
+
+/* A target has at most one delivery in a step, so one thread alone touches it. */
+AX_KERNEL void deliver(const ax_tile_run *run, int moment, ax_device_delivery delivery)
+{
+    ax_instance at = target_of(run, delivery);
     bool has_watch = AX_FIXED(at.block->has_watch) != 0, is_early = moment == AX_BEFORE_WATCH;
     int first_main = delivery.first_event, end = delivery.first_event + delivery.n_events;
     while (has_watch && first_main < end &&
@@ -81,11 +96,11 @@ AX_KERNEL void deliver(const ax_tile_run *run, int moment, ax_device_delivery de
         first_main++;
     if (has_watch || !is_early)
         serve_target(at, moment, is_early ? delivery.first_event : first_main,
-                     is_early ? first_main : end);
+                     is_early ? first_main : end, true);
 }
 
-/* A thread owns every AX_GPU_THREADS-th delivery of its tile or, where targets may see each
- * other, thread 0 owns all. They are sorted by step, so it only ever looks at its next. */
+/* A thread owns every AX_GPU_THREADS-th delivery of its tile. They are sorted by step, so it
+ * only ever looks at its next. */
 typedef struct ax_delivery_cursor {
     int next, end, due_step;
 } ax_delivery_cursor;
@@ -95,16 +110,46 @@ AX_KERNEL void look_ahead(const ax_launch *launch, ax_delivery_cursor *cursor)
     cursor->due_step = cursor->next < cursor->end ? launch->deliveries[cursor->next].step : -1;
 }
 
+/* The first of the deliveries from `low` to `high` that is not before this step. */
+AX_KERNEL int find_step(const ax_launch *launch, int low, int high, int step)
+{
+    while (step > 0 && low < high) {
+        int middle = low + (high - low) / 2;
+        if (launch->deliveries[middle].step < step)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 AX_KERNEL ax_delivery_cursor first_delivery(const ax_tile_run *run)
 {
     const ax_launch *launch = run->launch;
     ax_delivery_cursor cursor = {0, 0, -1};
-    if (launch->first_delivery && (!run->tile->is_ordered || threadIdx.x == 0)) {
-        cursor.next = launch->first_delivery[blockIdx.x] + (int)threadIdx.x;
+    if (!AX_EXACT_TIMING && launch->first_delivery) {
         cursor.end = launch->first_delivery[blockIdx.x + 1];
+        cursor.next = (int)threadIdx.x + find_step(launch, launch->first_delivery[blockIdx.x],
+                                                   cursor.end, launch->steps_before);
         look_ahead(launch, &cursor);
     }
     return cursor;
+}
+
+AX_KERNEL int cell_of(const ax_tile_run *run, ax_device_delivery delivery)
+{
+    ax_instance at = target_of(run, delivery);
+    return read_int(at, AX_FIXED(at.block->cells), at.position);
+}
+
+/* Where targets may see each other, one thread takes all of a cell's deliveries in a step. */
+AX_KERNEL bool follows_previous(const ax_tile_run *run, int delivery, int end)
+{
+    if (!run->tile->is_ordered || delivery == end ||
+        delivery == run->launch->first_delivery[blockIdx.x])
+        return false;
+    const ax_device_delivery *own = run->launch->deliveries + delivery;
+    return own[-1].step == own->step && cell_of(run, own[-1]) == cell_of(run, *own);
 }
 
 /* The early round leaves the cursor where it was, for the main one. */
@@ -112,8 +157,11 @@ AX_KERNEL void deliver_events(const ax_tile_run *run, int moment, ax_delivery_cu
 {
     ax_delivery_cursor cursor = *kept;
     while (cursor.due_step == run->steps_done - 1) {
-        deliver(run, moment, run->launch->deliveries[cursor.next]);
-        cursor.next += run->tile->is_ordered ? 1 : AX_GPU_THREADS;
+        int next = cursor.next;
+        for (bool more = !follows_previous(run, next, cursor.end); more;
+             more = follows_previous(run, ++next, cursor.end))
+            deliver(run, moment, run->launch->deliveries[next]);
+        cursor.next += AX_GPU_THREADS;
         look_ahead(run->launch, &cursor);
     }
     if (moment != AX_BEFORE_WATCH)
@@ -125,7 +173,8 @@ AX_KERNEL void serve_self_events(const ax_tile_run *run, ax_device_job job)
 {
     ax_instance at = instance_in(run, job.block);
     AX_FOR_EACH_INSTANCE (at, job.owners)
-        serve_target(at, job.moment, 0, 0);
+        if (!is_waiting(at))
+            serve_target(at, job.moment, 0, 0, true);
 }
 
 #endif

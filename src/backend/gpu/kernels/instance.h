@@ -5,7 +5,7 @@
 #include "backend/gpu/kernels/cable.h"
 
 /* These two follow the arithmetic. */
-#include "backend/common/mailbox.h"
+#include "backend/common/clocks.h"
 #include "mechanisms/kernels/kernel.h"
 
 /* Descriptors never change. Saying so lets their loads move past stores to states. */
@@ -20,15 +20,27 @@ typedef struct ax_tile_run {
     const ax_launch *launch;
     const ax_device_tile *tile;
     ax_workspace work;
-    double clock_ms; /* At the start of the present step. */
-    int steps_done;  /* Once that step is; 0 while initialising. */
+    double clock_ms;  /* At the start of the present step. */
+    int steps_done;   /* Once that step is; 0 while initialising. */
+    ax_timeline line; /* For exact timing, where cells count their own steps. */
 } ax_tile_run;
+
+AX_KERNEL ax_cell_clock *clocks_of(const ax_tile_run *run)
+{
+    return AX_AT(ax_cell_clock, run->launch->memory, run->tile->clocks);
+}
+
+AX_KERNEL ax_cell_clock *clock_at(const ax_tile_run *run, int slot)
+{
+    return clocks_of(run) + AX_FIXED(AX_AT(int, run->launch->memory, run->tile->slot_cells)[slot]);
+}
 
 typedef struct ax_instance {
     ax_tile_run run; /* With a pointer here, nvcc keeps the original in memory. */
     char *memory;
     const ax_device_block *block;
     int position, slot;
+    ax_cell_clock *clock; /* With exact timing. */
     /* The block's most used fields, so that they are loaded once. */
     const int *slots;
     double *stored;
@@ -44,6 +56,7 @@ AX_KERNEL ax_instance instance_in(const ax_tile_run *run, int block)
     at.memory = memory;
     at.block = AX_AT(ax_device_block, memory, run->tile->blocks + block);
     at.position = at.slot = 0;
+    at.clock = 0;
     at.slots = AX_AT(int, memory, at.block->slots);
     at.stored = AX_AT(double, memory, at.block->stored);
     at.count = at.block->count;
@@ -63,7 +76,14 @@ AX_KERNEL bool move_to(ax_instance *at, int position)
 {
     at->position = position;
     at->slot = AX_FIXED(at->slots[position]);
+    if (AX_EXACT_TIMING)
+        at->clock = clock_at(&at->run, at->slot);
     return true;
+}
+
+AX_KERNEL bool is_waiting(ax_instance at)
+{
+    return AX_EXACT_TIMING && !ax_is_running(at.clock);
 }
 
 AX_KERNEL bool shares_previous_thread(ax_instance at, ax_offset owners, int position)
@@ -98,6 +118,24 @@ AX_KERNEL bool ax_any(ax_instance at, bool mask)
 {
     (void)at;
     return mask;
+}
+
+AX_KERNEL double ax_piece_time(const ax_step *step, ax_instance at)
+{
+    return at.clock->start_ms + step->time_share * at.clock->length_ms;
+}
+
+AX_KERNEL double ax_piece_length(const ax_step *step, ax_instance at)
+{
+    return step->length_share * at.clock->length_ms;
+}
+
+/* No event may be dated before this. */
+AX_KERNEL double present_ms(const ax_step *step, ax_instance at)
+{
+    if (AX_EXACT_TIMING && step->is_in_piece)
+        return at.clock->start_ms - ax_slack_ms(at.clock->start_ms);
+    return step->t_ms;
 }
 
 AX_KERNEL double ax_voltage(ax_instance at)
@@ -246,7 +284,8 @@ AX_KERNEL void ax_fault(ax_instance at, bool mask, int cause, int line)
     if (!mask || cause == AX_NO_FAULT)
         return;
     int cell = read_int(at, AX_FIXED(at.block->cells), at.position);
-    atomicMin(&at.run.launch->fault_keys[blockIdx.x],
+    bool is_own = AX_EXACT_TIMING && at.run.steps_done > 0;
+    atomicMin(is_own ? &at.clock->fault_key : &at.run.launch->fault_keys[blockIdx.x],
               ax_fault_key(cell, AX_FIXED(at.block->mechanism_id), line, cause));
 }
 
@@ -259,16 +298,17 @@ AX_KERNEL void ax_send(const ax_step *step, ax_instance at, bool mask, double ti
                        int line)
 {
     if (mask)
-        ax_fault(
-            at, true,
-            ax_mailbox_send(mail_of(at), at.position, step->t_ms, step->connection, time_ms, flag),
-            line);
+        ax_fault(at, true,
+                 ax_mailbox_send(mail_of(at), at.position, present_ms(step, at), step->connection,
+                                 time_ms, flag),
+                 line);
 }
 
 AX_KERNEL void ax_move(const ax_step *step, ax_instance at, bool mask, double time_ms, int line)
 {
     if (mask)
-        ax_fault(at, true, ax_mailbox_move(mail_of(at), at.position, step->t_ms, time_ms), line);
+        ax_fault(at, true, ax_mailbox_move(mail_of(at), at.position, present_ms(step, at), time_ms),
+                 line);
 }
 
 /* An emitter's own room comes first, so only one that emits far too often can find none. */
@@ -280,21 +320,26 @@ AX_KERNEL bool take_emission_room(const ax_launch *launch, int emitter)
     return true;
 }
 
+AX_KERNEL bool post_emission(const ax_launch *launch, ax_device_emission emission)
+{
+    if (!take_emission_room(launch, emission.emitter))
+        return false;
+    ax_device_emission *emissions = (ax_device_emission *)(launch->outbox + 1);
+    emissions[atomicAdd(&launch->outbox->n_emissions, 1ULL)] = emission;
+    return true;
+}
+
 AX_KERNEL void ax_emit(const ax_step *step, ax_instance at, bool mask, double time_ms, int line)
 {
     if (!mask)
         return;
-    const ax_launch *launch = at.run.launch;
-    int emitter = read_int(at, AX_FIXED(at.block->emitters), at.position);
-    if (!(time_ms >= step->t_ms)) {
+    ax_device_emission emission = {time_ms,
+                                   AX_EXACT_TIMING ? at.clock->steps_done : at.run.steps_done,
+                                   read_int(at, AX_FIXED(at.block->emitters), at.position)};
+    if (!(time_ms >= present_ms(step, at)))
         ax_fault(at, true, AX_EVENT_IN_THE_PAST, line);
-    } else if (emitter >= 0 && !take_emission_room(launch, emitter)) {
+    else if (emission.emitter >= 0 && !post_emission(at.run.launch, emission))
         ax_fault(at, true, AX_ENDLESS_EVENTS, line);
-    } else if (emitter >= 0) {
-        ax_device_emission emission = {time_ms, at.run.steps_done, emitter};
-        ax_device_emission *emissions = (ax_device_emission *)(launch->outbox + 1);
-        emissions[atomicAdd(&launch->outbox->n_emissions, 1ULL)] = emission;
-    }
 }
 
 AX_KERNEL double ax_connection_count(ax_instance at)

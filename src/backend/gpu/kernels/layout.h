@@ -3,6 +3,7 @@
 #ifndef AX_GPU_LAYOUT_H
 #define AX_GPU_LAYOUT_H
 
+#include "backend/common/ports.h"
 #include "mechanisms/kernels/phases.h"
 
 enum {
@@ -43,12 +44,26 @@ typedef enum {
     AX_DELIVER = -2,
     AX_SERVE_SELF_EVENTS = -3,
     AX_ZERO_SUMS = -4,
-    AX_SOLVE = -5
+    AX_SOLVE = -5,
+    AX_ADD_JUNCTIONS = -6,
+    /* For exact timing. */
+    AX_NOTE_SELF_EVENTS = -7,
+    AX_PLAN_PIECES = -8,
+    AX_START_PIECES = -9,
+    AX_TIME_CROSSINGS = -10
 } ax_chore;
 
 #define AX_KERNEL_NUMBER(member, phase) ((member) * (int)AX_N_PHASES + (int)(phase))
 
-typedef enum { AX_STEP_START, AX_STEP_MIDDLE, AX_STEP_END, AX_BEFORE_WATCH } ax_moment;
+/* With exact timing, of a piece. The halves are those that Crank-Nicolson then advances over. */
+typedef enum {
+    AX_STEP_START,
+    AX_STEP_MIDDLE,
+    AX_STEP_END,
+    AX_BEFORE_WATCH,
+    AX_FIRST_HALF,
+    AX_SECOND_HALF
+} ax_moment;
 
 /* One piece of a step's work, for all threads of a block. */
 typedef struct ax_device_job {
@@ -72,6 +87,7 @@ typedef struct ax_device_address {
 typedef struct ax_device_detector {
     double threshold_mV;
     int slot, is_above;
+    double before_mV; /* With exact timing, at the start of the piece. */
 } ax_device_detector;
 
 /* What a probe or a POINTER reads. */
@@ -87,6 +103,10 @@ typedef struct ax_device_tile {
     ax_offset v_mV, axial_uS, capacitive_uS, fixed_uS, leak_drive_nA, branches;
     ax_offset blocks, starting_jobs, step_jobs, fields, initial_fields;
     ax_offset targets, detectors, probes;
+    int first_port, n_ports;
+    /* For exact timing, where detectors are emitters too. One more clock is the empty slots'. */
+    int first_cell, n_cells, first_detector_emitter;
+    ax_offset clocks, slot_cells, probe_cells;
     ax_offset workspace;     /* -1 where it fits in shared memory. */
     ax_offset field_offsets; /* For the host: by field number, and 0 unless it is live. */
 } ax_device_tile;
@@ -120,7 +140,7 @@ typedef struct ax_launch {
     char *memory;
     const ax_device_tile *tiles;
     unsigned long long *fault_keys; /* By tile. */
-    const int *first_delivery;      /* By tile. NULL for a batch without events. */
+    const int *first_delivery;      /* By tile or cell. NULL for a batch without events. */
     const ax_device_delivery *deliveries;
     const ax_device_event *events;
     double *samples;
@@ -133,6 +153,11 @@ typedef struct ax_launch {
     long long first_step, sample_steps;
     double clock_ms, dt_ms, v_init_mV, v_limit_mV;
     int n_steps, n_detectors, n_probes, emission_room, crank_nicolson;
+
+    /* Where junctions join tiles, a period is a launch that publishes, and then one for each step.
+     */
+    ax_junctions junctions;
+    int begins_period, steps_before, end_step;
 } ax_launch;
 
 #endif

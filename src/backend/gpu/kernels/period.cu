@@ -7,7 +7,7 @@
 /* At run time, a model's own set may take the place of this one. */
 #include "builtin_kernels.h"
 
-#include "backend/gpu/kernels/events.h"
+#include "backend/gpu/kernels/pieces.h"
 
 #ifdef __CUDACC__
 #define AX_ENTRY extern "C" __global__
@@ -20,46 +20,6 @@ AX_KERNEL void *ax_dynamic_shared_memory(void)
 #else
 #define AX_ENTRY static __global__
 #endif
-
-AX_KERNEL long long word_index(const ax_launch *launch, const ax_device_tile *tile, int detector,
-                               int steps_done)
-{
-    return (long long)(steps_done / AX_GPU_STEPS_PER_WORD) * launch->n_detectors +
-           tile->first_detector + detector;
-}
-
-AX_KERNEL void clear_crossings(const ax_launch *launch, const ax_device_tile *tile)
-{
-    AX_FOR_EACH (d, tile->n_detectors) {
-        for (int done = 0; done <= launch->n_steps; done += AX_GPU_STEPS_PER_WORD) {
-            long long index = word_index(launch, tile, d, done);
-            launch->crossing_words[index] = (unsigned long long)index << 32;
-        }
-    }
-}
-
-AX_KERNEL void detect_crossings(const ax_launch *launch, const ax_device_tile *tile,
-                                ax_workspace work, int steps_done)
-{
-    AX_FOR_EACH (d, tile->n_detectors) {
-        ax_device_detector *detector =
-            AX_AT(ax_device_detector, launch->memory, tile->detectors) + d;
-        bool was_above = steps_done > 0 && detector->is_above;
-        bool is_above = work.v_mV[detector->slot] > detector->threshold_mV;
-        detector->is_above = is_above;
-        if (is_above && !was_above)
-            launch->crossing_words[word_index(launch, tile, d, steps_done)] |=
-                1ULL << (steps_done % AX_GPU_STEPS_PER_WORD);
-    }
-}
-
-AX_KERNEL void take_sample(const ax_launch *launch, const ax_device_tile *tile, ax_workspace work,
-                           long long row)
-{
-    AX_FOR_EACH (i, tile->n_probes)
-        launch->samples[row * launch->n_probes + tile->first_probe + i] = read_place(
-            launch->memory, work, AX_AT(ax_device_place, launch->memory, tile->probes)[i]);
-}
 
 /* A POINTER may read a state before its own mechanism sets it, and must not see the last run's. */
 AX_KERNEL void clear_block(ax_instance at)
@@ -76,7 +36,7 @@ AX_KERNEL void clear_block(ax_instance at)
 AX_KERNEL int count_calls(int phase, ax_instance at)
 {
     if (phase != AX_CONNECT)
-        return 1;
+        return !is_waiting(at);
     return AX_FIXED(at.block->has_connections) ? (int)ax_connection_count(at) : 0;
 }
 
@@ -91,6 +51,16 @@ AX_KERNEL int count_calls(int phase, ax_instance at)
                 }                                                                                  \
         break;
 
+AX_KERNEL void place_in_piece(ax_step *step, bool is_initial, int moment)
+{
+    bool is_middle = moment == AX_STEP_MIDDLE || moment == AX_FIRST_HALF;
+    step->is_in_piece = 1;
+    step->time_share = moment == AX_STEP_START ? 0 : is_middle ? 0.5 : 1;
+    step->length_share = moment == AX_FIRST_HALF || moment == AX_SECOND_HALF ? 0.5 : 1;
+    if (moment == AX_STEP_START && !is_initial)
+        step->length_share = 0;
+}
+
 AX_KERNEL void run_kernel(const ax_tile_run *run, ax_device_job job)
 {
     ax_instance at = instance_in(run, job.block);
@@ -100,6 +70,8 @@ AX_KERNEL void run_kernel(const ax_tile_run *run, ax_device_job job)
     if (job.moment == AX_STEP_END)
         t_ms += half_ms;
     ax_step step = step_for(at, t_ms);
+    if (AX_EXACT_TIMING)
+        place_in_piece(&step, run->steps_done == 0, job.moment);
     switch (job.action) {
         AX_SET_KERNELS(KERNEL_CASE)
     default:
@@ -122,7 +94,36 @@ AX_KERNEL void zero_sums(const ax_tile_run *run)
     double *sums = AX_AT(double, run->launch->memory, run->tile->fields);
     for (long long sum = 0; sum < run->tile->n_sums; sum++)
         AX_FOR_EACH (slot, run->tile->n_slots)
-            sums[sum * run->tile->n_slots + slot] = 0;
+            if (!AX_EXACT_TIMING || ax_is_running(clock_at(run, slot)))
+                sums[sum * run->tile->n_slots + slot] = 0;
+}
+
+AX_KERNEL void add_junction_currents(const ax_tile_run *run)
+{
+    const ax_junctions all = run->launch->junctions;
+    AX_FOR_EACH (i, run->tile->n_ports)
+        ax_add_junction_currents(all, all.ports[run->tile->first_port + i], run->steps_done - 1,
+                                 run->work.shunt_uS, run->work.drive_nA);
+}
+
+/* False for a job that is the same under either timing. */
+AX_KERNEL bool run_exact_job(const ax_tile_run *run, ax_device_job job)
+{
+    if (job.action == AX_DELIVER)
+        deliver_to_cells(run);
+    else if (job.action == AX_NOTE_SELF_EVENTS)
+        note_self_events(run, job);
+    else if (job.action == AX_PLAN_PIECES)
+        plan_pieces(run);
+    else if (job.action == AX_START_PIECES)
+        start_piece_equations(run);
+    else if (job.action == AX_SOLVE)
+        solve_pieces(run);
+    else if (job.action == AX_TIME_CROSSINGS)
+        time_crossings(run);
+    else
+        return false;
+    return true;
 }
 
 /* The host lists the work (see jobs.c), so each kernel's code appears here only once. Gives
@@ -138,16 +139,20 @@ AX_KERNEL bool run_jobs(const ax_tile_run *run, ax_delivery_cursor *cursor)
         ax_device_job job = jobs[i];
         if (job.needs_barrier)
             __syncthreads();
+        if (AX_EXACT_TIMING && run_exact_job(run, job))
+            continue;
         if (job.action >= 0)
             run_kernel(run, job);
-        else if (job.action == AX_SOLVE)
+        else if (!AX_EXACT_TIMING && job.action == AX_SOLVE)
             is_plausible = solve(run);
-        else if (job.action == AX_DELIVER)
+        else if (!AX_EXACT_TIMING && job.action == AX_DELIVER)
             deliver_events(run, job.moment, cursor);
         else if (job.action == AX_SERVE_SELF_EVENTS)
             serve_self_events(run, job);
         else if (job.action == AX_ZERO_SUMS)
             zero_sums(run);
+        else if (job.action == AX_ADD_JUNCTIONS)
+            add_junction_currents(run);
         else
             clear_block(instance_in(run, job.block));
     }
@@ -162,10 +167,19 @@ AX_KERNEL unsigned long long read_fault_key(const ax_tile_run *run)
     return run->tile->can_fault ? *key : AX_HEALTHY;
 }
 
-AX_KERNEL void report_failure(const ax_tile_run *run)
+/* False if the step failed. */
+AX_KERNEL bool finish_step(const ax_tile_run *run, bool is_plausible)
 {
-    atomicMin(&run->launch->summary->failure_key,
-              ax_failure_key(run->steps_done, (int)blockIdx.x, read_fault_key(run)));
+    /* At time 0 an event may just have set a voltage. */
+    if (run->steps_done == 0)
+        __syncthreads();
+    detect_crossings(run->launch, run->tile, run->work, run->steps_done);
+    publish_voltages(run, run->steps_done);
+    if (!__syncthreads_or(!is_plausible || read_fault_key(run) != AX_HEALTHY))
+        return true;
+    if (threadIdx.x == 0)
+        report_failure(run, run->steps_done, read_fault_key(run));
+    return false;
 }
 
 /* A period of no steps makes one pass, which sets the initial state. */
@@ -174,30 +188,35 @@ AX_KERNEL void run_steps(ax_tile_run *run)
     const ax_launch *launch = run->launch;
     ax_delivery_cursor cursor = first_delivery(run);
     bool is_initial = launch->n_steps == 0;
-    long long steps_to_sample =
-        is_initial ? 1 : launch->sample_steps - launch->first_step % launch->sample_steps;
-    int sample_row = 0;
-    for (run->steps_done = !is_initial; run->steps_done <= launch->n_steps; run->steps_done++) {
+    long long every = launch->sample_steps, first_step = launch->first_step + launch->steps_before;
+    long long steps_to_sample = is_initial ? 1 : every - first_step % every;
+    int sample_row = (int)(first_step / every - launch->first_step / every);
+    if (AX_EXACT_TIMING)
+        start_clocks(run, launch->steps_before);
+    for (run->steps_done = launch->steps_before + !is_initial;
+         run->steps_done <= launch->end_step;) {
         bool is_plausible = run_jobs(run, &cursor);
-        /* At time 0 an event may just have set a voltage. */
-        if (is_initial)
-            __syncthreads();
-        detect_crossings(launch, run->tile, run->work, run->steps_done);
-        if (__syncthreads_or(!is_plausible || read_fault_key(run) != AX_HEALTHY)) {
-            if (threadIdx.x == 0)
-                report_failure(run);
+        if (AX_EXACT_TIMING && !is_initial) {
+            if (finish_pieces(run))
+                continue;
             return;
         }
+        if (!finish_step(run, is_plausible))
+            return;
         if (run->tile->n_probes > 0 && --steps_to_sample == 0) {
-            take_sample(launch, run->tile, run->work, sample_row++);
-            steps_to_sample = launch->sample_steps;
+            AX_FOR_EACH (i, run->tile->n_probes)
+                sample_probe(run, sample_row, i);
+            sample_row++;
+            steps_to_sample = every;
             __syncthreads();
         }
         run->clock_ms = run->clock_ms + launch->dt_ms / 2 + launch->dt_ms / 2;
+        run->steps_done++;
     }
 }
 
-AX_KERNEL void begin_period(const ax_launch *launch, const ax_device_tile *tile, ax_workspace work)
+AX_KERNEL void load_workspace(const ax_launch *launch, const ax_device_tile *tile,
+                              ax_workspace work)
 {
     char *memory = launch->memory;
     bool is_initial = launch->n_steps == 0;
@@ -211,10 +230,23 @@ AX_KERNEL void begin_period(const ax_launch *launch, const ax_device_tile *tile,
         [field * tile->n_slots + slot] =
             AX_AT(double, memory, tile->initial_fields)[field * tile->n_slots + slot];
     }
-    clear_crossings(launch, tile);
-    if (threadIdx.x == 0)
-        launch->fault_keys[blockIdx.x] = AX_HEALTHY;
     __syncthreads();
+}
+
+AX_KERNEL void begin_period(const ax_tile_run *run)
+{
+    clear_crossings(run->launch, run->tile);
+    publish_voltages(run, 0);
+    if (threadIdx.x == 0)
+        run->launch->fault_keys[blockIdx.x] = AX_HEALTHY;
+    __syncthreads();
+}
+
+/* Only an earlier launch can make this true, so all threads agree. */
+AX_KERNEL bool follows_failure(const ax_launch *launch)
+{
+    const volatile unsigned long long *key = &launch->summary->failure_key;
+    return !launch->begins_period && *key >> 32 <= (unsigned long long)launch->steps_before;
 }
 
 /* Shared memory allows three or four blocks on a multiprocessor, which leaves each thread 128
@@ -222,6 +254,8 @@ AX_KERNEL void begin_period(const ax_launch *launch, const ax_device_tile *tile,
 AX_ENTRY void __launch_bounds__(AX_GPU_THREADS, 4)
     ax_run_period(const __grid_constant__ ax_launch launch)
 {
+    if (follows_failure(&launch))
+        return;
     ax_tile_run run;
     run.launch = &launch;
     run.tile = &launch.tiles[blockIdx.x];
@@ -230,7 +264,11 @@ AX_ENTRY void __launch_bounds__(AX_GPU_THREADS, 4)
                                     : AX_AT(double, launch.memory, run.tile->workspace),
                                 run.tile->n_slots);
     run.clock_ms = launch.clock_ms;
-    begin_period(&launch, run.tile, run.work);
+    run.line.first_step = run.line.end_step = 0;
+    run.line.dt_ms = 0;
+    load_workspace(&launch, run.tile, run.work);
+    if (launch.begins_period)
+        begin_period(&run);
     run_steps(&run);
     AX_FOR_EACH (slot, run.tile->n_slots)
         AX_AT(double, launch.memory, run.tile->v_mV)[slot] = run.work.v_mV[slot];
