@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "engine/description/generators.h"
 #include "engine/description/json_text.h"
 #include "engine/description/parts.h"
 
@@ -111,7 +112,7 @@ static axil_status read_model(const ax_field *root, ax_description *out)
     if (format.is_given)
         AX_TRY(check_format(&format));
     AX_TRY(AX_CHECK_KEYS(root, "format", "run", "mechanisms", "globals", "cells", "populations",
-                         "projections", "record"));
+                         "projections", "drives", "record"));
     if (!format.is_given)
         return ax_expected(&format, "1");
     AX_TRY(AX_READ_ITEMS(&mechanisms, AX_ELEMENTS, read_mechanism_path, out->mechanism_paths,
@@ -125,6 +126,8 @@ static axil_status read_model(const ax_field *root, ax_description *out)
                          out->n_populations));
     AX_TRY(AX_READ_ITEMS(&projections, AX_ELEMENTS, ax_read_projection_spec, out->projections,
                          out->n_projections));
+    ax_field drives = ax_member(root, "drives");
+    AX_TRY(AX_READ_ITEMS(&drives, AX_ELEMENTS, ax_read_drive_spec, out->drives, out->n_drives));
     return AX_READ_ITEMS(&record, AX_MEMBERS, read_record, out->records, out->n_records);
 }
 

@@ -1,5 +1,7 @@
 #include "engine/model/compile.h"
 
+#include "engine/generators/drives.h"
+
 static void count_compartments(axil_model *model)
 {
     for (int32_t i = 0; i < model->n_populations; i++) {
@@ -21,6 +23,7 @@ static axil_status run_steps(ax_compiler *compiler, const char *path,
     count_compartments(compiler->model);
     AX_TRY(ax_find_used_mechanisms(compiler));
     AX_TRY(ax_compile_projections(compiler));
+    AX_TRY(ax_compile_drives(compiler));
     return ax_keep_files(compiler, path);
 }
 

@@ -151,7 +151,7 @@ static const struct {
     {SITE("dend[99999999999](0)"), "expected a site"},
     {SITE("soma(1.01)"), "a position from 0 to 1"},
 
-    {POPULATION("'count': 1"), "populations.p: needs either \"cell\" or \"spikes\""},
+    {POPULATION("'count': 1"), "populations.p: needs one of \"cell\", \"spikes\", \"poisson\""},
     {POPULATION("'cell': 'c', 'spikes': []"), "has both"},
     {POPULATION("'cell': []"), "at least one entry"},
     {POPULATION("'cell': 'c', 'count': 2.5"), "count: is 2.5; expected a whole number"},
