@@ -70,12 +70,12 @@ def on_steps(jumps, dt):
 def learnt_weights(train, spikes, weight, rule):
     """The weight that each event delivers, from a sum over all pairs."""
     delivered = []
-    for time, is_spike in sorted([(t, False) for t in train] + [(t + 1e-7, True) for t in spikes]):
+    for time, is_spike in sorted([(t, False) for t in train] + [(t, True) for t in spikes]):
         if is_spike:
-            share = rule["a_plus"] * sum(math.exp((t - time) / rule["tau_plus"]) for t in train if t < time)
+            share = rule["a_plus"] * sum(math.exp((t - time) / rule["tau_plus"]) for t in train if t <= time)
         else:
             delivered.append((time, weight))
-            share = -rule["a_minus"] * sum(math.exp((t - time) / rule["tau_minus"]) for t in spikes if t + 1e-7 < time)
+            share = -rule["a_minus"] * sum(math.exp((t - time) / rule["tau_minus"]) for t in spikes if t < time)
         weight = min(max(weight + share * rule["w_max"], rule["w_min"]), rule["w_max"])
     return delivered
 
@@ -253,10 +253,9 @@ class Multicore(CommandTest):
             self.assertGreaterEqual(len(spikes[name]), 4)
             jumps = [jump for train in trains for jump in learnt_weights(train, spikes[name], 6e-5, rule)]
             self.assertLessEqual({2e-5, 1e-4}, {weight for _, weight in jumps})
-            # The synapse dates a spike 1e-6 ms late, which is 1e-7 of a change.
             if model["run"]["timing"] == "steps":
                 jumps = on_steps(jumps, 0.1)
-            self.assert_decaying_jumps(traces["time"], traces[name], jumps, 5, 1e-10)
+            self.assert_decaying_jumps(traces["time"], traces[name], jumps, 5, 1e-15)
 
     def test_event_at_the_time_of_a_spike_potentiates(self):
         rule = {"a_plus": 0.1, "a_minus": 0.1, "tau_plus": 1, "tau_minus": 1, "w_min": 0, "w_max": 1e-3}
@@ -268,7 +267,7 @@ class Multicore(CommandTest):
         model["record"] = {"g": {"population": "cell", "of": "syn", "variable": "g"}}
         spikes, traces = self.simulate(model)
         self.assert_near(spikes["cell"], train, 1e-9)
-        self.assert_decaying_jumps(traces["time"], traces["g"], learnt_weights(train, train, 1e-4, rule), 5, 1e-9)
+        self.assert_decaying_jumps(traces["time"], traces["g"], learnt_weights(train, train, 1e-4, rule), 5, 1e-15)
 
     def test_point_and_cable_cells_drive_each_other(self):
         cable = holding(CABLE, syn={"at": "soma(0.5)", "mechanism": "AMPA"})

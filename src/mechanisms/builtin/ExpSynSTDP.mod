@@ -14,8 +14,8 @@ DEFINE OUTSIDE 0
 DEFINE LISTEN 2
 DEFINE CROSSED 3
 DEFINE LEARN 4
-: An event at the very time of a spike comes first, however the two times were rounded.
-CONSTANT { tie = 1e-6 (ms) }
+: An event at the very time of a spike comes first, though rounding makes the clock drift.
+CONSTANT { tie = 0.001 (ms) }
 PARAMETER {
     tau = 5 (ms) <1e-9, 1e9>
     e = 0 (mV)
@@ -45,8 +45,10 @@ FUNCTION changed(old (uS), share) (uS) {
     if (changed > w_max) { changed = w_max }
 }
 NET_RECEIVE(weight (uS), trace, last (ms)) {
-    LOCAL post_now
-    post_now = post_trace*exp((post_time - t)/tau_minus)
+    LOCAL now, post_now
+    now = t
+    if (flag == LEARN) { now = t - tie }
+    post_now = post_trace*exp((post_time - now)/tau_minus)
     if (flag == OUTSIDE) {
         g = g + weight
         weight = changed(weight, -a_minus*post_now)
@@ -58,9 +60,9 @@ NET_RECEIVE(weight (uS), trace, last (ms)) {
         net_send(tie, LEARN)
     } else {
         post_trace = post_now + 1
-        post_time = t
+        post_time = now
         FOR_NETCONS(its_weight, its_trace, its_last) {
-            its_weight = changed(its_weight, a_plus*its_trace*exp((its_last - t)/tau_plus))
+            its_weight = changed(its_weight, a_plus*its_trace*exp((its_last - now)/tau_plus))
         }
     }
 }
