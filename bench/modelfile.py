@@ -27,6 +27,8 @@ class Edge(NamedTuple):
 class Model:
     def __init__(self, path: Path) -> None:
         spec = json.loads(path.read_text())
+        if "drives" in spec:
+            raise ValueError("the peer runners take no drives; run the model that `axil export` writes")
         self.folder = path.resolve().parent
         self.run: dict[str, Any] = RUN_DEFAULTS | spec["run"]
         self.steps = round(self.run["tstop"] / self.run["dt"])

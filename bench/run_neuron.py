@@ -4,6 +4,8 @@
 It trusts its input, and does not cover d_lambda, two detectors at one site, or given spike trains
 whose delay is one step or less. Where a mechanism writes a concentration, NEURON has one initial
 value for all cells: the last one painted. Gap junctions need one thread.
+
+For exact timing the answer is that of the variable step, at a tight tolerance and without traces.
 """
 
 import argparse
@@ -324,9 +326,17 @@ def simulate(model: Model, out: Path, threads: int = 1) -> None:
     context.set_maxstep(10)
     h.dt, h.celsius = run["dt"], run["celsius"]
     h.secondorder = {"backward-euler": 0, "crank-nicolson": 2}[run["method"]]
+    is_exact = run.get("timing") == "exact"
+    if is_exact:
+        traces.clear()
+        h.CVode().active(True)
+        h.CVode().atol(1e-11)
+        h.CVode().condition_order(2)
+        h.CVode().maxstep(0.001)  # It too interpolates crossings linearly.
     h.finitialize(run["v_init"])
     ready = time.perf_counter()
-    context.psolve((model.steps + 1) * h.dt)  # NEURON reports a step's crossings when the next begins.
+    # NEURON reports a step's crossings when the next begins.
+    context.psolve((model.steps + (not is_exact)) * run["dt"])
     done = time.perf_counter()
 
     if traces:
@@ -346,7 +356,9 @@ def simulate(model: Model, out: Path, threads: int = 1) -> None:
         name, i, label = detectors[int(gid)]
         # A mechanism's spike has its event's time, and belongs to the step that delivers that.
         is_emitted = label in cells[name][i].points
-        if round(t / h.dt) + is_emitted <= model.steps:
+        if is_exact:
+            spikes.append((t, name, i, label))
+        elif round(t / h.dt) + is_emitted <= model.steps:
             spikes.append((t if is_emitted else round(t / h.dt) * h.dt, name, i, label))
     write_results(out, spikes, report)
 

@@ -26,7 +26,7 @@ static bool begins_port(const ax_port_site *sorted, int32_t i)
 }
 
 static bool list_ports(const ax_group_spec *spec, const ax_port_site *sorted, ax_arena *arena,
-                       ax_coupling *out)
+                       ax_port_plan *out)
 {
     for (int32_t i = 0; i < out->n_bridges; i++)
         out->n_ports += begins_port(sorted, i);
@@ -54,7 +54,7 @@ static bool list_ports(const ax_group_spec *spec, const ax_port_site *sorted, ax
     return true;
 }
 
-static bool divide_among_tiles(const ax_tiling *tiling, ax_arena *arena, ax_coupling *out)
+static bool divide_among_tiles(const ax_tiling *tiling, ax_arena *arena, ax_port_plan *out)
 {
     int32_t *first_port = AX_NEW(arena, int32_t, tiling->n_tiles + 1);
     bool *joins_next = AX_NEW(arena, bool, tiling->n_tiles);
@@ -74,9 +74,9 @@ static bool divide_among_tiles(const ax_tiling *tiling, ax_arena *arena, ax_coup
 }
 
 bool ax_find_coupling(const ax_group_spec *spec, const ax_tiling *tiling, ax_arena *arena,
-                      ax_coupling *out)
+                      ax_port_plan *out)
 {
-    *out = (ax_coupling){.n_bridges = spec->n_junction_ends};
+    *out = (ax_port_plan){.n_bridges = spec->n_junction_ends};
     if (out->n_bridges == 0)
         return true;
     ax_port_site *sorted = calloc((size_t)out->n_bridges, sizeof *sorted);
@@ -90,7 +90,7 @@ bool ax_find_coupling(const ax_group_spec *spec, const ax_tiling *tiling, ax_are
     return listed && divide_among_tiles(tiling, arena, out);
 }
 
-ax_port_range ax_place_ports(const ax_coupling *coupling, const ax_tiling *tiling, int32_t tile,
+ax_port_range ax_place_ports(const ax_port_plan *coupling, const ax_tiling *tiling, int32_t tile,
                              const ax_placement *placement)
 {
     if (coupling->n_ports == 0)

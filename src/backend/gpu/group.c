@@ -110,7 +110,7 @@ static bool build_image(ax_backend_group *group, const ax_group_spec *spec)
     ax_image_inputs inputs = {&context->settings, context->shared, context->members};
     ax_tile_rules rules = rules_for(&context->properties);
     ax_arena temporary = {0};
-    ax_coupling coupling = {0};
+    ax_port_plan coupling = {0};
     bool built =
         ax_cut_into_tiles(spec, rules, &group->arena, &group->tiling) &&
         ax_find_coupling(spec, &group->tiling, &temporary, &coupling) &&

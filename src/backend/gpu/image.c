@@ -145,8 +145,9 @@ static void place_workspace(ax_image *image, ax_device_tile *tile, int64_t share
         image->shared_bytes = AX_MAX(image->shared_bytes, bytes);
 }
 
-bool ax_build_image(const ax_tiling *tiling, const ax_coupling *coupling, const ax_group_spec *spec,
-                    ax_image_inputs inputs, int64_t shared_limit_bytes, ax_image *image)
+bool ax_build_image(const ax_tiling *tiling, const ax_port_plan *coupling,
+                    const ax_group_spec *spec, ax_image_inputs inputs, int64_t shared_limit_bytes,
+                    ax_image *image)
 {
     const ax_backend_settings *settings = inputs.settings;
     ax_arena temporary = {0};

@@ -46,7 +46,8 @@ static inline int64_t ax_descriptor_bytes(const ax_mechanism *mechanism)
 const int32_t *ax_choose_device_positions(ax_tile_plan *plan, const ax_census *census);
 
 /* A tile whose workspace exceeds shared_limit_bytes gets one in the image. */
-bool ax_build_image(const ax_tiling *tiling, const ax_coupling *coupling, const ax_group_spec *spec,
-                    ax_image_inputs inputs, int64_t shared_limit_bytes, ax_image *image);
+bool ax_build_image(const ax_tiling *tiling, const ax_port_plan *coupling,
+                    const ax_group_spec *spec, ax_image_inputs inputs, int64_t shared_limit_bytes,
+                    ax_image *image);
 
 #endif

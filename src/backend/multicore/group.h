@@ -30,7 +30,7 @@ struct ax_backend_group {
     int64_t globals_version; /* That its constants follow from; -1 after a failed update. */
     int32_t n_probes;
     ax_tile *tiles;
-    ax_coupling coupling;
+    ax_port_plan coupling;
     ax_junctions junctions;
     ax_team **teams; /* By tile; NULL without junctions. */
     ax_batch prepared, running;

@@ -5,7 +5,7 @@
 /* Far longer than a tile's step. After it, the awaited thread has probably lost its core. */
 enum { SPINS_BEFORE_YIELDING = 1 << 14 };
 
-ax_team **ax_form_teams(const ax_coupling *coupling, int32_t n_tiles, ax_arena *arena)
+ax_team **ax_form_teams(const ax_port_plan *coupling, int32_t n_tiles, ax_arena *arena)
 {
     ax_team **teams = AX_NEW(arena, ax_team *, n_tiles);
     for (int32_t first = 0, last = 0; teams && first < n_tiles; first = ++last) {

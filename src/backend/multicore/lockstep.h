@@ -17,7 +17,7 @@ typedef struct ax_team {
 } ax_team;
 
 /* By tile, and NULL for one that runs alone. The result is NULL for lack of memory. */
-ax_team **ax_form_teams(const ax_coupling *coupling, int32_t n_tiles, ax_arena *arena);
+ax_team **ax_form_teams(const ax_port_plan *coupling, int32_t n_tiles, ax_arena *arena);
 
 /* Before any thread joins. */
 void ax_ready_team(ax_team *team);

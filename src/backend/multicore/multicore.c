@@ -82,7 +82,7 @@ static bool choose_positions(const ax_backend_context *context, ax_tile_plan *pl
 
 static bool couple_tiles(ax_backend_group *group, const ax_group_spec *spec)
 {
-    ax_coupling *coupling = &group->coupling;
+    ax_port_plan *coupling = &group->coupling;
     if (!ax_find_coupling(spec, &group->tiling, &group->arena, coupling))
         return false;
     if (coupling->n_ports == 0)
