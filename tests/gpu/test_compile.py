@@ -39,10 +39,10 @@ def nvrtc_output(nvrtc, program, name):
     return output.raw
 
 
-def compile_with_nvrtc(architecture):
+def compile_with_nvrtc(architecture, *definitions):
     nvrtc, program = load_nvrtc(), ctypes.c_void_p()
     nvrtc.nvrtcCreateProgram(ctypes.byref(program), KERNEL.read_bytes(), KERNEL.name.encode(), 0, None, None)
-    options = [option.encode() for option in [*OPTIONS, f"-arch={architecture}"]]
+    options = [option.encode() for option in [*OPTIONS, *definitions, f"-arch={architecture}"]]
     status = nvrtc.nvrtcCompileProgram(program, len(options), (ctypes.c_char_p * len(options))(*options))
     cubin = nvrtc_output(nvrtc, program, "CUBIN") if status == 0 else b""
     log = nvrtc_output(nvrtc, program, "ProgramLog").decode()
@@ -68,6 +68,11 @@ class CompileTest(unittest.TestCase):
         # Where there is a driver, a program found in its cache has no log.
         os.environ["CUDA_CACHE_DISABLE"] = "1"
         self.check(compile_with_nvrtc)
+
+    def test_exact_timing_compiles(self):
+        cubin, log = compile_with_nvrtc("sm_90", "-DAX_EXACT_TIMING=1")
+        self.assertEqual(cubin[:4], b"\x7fELF", log)
+        self.assertNotIn("warning", log)
 
 
 if __name__ == "__main__":
