@@ -1,60 +1,57 @@
-/* The connections that one projection makes to one cell, in the model's order. */
+/* The connections that one projection makes to one cell, in the model's order. They are a pure
+ * function of the model, and take time in proportion to their number. */
 #ifndef AX_ENGINE_CONNECTIVITY_BUNDLES_H
 #define AX_ENGINE_CONNECTIVITY_BUNDLES_H
 
-#include "engine/model/model.h"
+#include "engine/connectivity/sources.h"
 
 typedef struct ax_bundle {
     const ax_projection *projection;
-    const ax_sites *sites;
-    int32_t cell; /* In its population. */
-    int64_t count;
-    int64_t first, stride; /* Of the edges or, for the other rules, of the source cells. */
+    const ax_sites *sites; /* NULL if the projection has none. */
+    int32_t cell;          /* In its population. */
+    int32_t count;
+    int64_t first, stride; /* Of the edges or, where `source` is NULL, of the source cells. */
+    /* Each is NULL where the projection's rule or its one value says it all. */
+    const int32_t *source, *site;
+    const double *weight, *delay_ms;
 } ax_bundle;
 
-static inline ax_bundle ax_bundle_to(const axil_model *model, const ax_projection *projection,
-                                     int32_t cell)
-{
-    const ax_population *to = &model->populations[projection->to];
-    int64_t n_from = model->populations[projection->from].count;
-    ax_bundle b = {.projection = projection,
-                   .sites = &projection->sites[cell % to->n_cell_types],
-                   .cell = cell};
-    switch (projection->rule) {
-    case AX_RULE_ALL:
-        b.count = n_from;
-        b.stride = 1;
-        break;
-    case AX_RULE_ONE_TO_ONE:
-        b.count = 1;
-        b.first = cell;
-        break;
-    case AX_RULE_SHIFT:
-        /* More sources than cells wrap round several times. */
-        b.stride = to->count;
-        b.first = (cell + b.stride - projection->shift) % b.stride;
-        b.count = (n_from - b.first + b.stride - 1) / b.stride;
-        break;
-    case AX_RULE_EDGES:
-        b.first = projection->edges.first[cell];
-        b.count = projection->edges.first[cell + 1] - b.first;
-        break;
-    }
-    return b;
-}
+/* What to work out besides the count and the sources. */
+enum {
+    AX_SOURCES_ONLY = 0,
+    AX_WITH_SITES = 1,
+    AX_WITH_WEIGHTS = 2,
+    AX_WITH_DELAYS = 4,
+    AX_WITH_ALL = 7
+};
+
+/* Holds what was drawn for the last bundle. Zero-initialised, it is empty. */
+typedef struct ax_bundle_room {
+    ax_source_list sources;
+    int32_t *site;
+    double *weight, *delay_ms;
+    int64_t site_capacity, weight_capacity, delay_capacity;
+} ax_bundle_room;
+
+void ax_bundle_room_release(ax_bundle_room *room);
+
+/* The bundle lasts until the room is used again. False if memory ran out. */
+bool ax_expand_bundle(const axil_model *model, const ax_projection *projection, int32_t cell,
+                      int parts, ax_bundle_room *room, ax_bundle *out);
+
+/* A bundle's count without expanding it; where chance decides that, the projection's mean. */
+double ax_expected_in_bundle(const axil_model *model, const ax_projection *projection,
+                             int32_t cell);
 
 /* The rest are of the bundle's n-th connection. This is its source's index in the population. */
 static inline int32_t ax_source_in(const ax_bundle *b, int32_t n)
 {
-    const ax_projection *p = b->projection;
-    return p->rule == AX_RULE_EDGES ? p->edges.source[b->first + n]
-                                    : (int32_t)(b->first + n * b->stride);
+    return b->source ? b->source[n] : (int32_t)(b->first + n * b->stride);
 }
 
 static inline int32_t ax_site_in(const ax_bundle *b, int32_t n)
 {
-    const int32_t *site = b->projection->edges.site;
-    return site ? site[b->first + n] : n % b->sites->count;
+    return b->site ? b->site[n] : n % b->sites->count;
 }
 
 /* Among the cell's targets. */
@@ -63,19 +60,28 @@ static inline int32_t ax_target_in(const ax_bundle *b, int32_t n)
     return b->sites->target[ax_site_in(b, n)];
 }
 
-/* `each` is a column of the edge file, or NULL. */
-static inline double ax_value_in(const ax_bundle *b, const double *each, double all, int64_t n)
+static inline double ax_weight_in(const ax_bundle *b, int32_t n)
 {
-    return each ? each[b->first + n] : all;
+    return b->weight ? b->weight[n] : b->projection->weight;
 }
 
-/* Its place in the projection as the user gave it. */
-static inline int64_t ax_row_in(const ax_bundle *b, int32_t n)
+static inline double ax_delay_in(const ax_bundle *b, int32_t n)
+{
+    return b->delay_ms ? b->delay_ms[n] : b->projection->delay_ms;
+}
+
+/* Its place in the projection as the user gave it. `n_earlier` is how many connections the
+ * projection makes to lower cells, and matters only where the count is by chance. */
+static inline int64_t ax_row_in(const ax_bundle *b, int64_t n_earlier, int32_t n)
 {
     const ax_projection *p = b->projection;
+    if (ax_count_is_by_chance(p))
+        return n_earlier + n;
     if (p->rule == AX_RULE_EDGES)
         return p->edges.row ? p->edges.row[b->first + n] : b->first + n;
-    return p->rule == AX_RULE_ALL ? b->cell * b->count + n : ax_source_in(b, n);
+    if (p->rule == AX_RULE_ALL || p->rule == AX_RULE_IN_DEGREE)
+        return (int64_t)b->cell * b->count + n;
+    return ax_source_in(b, n);
 }
 
 #endif

@@ -1,14 +1,13 @@
 #include "engine/connectivity/connections.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
+#include <string.h>
 
-#include "engine/connectivity/sort.h"
+#include "engine/connectivity/placer.h"
 #include "mechanisms/mechanism.h"
 
 /* A payload or delay, which needs an array only if it varies. */
 typedef struct column {
-    bool varies;
+    bool is_seen, varies;
     double first;
     double *each;
 } column;
@@ -16,16 +15,11 @@ typedef struct column {
 enum { NOT_KEPT = -1 };
 
 typedef struct builder {
-    const axil_model *model;
-    const ax_incoming *incoming;
-    const ax_cell_ref *cells;
-    int32_t n_cells;
-
+    ax_walk walk;
+    ax_placer placer;
     column payload, delay_ms;
     double max_delay_ms;
     int32_t *target;
-    ax_keyed *by_source;
-    ax_keyed *place; /* The index is where the sort put each connection. */
 
     /* NULL unless a target keeps its connections. */
     int32_t *n_kept; /* For each target: how many were visited so far, or NOT_KEPT. */
@@ -33,125 +27,77 @@ typedef struct builder {
     double *kept_weights;
 } builder;
 
-axil_status ax_list_incoming(const axil_model *model, ax_arena *arena, ax_incoming *out,
-                             axil_error **err)
+static void note_value(column *values, double value)
 {
-    out->first = AX_NEW(arena, int32_t, model->n_populations);
-    out->next = AX_NEW(arena, int32_t, model->n_projections);
-    if (!out->first || !out->next)
-        return ax_out_of_memory(err);
-    for (int32_t i = 0; i < model->n_populations; i++)
-        out->first[i] = -1;
-    for (int32_t i = model->n_projections - 1; i >= 0; i--) {
-        int32_t *first = &out->first[model->projections[i].to];
-        out->next[i] = *first;
-        *first = i;
-    }
-    return AXIL_OK;
+    if (!values->is_seen)
+        values->first = value;
+    values->is_seen = true;
+    values->varies |= value != values->first;
 }
 
-int64_t ax_visit_bundles(const axil_model *model, const ax_incoming *incoming,
-                         const ax_cell_ref *cells, int32_t n_cells, ax_bundle_fn visit,
-                         void *context)
+/* `each` is a column of the edge file, or NULL. */
+static void survey_column(column *values, const ax_projection *p, int32_t cell, const double *each,
+                          double all)
 {
-    ax_group_bundle b = {0};
-    for (; b.cell < n_cells; b.cell++) {
-        ax_cell_ref cell = cells[b.cell];
-        for (int32_t p = incoming->first[cell.population]; p >= 0; p = incoming->next[p]) {
-            if (model->projections[p].n_connections == 0)
+    if (!each) {
+        note_value(values, all);
+        return;
+    }
+    for (int64_t i = p->edges.first[cell]; i < p->edges.first[cell + 1] && !values->varies; i++)
+        note_value(values, each[i]);
+}
+
+/* Finds the columns that vary, without drawing anything. */
+static void survey(builder *build)
+{
+    const ax_walk *walk = &build->walk;
+    for (int32_t i = 0; i < walk->n_cells; i++) {
+        ax_cell_ref cell = walk->cells[i];
+        for (int32_t k = walk->incoming->first[cell.population]; k >= 0;
+             k = walk->incoming->next[k]) {
+            const ax_projection *p = &walk->model->projections[k];
+            if (ax_expected_in_bundle(walk->model, p, cell.index) == 0)
                 continue;
-            b.bundle = ax_bundle_to(model, &model->projections[p], cell.index);
-            if (b.bundle.count > 0)
-                visit(context, &b);
-            b.first += b.bundle.count;
+            build->payload.varies |= p->drawn_weight != NULL;
+            build->delay_ms.varies |= p->drawn_delay != NULL;
+            if (!p->drawn_weight)
+                survey_column(&build->payload, p, cell.index, p->edges.weight, p->weight);
+            if (!p->drawn_delay)
+                survey_column(&build->delay_ms, p, cell.index, p->edges.delay_ms, p->delay_ms);
         }
-        b.first_target += ax_type_of_cell(model, cell)->lowered.n_targets;
     }
-    return b.first;
-}
-
-static int64_t visit_bundles(builder *build, ax_bundle_fn visit)
-{
-    return ax_visit_bundles(build->model, build->incoming, build->cells, build->n_cells, visit,
-                            build);
-}
-
-/* Returns the largest value. */
-static double survey_column(column *values, const ax_group_bundle *b, const double *each,
-                            double all)
-{
-    double largest = ax_value_in(&b->bundle, each, all, 0);
-    if (b->first == 0)
-        values->first = largest;
-    for (int64_t n = 0; n < (each ? b->bundle.count : 1); n++) {
-        double value = ax_value_in(&b->bundle, each, all, n);
-        values->varies |= value != values->first;
-        largest = AX_MAX(largest, value);
-    }
-    return largest;
-}
-
-static void survey(void *context, const ax_group_bundle *b)
-{
-    builder *build = context;
-    const ax_projection *p = b->bundle.projection;
-    survey_column(&build->payload, b, p->edges.weight, p->weight);
-    double longest_ms = survey_column(&build->delay_ms, b, p->edges.delay_ms, p->delay_ms);
-    build->max_delay_ms = AX_MAX(build->max_delay_ms, longest_ms);
-}
-
-static void list_sources(void *context, const ax_group_bundle *b)
-{
-    builder *build = context;
-    const ax_projection *p = b->bundle.projection;
-    const ax_population *from = &build->model->populations[p->from];
-    for (int32_t n = 0; n < b->bundle.count; n++) {
-        int32_t cell = ax_source_in(&b->bundle, n);
-        int32_t offset = p->source_offset[from->n_cell_types > 1 ? cell % from->n_cell_types : 0];
-        int32_t index = (int32_t)(b->first + n);
-        build->by_source[index] =
-            (ax_keyed){from->first_source + cell * from->sources_per_cell + offset, index};
-    }
-}
-
-/* Fills by_source and place, which share one block. The caller frees by_source. */
-static bool sort_by_source(builder *build, int32_t count)
-{
-    build->by_source = calloc(2 * (size_t)count, sizeof *build->by_source);
-    if (!build->by_source)
-        return false;
-    build->place = build->by_source + count;
-    visit_bundles(build, list_sources);
-    ax_sort_by_key(build->by_source, build->place, count, build->model->n_sources);
-    for (int32_t i = 0; i < count; i++)
-        build->place[build->by_source[i].index].index = i;
-    return true;
 }
 
 /* A target's connections come here in the model's order. */
-static double keep_or_carry(builder *build, int32_t target, double weight)
+static inline double keep_or_carry(builder *build, const ax_group_bundle *b, int32_t n)
 {
-    if (!build->n_kept || build->n_kept[target] == NOT_KEPT)
+    double weight = ax_weight_in(&b->bundle, n);
+    if (!build->n_kept)
+        return weight;
+    int32_t target = b->first_target + ax_target_in(&b->bundle, n);
+    if (build->n_kept[target] == NOT_KEPT)
         return weight;
     int32_t index = build->n_kept[target]++;
     build->kept_weights[build->first_kept[target] + index] = weight;
     return index;
 }
 
-static void fill_columns(void *context, const ax_group_bundle *in_group)
+static bool fill_columns(void *context, const ax_group_bundle *in_group)
 {
     builder *build = context;
     const ax_bundle *b = &in_group->bundle;
-    const ax_projection *p = b->projection;
-    for (int32_t n = 0; n < b->count; n++) {
-        int32_t place = build->place[in_group->first + n].index;
-        int32_t target = build->target[place] = in_group->first_target + ax_target_in(b, n);
-        if (build->payload.each)
-            build->payload.each[place] =
-                keep_or_carry(build, target, ax_value_in(b, p->edges.weight, p->weight, n));
-        if (build->delay_ms.each)
-            build->delay_ms.each[place] = ax_value_in(b, p->edges.delay_ms, p->delay_ms, n);
+    const int32_t *places = ax_place_bundle(&build->placer, in_group);
+    for (int32_t n = 0; n < b->count; n++)
+        build->target[places[n]] = in_group->first_target + ax_target_in(b, n);
+    for (int32_t n = 0; build->payload.each && n < b->count; n++)
+        build->payload.each[places[n]] = keep_or_carry(build, in_group, n);
+    double longest_ms = build->max_delay_ms;
+    for (int32_t n = 0; build->delay_ms.each && n < b->count; n++) {
+        double delay_ms = build->delay_ms.each[places[n]] = ax_delay_in(b, n);
+        longest_ms = AX_MAX(longest_ms, delay_ms);
     }
+    build->max_delay_ms = longest_ms;
+    return true;
 }
 
 static bool allocate_column(column *values, ax_connections *table, ax_values *out)
@@ -161,41 +107,18 @@ static bool allocate_column(column *values, ax_connections *table, ax_values *ou
     return values->each || !values->varies;
 }
 
-static bool index_sources(const ax_keyed *sorted, ax_connections *table)
-{
-    int32_t n_sources = 0;
-    for (int32_t i = 0; i < table->count; i++)
-        n_sources += i == 0 || sorted[i].key != sorted[i - 1].key;
-    int32_t *source = AX_NEW(&table->arena, int32_t, n_sources);
-    int32_t *first = AX_NEW(&table->arena, int32_t, (int64_t)n_sources + 1);
-    if (!source || !first)
-        return false;
-    for (int32_t i = 0, n = 0; i < table->count; i++) {
-        if (i == 0 || sorted[i].key != sorted[i - 1].key) {
-            source[n] = sorted[i].key;
-            first[n++] = i;
-        }
-    }
-    first[n_sources] = table->count;
-    table->n_sources = n_sources;
-    table->source = source;
-    table->first = first;
-    return true;
-}
-
-/* Sorts the sources alone and then writes each connection once, which keeps the peak low. */
+/* Each connection is written once, straight to its place. */
 static bool fill_table(builder *build, ax_connections *table)
 {
     table->target = build->target = AX_NEW(&table->arena, int32_t, table->count);
+    build->max_delay_ms = build->delay_ms.first;
     if (!table->target || !allocate_column(&build->payload, table, &table->payload) ||
         !allocate_column(&build->delay_ms, table, &table->delay_ms) ||
-        !sort_by_source(build, table->count))
+        !ax_visit_bundles(&build->walk, AX_WITH_ALL, fill_columns, build))
         return false;
     table->writable_payload = build->payload.each;
-    visit_bundles(build, fill_columns);
-    bool indexed = index_sources(build->by_source, table);
-    free(build->by_source);
-    return indexed;
+    table->max_delay_ms = build->max_delay_ms;
+    return true;
 }
 
 static bool keeps_connections(const ax_instances *instances)
@@ -219,8 +142,9 @@ static int32_t count_targets_if_any_keeps(const builder *build)
 {
     int32_t n_targets = 0;
     bool any_keeps = false;
-    for (int32_t i = 0; i < build->n_cells; i++) {
-        const ax_lowered_cell *cell = &ax_type_of_cell(build->model, build->cells[i])->lowered;
+    for (int32_t i = 0; i < build->walk.n_cells; i++) {
+        const ax_lowered_cell *cell =
+            &ax_type_of_cell(build->walk.model, build->walk.cells[i])->lowered;
         for (int32_t m = 0; m < cell->n_mechanisms; m++)
             any_keeps |= keeps_connections(&cell->mechanisms[m]);
         n_targets += cell->n_targets;
@@ -231,8 +155,9 @@ static int32_t count_targets_if_any_keeps(const builder *build)
 static void start_kept_counts(builder *build)
 {
     int32_t *n_kept = build->n_kept;
-    for (int32_t i = 0; i < build->n_cells; i++) {
-        const ax_lowered_cell *cell = &ax_type_of_cell(build->model, build->cells[i])->lowered;
+    for (int32_t i = 0; i < build->walk.n_cells; i++) {
+        const ax_lowered_cell *cell =
+            &ax_type_of_cell(build->walk.model, build->walk.cells[i])->lowered;
         for (int32_t target = 0; target < cell->n_targets; target++)
             n_kept[target] = NOT_KEPT;
         for (int32_t m = 0; m < cell->n_mechanisms; m++) {
@@ -244,13 +169,14 @@ static void start_kept_counts(builder *build)
     }
 }
 
-static void count_kept(void *context, const ax_group_bundle *b)
+static bool count_kept(void *context, const ax_group_bundle *b)
 {
     builder *build = context;
     for (int32_t n = 0; n < b->bundle.count; n++) {
         int32_t *n_kept = &build->n_kept[b->first_target + ax_target_in(&b->bundle, n)];
         *n_kept += *n_kept != NOT_KEPT;
     }
+    return true;
 }
 
 /* Leaves the weights to fill_columns. */
@@ -264,7 +190,8 @@ static bool make_room_for_kept(builder *build, ax_kept_connections *kept)
     if (!build->n_kept || !first)
         return false;
     start_kept_counts(build);
-    visit_bundles(build, count_kept);
+    if (!ax_visit_bundles(&build->walk, AX_WITH_SITES, count_kept, build))
+        return false;
     for (int32_t target = 0; target < n_targets; target++)
         first[target + 1] = first[target] + AX_MAX(build->n_kept[target], 0);
     start_kept_counts(build);
@@ -277,12 +204,26 @@ static bool make_room_for_kept(builder *build, ax_kept_connections *kept)
 
 static bool list_first_targets(const builder *build, ax_connections *table)
 {
-    int32_t *first = AX_NEW(&table->arena, int32_t, build->n_cells);
-    for (int32_t i = 1; first && i < build->n_cells; i++)
-        first[i] =
-            first[i - 1] + ax_type_of_cell(build->model, build->cells[i - 1])->lowered.n_targets;
+    int32_t *first = AX_NEW(&table->arena, int32_t, build->walk.n_cells);
+    for (int32_t i = 1; first && i < build->walk.n_cells; i++)
+        first[i] = first[i - 1] +
+                   ax_type_of_cell(build->walk.model, build->walk.cells[i - 1])->lowered.n_targets;
     table->first_target = first;
     return first != NULL;
+}
+
+static axil_status build_table(builder *build, ax_connections *table, axil_error **err)
+{
+    AX_TRY(ax_start_placer(&build->walk, &table->arena, &build->placer, err));
+    table->count = build->placer.count;
+    table->n_sources = build->placer.n_sources;
+    table->source = build->placer.source;
+    table->first = build->placer.first;
+    survey(build);
+    if (!list_first_targets(build, table) || !make_room_for_kept(build, &table->kept) ||
+        (table->count > 0 && !fill_table(build, table)))
+        return ax_out_of_memory(err);
+    return AXIL_OK;
 }
 
 axil_status ax_connect_cells(const axil_model *model, const ax_incoming *incoming,
@@ -290,19 +231,23 @@ axil_status ax_connect_cells(const axil_model *model, const ax_incoming *incomin
                              axil_error **err)
 {
     *out = (ax_connections){0};
-    builder build = {.model = model, .incoming = incoming, .cells = cells, .n_cells = n_cells};
-    int64_t count = visit_bundles(&build, survey);
-    if (count > INT32_MAX)
-        return ax_fail(err, AXIL_E_INPUT,
-                       "a group of %d cells has %" PRId64 " connections; expected at most %d, so "
-                       "choose a smaller group size",
-                       n_cells, count, INT32_MAX);
-    out->count = (int32_t)count;
-    out->max_delay_ms = build.max_delay_ms;
-    if (!list_first_targets(&build, out) || !make_room_for_kept(&build, &out->kept) ||
-        (out->count > 0 && !fill_table(&build, out)))
-        return ax_out_of_memory(err);
-    return AXIL_OK;
+    builder build = {.walk = {model, incoming, cells, n_cells}};
+    axil_status status = build_table(&build, out, err);
+    ax_placer_release(&build.placer);
+    return status;
+}
+
+typedef struct place_list {
+    ax_placer placer;
+    int32_t *place;
+} place_list;
+
+static bool list_places(void *context, const ax_group_bundle *b)
+{
+    place_list *list = context;
+    memcpy(list->place + b->first, ax_place_bundle(&list->placer, b),
+           (size_t)b->bundle.count * sizeof *list->place);
+    return true;
 }
 
 bool ax_find_places(const axil_model *model, const ax_incoming *incoming, const ax_cell_ref *cells,
@@ -310,15 +255,15 @@ bool ax_find_places(const axil_model *model, const ax_incoming *incoming, const 
 {
     if (table->place || table->count == 0)
         return true;
-    builder build = {.model = model, .incoming = incoming, .cells = cells, .n_cells = n_cells};
-    if (!sort_by_source(&build, table->count))
-        return false;
-    int32_t *place = AX_NEW(&table->arena, int32_t, table->count);
-    for (int32_t i = 0; place && i < table->count; i++)
-        place[i] = build.place[i].index;
-    free(build.by_source);
-    table->place = place;
-    return place != NULL;
+    ax_walk walk = {model, incoming, cells, n_cells};
+    ax_arena scratch = {0};
+    place_list list = {.place = AX_NEW(&table->arena, int32_t, table->count)};
+    if (list.place && ax_start_placer(&walk, &scratch, &list.placer, NULL) == AXIL_OK &&
+        ax_visit_bundles(&walk, AX_SOURCES_ONLY, list_places, &list))
+        table->place = list.place;
+    ax_placer_release(&list.placer);
+    ax_arena_release(&scratch);
+    return table->place != NULL;
 }
 
 bool ax_make_payloads_writable(ax_connections *table)

@@ -2,39 +2,7 @@
 #ifndef AX_ENGINE_CONNECTIVITY_CONNECTIONS_H
 #define AX_ENGINE_CONNECTIVITY_CONNECTIONS_H
 
-#include "engine/connectivity/bundles.h"
-
-typedef struct ax_cell_ref {
-    int32_t population, index;
-} ax_cell_ref;
-
-static inline const ax_cell_type *ax_type_of_cell(const axil_model *model, ax_cell_ref cell)
-{
-    return ax_type_of(model, &model->populations[cell.population], cell.index);
-}
-
-/* The projections into each population as linked lists, in the model's order and ending in -1. */
-typedef struct ax_incoming {
-    int32_t *first; /* For each population. */
-    int32_t *next;  /* For each projection. */
-} ax_incoming;
-
-axil_status ax_list_incoming(const axil_model *model, ax_arena *arena, ax_incoming *out,
-                             axil_error **err);
-
-/* A bundle within a group of cells. */
-typedef struct ax_group_bundle {
-    ax_bundle bundle;
-    int32_t cell, first_target; /* The cell's, in the group. */
-    int64_t first;              /* How many connections the bundles before it have. */
-} ax_group_bundle;
-
-typedef void (*ax_bundle_fn)(void *context, const ax_group_bundle *bundle);
-
-/* Goes by cell and then projection, leaves out empty bundles, and counts the connections. */
-int64_t ax_visit_bundles(const axil_model *model, const ax_incoming *incoming,
-                         const ax_cell_ref *cells, int32_t n_cells, ax_bundle_fn visit,
-                         void *context);
+#include "engine/connectivity/walk.h"
 
 /* Whether the back end keeps the connections to one of a cell's targets. */
 bool ax_target_keeps_connections(const ax_lowered_cell *cell, int32_t target);

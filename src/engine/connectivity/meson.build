@@ -1,1 +1,17 @@
-library_sources += files('connections.c', 'sort.c')
+library_sources += files(
+  '../access/rows.c',
+  '../description/distributions.c',
+  '../description/positions.c',
+  '../description/rules.c',
+  '../model/draws.c',
+  '../model/positions.c',
+  '../model/rules.c',
+  'bundles.c',
+  'connections.c',
+  'placer.c',
+  'sort.c',
+  'sources.c',
+  'space.c',
+  'values.c',
+  'walk.c',
+)

@@ -163,7 +163,15 @@ typedef struct ax_population_spec {
     const struct ax_positions_spec *positions; /* NULL: not given. */
 } ax_population_spec;
 
-typedef enum { AX_RULE_ALL, AX_RULE_ONE_TO_ONE, AX_RULE_SHIFT, AX_RULE_EDGES } ax_rule;
+typedef enum {
+    AX_RULE_ALL,
+    AX_RULE_ONE_TO_ONE,
+    AX_RULE_SHIFT,
+    AX_RULE_EDGES,
+    AX_RULE_IN_DEGREE,
+    AX_RULE_PROBABILITY,
+    AX_RULE_DISTANCE
+} ax_rule;
 
 /* The rows of an edge file, in its order. Indices and delays are not negative. */
 typedef struct ax_edge_table {
@@ -181,7 +189,12 @@ typedef struct ax_projection_spec {
     ax_rule rule;
     int64_t shift;
     ax_edge_table edges;
-    double weight, delay_ms; /* NaN only where the edge table has the column. */
+    const struct ax_random_rule *random; /* NULL for the rules that draw nothing. */
+    double weight, delay_ms;             /* NaN where they are drawn, or only in the edge table. */
+    const struct ax_distribution *drawn_weight, *drawn_delay; /* NULL unless they are drawn. */
+    bool draws_sites;
+    int32_t n_site_weights; /* Zero: all sites are equally likely. */
+    const double *site_weights;
 } ax_projection_spec;
 
 typedef struct ax_record_spec {
@@ -205,6 +218,8 @@ typedef struct ax_description {
     int32_t n_drives, n_junction_sets;
     const struct ax_drive_spec *drives;
     const struct ax_junction_spec *junction_sets;
+    const struct ax_table_file *table_files;  /* Every file that ax_read_table read. */
+    const struct ax_fingerprint *fingerprint; /* What a checkpoint knows the file by. */
 } ax_description;
 
 /* Reads JSON text and the CSV files that it names. `folder` and `tables` may be NULL; the

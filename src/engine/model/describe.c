@@ -71,6 +71,7 @@ static void write_population(ax_writer *out, const axil_model *model,
         ax_write_text(out, NULL, ax_type_of(model, population, i)->name);
     ax_close_bracket(out, ']');
     ax_write_count(out, "spikes", population->n_given_spikes);
+    ax_write_flag(out, "positions", population->positions != NULL);
     ax_close_bracket(out, '}');
 }
 
@@ -82,6 +83,7 @@ static void write_projection(ax_writer *out, const axil_model *model,
     ax_write_text(out, "to", model->populations[projection->to].name);
     ax_write_text(out, "target", projection->target_label);
     ax_write_count(out, "connections", projection->n_connections);
+    ax_write_flag(out, "estimated", ax_count_is_by_chance(projection));
     ax_write_number(out, "min_delay_ms", projection->min_delay_ms);
     ax_close_bracket(out, '}');
 }

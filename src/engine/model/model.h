@@ -53,6 +53,14 @@ typedef struct ax_edges {
     const int32_t *row; /* Each edge's in the file; NULL if those were in this order. */
 } ax_edges;
 
+/* How each connection draws its site. */
+typedef struct ax_site_choice {
+    uint64_t key;
+    int32_t n_weights;         /* Zero: all sites are equally likely. */
+    const double *share_up_to; /* For each site: its chance and that of those before it. */
+    const int32_t *guide;      /* guide[k] is the lowest site for a draw of k / n_weights. */
+} ax_site_choice;
+
 typedef struct ax_projection {
     int32_t from, to; /* Populations. */
     const char *target_label;
@@ -62,10 +70,19 @@ typedef struct ax_projection {
     ax_rule rule;
     int32_t shift; /* From 0 to the count of `to`, less one. */
     ax_edges edges;
+    const struct ax_random_rule *random; /* NULL for the rules that draw nothing. */
     double weight, delay_ms;
+    const struct ax_distribution *drawn_weight, *drawn_delay; /* NULL, or in place of those. */
+    const ax_site_choice *site_choice;                        /* NULL: sites are not drawn. */
+    /* An estimate where the count is by chance, but zero only if there are none. */
     int64_t n_connections;
-    double min_delay_ms; /* Infinite without connections. */
+    double min_delay_ms; /* A lower bound where delays are drawn. Infinite without connections. */
 } ax_projection;
+
+static inline bool ax_count_is_by_chance(const ax_projection *projection)
+{
+    return projection->rule == AX_RULE_PROBABILITY || projection->rule == AX_RULE_DISTANCE;
+}
 
 typedef struct ax_given_spike {
     double time_ms;
@@ -123,13 +140,15 @@ struct axil_model {
     int32_t n_drives, n_junction_sets;
     const struct ax_drive *drives;
     const struct ax_junction_set *junction_sets;
+    const struct ax_coupling *coupling; /* NULL without junctions. */
     /* By cell: the lowest cell that gap junctions couple it to, through any others; its own number
      * if there is none lower. NULL without junctions. */
     const int32_t *first_coupled_cell;
     const struct ax_fingerprint *fingerprint; /* What a checkpoint knows its model by. */
 
     int32_t n_cells, n_sources;
-    int64_t n_compartments, n_connections;
+    int64_t n_compartments;
+    int64_t n_connections;       /* The sum of the projections', so possibly an estimate. */
     double min_emitter_delay_ms; /* Of the connections from a net_event; infinite without any. */
 };
 

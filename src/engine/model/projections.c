@@ -2,11 +2,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "engine/description/csv.h"
-#include "engine/model/compile.h"
-#include "engine/model/edges.h"
+#include "engine/connectivity/stream.h"
+#include "engine/model/draws.h"
 #include "engine/model/indices.h"
 #include "engine/model/naming.h"
+#include "engine/model/rules.h"
 #include "support/text.h"
 
 /* One projection being compiled. */
@@ -32,39 +32,22 @@ static int32_t type_entry_of(const ax_population *population, int32_t cell)
     return population->n_cell_types > 1 ? cell % population->n_cell_types : 0;
 }
 
-/* Puts the edge's place in front of the message. */
-static axil_status blame_edge(const linker *link, int64_t edge)
+static double least_delay_ms(const ax_projection_spec *spec)
 {
-    ax_prefix_row(link->spec->edges.file, link->spec->edges.line, edge, link->compiler->err);
-    ax_prefix_error(link->compiler->err, "%s.rule.file: ", link->spec->where);
-    return AXIL_E_INPUT;
+    return spec->drawn_delay ? spec->drawn_delay->least : spec->delay_ms;
 }
 
-static axil_status refuse_index(const linker *link, int64_t edge, const char *column, int32_t index,
-                                const ax_population *population)
-{
-    ax_set_error(link->compiler->err, "%s is %d, but \"%s\" has %d, counted from 0", column, index,
-                 population->name, population->count);
-    return blame_edge(link, edge);
-}
-
-static axil_status survey_edges(const linker *link)
+static void survey_edges(const linker *link)
 {
     const ax_edge_table *table = &link->spec->edges;
-    double least_ms = INFINITY;
+    double least_ms = table->delay_ms ? INFINITY : least_delay_ms(link->spec);
     for (int64_t i = 0; i < table->count; i++) {
-        if (table->source[i] >= link->from->count)
-            return refuse_index(link, i, "source", table->source[i], link->from);
-        if (table->cell[i] >= link->to->count)
-            return refuse_index(link, i, "cell", table->cell[i], link->to);
         link->sends[type_entry_of(link->from, table->source[i])] = true;
         link->receives[type_entry_of(link->to, table->cell[i])] = true;
-        double delay_ms = table->delay_ms ? table->delay_ms[i] : link->spec->delay_ms;
-        least_ms = AX_MIN(least_ms, delay_ms);
+        if (table->delay_ms)
+            least_ms = AX_MIN(least_ms, table->delay_ms[i]);
     }
     link->out->min_delay_ms = least_ms;
-    link->out->n_connections = table->count;
-    return AXIL_OK;
 }
 
 /* Marks the types of the cells from `first` to just before `end`. */
@@ -75,26 +58,15 @@ static void mark_types(const ax_population *population, int64_t first, int64_t e
         marks[cell % n_entries] = true;
 }
 
-static axil_status survey_rule(const linker *link)
+/* Whatever a random rule draws, every type must be fit for it. */
+static void survey_rule(const linker *link)
 {
-    const ax_projection_spec *spec = link->spec;
-    int64_t n_from = link->from->count, n_to = link->to->count;
-    if (spec->rule == AX_RULE_ONE_TO_ONE && n_from != n_to)
-        return ax_fail(
-            link->compiler->err, AXIL_E_INPUT,
-            "%s.rule: \"one_to_one\" needs equal sizes, but \"%s\" has %d and \"%s\" has %d",
-            spec->where, spec->from, link->from->count, spec->to, link->to->count);
-    if (n_from == 0 || n_to == 0)
-        return AXIL_OK;
-    if (spec->rule == AX_RULE_SHIFT)
-        link->out->shift = (int32_t)((spec->shift % n_to + n_to) % n_to);
-    link->out->n_connections = spec->rule == AX_RULE_ALL ? n_from * n_to : n_from;
-    link->out->min_delay_ms = spec->delay_ms;
-    int64_t end = link->out->shift + AX_MIN(link->out->n_connections, n_to);
+    int64_t n_from = link->from->count, n_to = link->to->count, shift = link->out->shift;
+    int64_t end = link->out->rule == AX_RULE_SHIFT ? shift + AX_MIN(n_from, n_to) : n_to;
+    link->out->min_delay_ms = least_delay_ms(link->spec);
     mark_types(link->from, 0, n_from, link->sends);
-    mark_types(link->to, link->out->shift, AX_MIN(end, n_to), link->receives);
+    mark_types(link->to, shift, AX_MIN(end, n_to), link->receives);
     mark_types(link->to, 0, end - n_to, link->receives);
-    return AXIL_OK;
 }
 
 static const ax_label *find_label(const ax_cell_type *type, const char *name)
@@ -259,7 +231,7 @@ static axil_status check_edge_sites(const linker *link)
         ax_set_error(link->compiler->err,
                      "site is %d, but \"%s\" has %d in cell %d, counted from 0", table->site[i],
                      link->spec->target, n_sites, table->cell[i]);
-        return blame_edge(link, i);
+        return ax_blame_edge(link->compiler, link->spec, i);
     }
     return AXIL_OK;
 }
@@ -283,25 +255,25 @@ static axil_status find_populations(linker *link)
     return link->sends && link->receives && link->emits ? AXIL_OK : ax_out_of_memory(compiler->err);
 }
 
-static axil_status compile_projection(ax_compiler *compiler, const ax_projection_spec *spec,
-                                      ax_projection *out)
+static axil_status compile_projection(ax_compiler *compiler, int32_t index, ax_projection *out)
 {
-    *out = (ax_projection){.rule = spec->rule,
-                           .weight = spec->weight,
-                           .delay_ms = spec->delay_ms,
-                           .min_delay_ms = INFINITY};
+    axil_model *model = compiler->model;
+    const ax_projection_spec *spec = &compiler->description->projections[index];
+    *out = (ax_projection){
+        .weight = spec->weight, .delay_ms = spec->delay_ms, .min_delay_ms = INFINITY};
     linker link = {.compiler = compiler, .spec = spec, .out = out};
     AX_TRY(find_populations(&link));
-    AX_TRY(spec->rule == AX_RULE_EDGES ? survey_edges(&link) : survey_rule(&link));
+    uint64_t key = ax_stream_key(model->run.seed, AX_FOR_SOURCES, (uint64_t)index);
+    AX_TRY(ax_compile_rule(compiler, spec, key, out));
+    if (out->n_connections > 0 && spec->rule == AX_RULE_EDGES)
+        survey_edges(&link);
+    else if (out->n_connections > 0)
+        survey_rule(&link);
     AX_TRY(resolve_sources(&link));
     AX_TRY(note_emitter_delay(&link));
     AX_TRY(resolve_targets(&link));
-    if (spec->rule == AX_RULE_EDGES) {
-        AX_TRY(check_edge_sites(&link));
-        if (!ax_sort_edges(&spec->edges, link.to->count, &compiler->model->arena, &out->edges))
-            return ax_out_of_memory(compiler->err);
-    }
-    axil_model *model = compiler->model;
+    AX_TRY(check_edge_sites(&link));
+    AX_TRY(ax_compile_draws(compiler, index, out));
     if (__builtin_add_overflow(model->n_connections, out->n_connections, &model->n_connections))
         return ax_fail(compiler->err, AXIL_E_INPUT,
                        "%s.rule: the model has more connections than 63 bits can count",
@@ -320,8 +292,7 @@ axil_status ax_compile_projections(ax_compiler *compiler)
         return ax_out_of_memory(compiler->err);
     compiler->model->min_emitter_delay_ms = INFINITY;
     for (int32_t i = 0; i < count; i++)
-        AX_TRY(
-            compile_projection(compiler, &compiler->description->projections[i], &projections[i]));
+        AX_TRY(compile_projection(compiler, i, &projections[i]));
     compiler->model->n_projections = count;
     compiler->model->projections = projections;
     return AXIL_OK;
