@@ -26,7 +26,6 @@ builtin_files = files(
   'builtin/GABA.mod',
   'builtin/ExpCurrent.mod',
   'builtin/ExpSynSTP.mod',
-  'builtin/ExpSynSTDP.mod',
   'builtin/StartingVoltage.mod',
   'builtin/LIF.mod',
   'builtin/AdEx.mod',
@@ -35,6 +34,8 @@ builtin_files = files(
   'builtin/diffusion_inward.mod',
   'builtin/diffusion_outward.mod',
 )
+# The GPU's one kernel has 128 registers. With these too it would spill, and slow every model.
+builtin_files_left_to_nvrtc = files('builtin/ExpSynSTDP.mod')
 subdir('generate')
 
 library_sources += files('catalogue.c', 'catalogue_files.c', 'catalogue_ions.c')

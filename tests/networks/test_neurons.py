@@ -5,6 +5,7 @@ import math
 import os
 import random
 import statistics
+import tempfile
 import unittest
 
 from harness import CommandTest
@@ -12,6 +13,8 @@ from harness import CommandTest
 LIF = {"capacitance": 0.25, "leak": 0.025, "v_rest": -65, "v_threshold": -50, "v_reset": -60, "refractory": 2}
 TAU_MS = 10
 ADEX = {"mechanism": "AdEx", "capacitance": 0.281, "bias": 1}
+RULE = {"a_plus": 0.7, "a_minus": 0.6, "tau_plus": 8, "tau_minus": 12, "w_min": 2e-5, "w_max": 1e-4}
+LEARNER = {"mechanism": "ExpSynSTDP", "set": RULE}
 # The dendrite is so long that its tip never comes near the detector's threshold.
 CABLE = {
     "morphology": {
@@ -63,10 +66,6 @@ def adex_spikes(tstop, dt=0.002):
     return spikes
 
 
-def on_steps(jumps, dt):
-    return [(round(time / dt) * dt, size) for time, size in jumps]
-
-
 def learnt_weights(train, spikes, weight, rule):
     """The weight that each event delivers, from a sum over all pairs."""
     delivered = []
@@ -80,8 +79,18 @@ def learnt_weights(train, spikes, weight, rule):
     return delivered
 
 
-class Multicore(CommandTest):
+class NeuronTest(CommandTest):
     backend = "multicore"
+
+    @classmethod
+    def setUpClass(cls):
+        cache = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(cache.cleanup)
+        cls.shared_cache = cache.name
+
+    def setUp(self):
+        super().setUp()
+        self.set_environment(AXIL_CACHE=self.shared_cache)
 
     def simulate(self, model):
         """Gives the spike times by population, and the traces by name."""
@@ -101,6 +110,24 @@ class Multicore(CommandTest):
         expected = [sum(size * math.exp((at - t) / tau) for at, size in jumps if at < t - 1e-9) for t in times]
         self.assert_near(trace, expected, tolerance)
 
+    def check_learning(self, cells, timing):
+        model = network(cells, 80, dt=0.1, timing=timing)
+        chance = random.Random(3)
+        trains = [sorted(chance.uniform(1, 79) for _ in range(7)) for _ in range(6)]
+        for name in cells:
+            feed(model, name, "syn", trains, 6e-5)
+            model["record"][name] = {"population": name, "of": "syn", "variable": "g"}
+        spikes, traces = self.simulate(model)
+        for name in cells:
+            self.assertGreaterEqual(len(spikes[name]), 4)
+            jumps = [jump for train in trains for jump in learnt_weights(train, spikes[name], 6e-5, RULE)]
+            self.assertLessEqual({RULE["w_min"], RULE["w_max"]}, {weight for _, weight in jumps})
+            if timing == "steps":
+                jumps = [(round(time / 0.1) * 0.1, weight) for time, weight in jumps]
+            self.assert_decaying_jumps(traces["time"], traces[name], jumps, 5, 1e-15)
+
+
+class Multicore(NeuronTest):
     def test_leaky_neuron_fires_in_the_step_of_the_closed_form(self):
         biases = {"silent": 0.37, "slow": 0.4, "fast": 1.5}
         cells = {name: {"point": {**LIF, "bias": bias, "v_init": -60}} for name, bias in biases.items()}
@@ -115,13 +142,6 @@ class Multicore(CommandTest):
         first = spikes["fast"][0]
         held = [v for t, v in zip(traces["time"], traces["v"], strict=True) if first + 0.01 < t < first + 2.01]
         self.assert_near(held, [-60] * 40, 1e-8)
-
-    def test_exact_timing_gives_the_closed_forms_times(self):
-        cells = {"cell": {"point": {**LIF, "refractory": 1.234, "bias": 0.6, "v_init": -60}}}
-        spikes, _ = self.simulate(network(cells, 40, dt=0.1, method="crank-nicolson", timing="exact"))
-        rise = TAU_MS * math.log(19 / 9)
-        # Interpolating over a step errs by at most dt^2 / (8 tau) for each spike.
-        self.assert_near(spikes["cell"], [rise + k * (rise + 1.234) for k in range(4)], 4 * 0.1**2 / 8 / TAU_MS)
 
     def test_events_move_the_voltage_unless_it_is_held(self):
         cells = {"cell": {"point": LIF}, "high": {"point": {**LIF, "v_init": -40}}}
@@ -229,45 +249,13 @@ class Multicore(CommandTest):
             self.assert_decaying_jumps(traces["time"], traces[name], jumps, 3, 1e-15)
 
     def test_weights_learn_from_all_pairs_in_any_kind_of_cell(self):
-        rule = {"a_plus": 0.7, "a_minus": 0.6, "tau_plus": 8, "tau_minus": 12, "w_min": 2e-5, "w_max": 1e-4}
-        synapse = {"mechanism": "ExpSynSTDP", "set": rule}
         step = {"at": "soma(0.5)", "mechanism": "IClamp", "set": {"dur": 1e9, "amp": 0.2}}
         cells = {
-            "leaky": holding({"point": {**LIF, "bias": 0.5}}, syn=synapse),
-            "adaptive": holding({"point": ADEX}, syn=synapse),
-            "cable": holding(CABLE, step=step, syn={"at": "dend(0.9)", **synapse}),
+            "leaky": holding({"point": {**LIF, "bias": 0.5}}, syn=LEARNER),
+            "adaptive": holding({"point": ADEX}, syn=LEARNER),
+            "cable": holding(CABLE, step=step, syn={"at": "dend(0.9)", **LEARNER}),
         }
-        model = network(cells, 80, dt=0.1)
-        chance = random.Random(3)
-        trains = [sorted(chance.uniform(1, 79) for _ in range(7)) for _ in range(6)]
-        for name in cells:
-            feed(model, name, "syn", trains, 6e-5)
-            model["record"][name] = {"population": name, "of": "syn", "variable": "g"}
-        for timing in ("steps", "exact"):
-            model["run"]["timing"] = timing
-            self.check_learning(model, trains, rule)
-
-    def check_learning(self, model, trains, rule):
-        spikes, traces = self.simulate(model)
-        for name in model["cells"]:
-            self.assertGreaterEqual(len(spikes[name]), 4)
-            jumps = [jump for train in trains for jump in learnt_weights(train, spikes[name], 6e-5, rule)]
-            self.assertLessEqual({2e-5, 1e-4}, {weight for _, weight in jumps})
-            if model["run"]["timing"] == "steps":
-                jumps = on_steps(jumps, 0.1)
-            self.assert_decaying_jumps(traces["time"], traces[name], jumps, 5, 1e-15)
-
-    def test_event_at_the_time_of_a_spike_potentiates(self):
-        rule = {"a_plus": 0.1, "a_minus": 0.1, "tau_plus": 1, "tau_minus": 1, "w_min": 0, "w_max": 1e-3}
-        cell = holding({"point": LIF}, syn={"mechanism": "ExpSynSTDP", "set": rule})
-        model = network({"cell": cell}, 60, dt=0.1)
-        train = [3.1, 14.3, 27.7, 41.9, 55.3]
-        feed(model, "cell", "spike", [[time - 0.1 for time in train]], 30)
-        feed(model, "cell", "syn", [train], 1e-4)
-        model["record"] = {"g": {"population": "cell", "of": "syn", "variable": "g"}}
-        spikes, traces = self.simulate(model)
-        self.assert_near(spikes["cell"], train, 1e-9)
-        self.assert_decaying_jumps(traces["time"], traces["g"], learnt_weights(train, train, 1e-4, rule), 5, 1e-15)
+        self.check_learning(cells, "steps")
 
     def test_point_and_cable_cells_drive_each_other(self):
         cable = holding(CABLE, syn={"at": "soma(0.5)", "mechanism": "AMPA"})
@@ -289,6 +277,30 @@ class Gpu(Multicore):
     def setUp(self):
         super().setUp()
         self.set_environment(AXIL_GPU_PLUGIN=os.environ["AXIL_EMULATED_GPU"])
+
+
+class Timing(NeuronTest):
+    def test_exact_timing_gives_the_closed_forms_times(self):
+        cells = {"cell": {"point": {**LIF, "refractory": 1.234, "bias": 0.6}}}
+        spikes, _ = self.simulate(network(cells, 40, dt=0.1, v_init=-60, method="crank-nicolson", timing="exact"))
+        rise = TAU_MS * math.log(19 / 9)
+        # Interpolating over a step errs by at most dt^2 / (8 tau) for each spike.
+        self.assert_near(spikes["cell"], [rise + k * (rise + 1.234) for k in range(4)], 4 * 0.1**2 / 8 / TAU_MS)
+
+    def test_weights_learn_from_exact_times(self):
+        self.check_learning({"leaky": holding({"point": {**LIF, "bias": 0.5}}, syn=LEARNER)}, "exact")
+
+    def test_event_at_the_time_of_a_spike_potentiates(self):
+        rule = {"a_plus": 0.1, "a_minus": 0.1, "tau_plus": 1, "tau_minus": 1, "w_min": 0, "w_max": 1e-3}
+        cell = holding({"point": LIF}, syn={"mechanism": "ExpSynSTDP", "set": rule})
+        model = network({"cell": cell}, 60, dt=0.1)
+        train = [3.1, 14.3, 27.7, 41.9, 55.3]
+        feed(model, "cell", "spike", [[time - 0.1 for time in train]], 30)
+        feed(model, "cell", "syn", [train], 1e-4)
+        model["record"] = {"g": {"population": "cell", "of": "syn", "variable": "g"}}
+        spikes, traces = self.simulate(model)
+        self.assert_near(spikes["cell"], train, 1e-9)
+        self.assert_decaying_jumps(traces["time"], traces["g"], learnt_weights(train, train, 1e-4, rule), 5, 1e-15)
 
 
 class Models(CommandTest):

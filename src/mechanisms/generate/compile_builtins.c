@@ -1,6 +1,6 @@
 /* Compiles the built-in mechanisms into the headers that kernel_set.h describes, and writes their
  * text as builtin_sources.h. Each file is compiled with every choice of options, so that no run of
- * built-in mechanisms needs a C compiler. */
+ * built-in mechanisms needs a C compiler. The GPU's set leaves out the last few files. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,7 +9,9 @@
 #include "mechanisms/kernel_set.h"
 #include "support/text.h"
 
-enum { N_CHOICES = 4, FIRST_INPUT = 4 };
+enum { N_CHOICES = 4, FIRST_INPUT = 5 };
+
+static const char heading[] = "/* Made by the build from src/mechanisms/builtin. */\n";
 
 typedef struct builtin_file {
     const char *name, *text;
@@ -18,7 +20,7 @@ typedef struct builtin_file {
 
 typedef struct builtins {
     ax_arena arena;
-    int32_t n_files, n_members;
+    int32_t n_files, n_members, n_gpu_members;
     builtin_file *files;
     const ax_mechanism **members;
 } builtins;
@@ -67,26 +69,38 @@ static axil_status compile_file(builtins *all, const char *path, axil_error **er
     return AXIL_OK;
 }
 
-static axil_status write_header(const char *path, const char *text, axil_error **err)
+static axil_status write_kernels(const char *path, const char *gpu_set, const char *whole_set,
+                                 axil_error **err)
 {
     FILE *out = NULL;
     AX_TRY(ax_open_output(path, &out, err));
-    (void)fprintf(out, "/* Made by the build from src/mechanisms/builtin. */\n%s", text);
+    (void)fprintf(out,
+                  "%s/* NOLINTBEGIN */\n#ifdef AX_GPU_INSTANCE_H\n%s#else\n%s#endif\n"
+                  "/* NOLINTEND */\n",
+                  heading, gpu_set, whole_set);
     return ax_close_output(path, out, err);
 }
 
-static axil_status write_set(const builtins *all, const char *kernels_path, const char *keys_path,
-                             axil_error **err)
+static axil_status write_keys(const char *path, const char *gpu_set, axil_error **err)
 {
-    ax_kernel_frame frame = {"/* NOLINTBEGIN */\n", "/* NOLINTEND */\n"};
-    char *text = ax_write_kernel_set(frame, all->members, all->n_members, false);
-    if (!text)
-        return ax_out_of_memory(err);
-    axil_status status = write_header(kernels_path, text, err);
-    text[strlen(text) - strlen(frame.after)] = '\0';
+    FILE *out = NULL;
+    AX_TRY(ax_open_output(path, &out, err));
+    (void)fprintf(out, "%s%s", heading, strstr(gpu_set, "#define AX_SET_MEMBERS"));
+    return ax_close_output(path, out, err);
+}
+
+static axil_status write_sets(const builtins *all, const char *kernels_path, const char *keys_path,
+                              axil_error **err)
+{
+    ax_kernel_frame frame = {"", ""};
+    char *gpu_set = ax_write_kernel_set(frame, all->members, all->n_gpu_members, false);
+    char *whole_set = ax_write_kernel_set(frame, all->members, all->n_members, false);
+    axil_status status = gpu_set && whole_set ? write_kernels(kernels_path, gpu_set, whole_set, err)
+                                              : ax_out_of_memory(err);
     if (status == AXIL_OK)
-        status = write_header(keys_path, strstr(text, "#define AX_SET_MEMBERS"), err);
-    free(text);
+        status = write_keys(keys_path, gpu_set, err);
+    free(gpu_set);
+    free(whole_set);
     return status;
 }
 
@@ -94,8 +108,8 @@ static axil_status write_sources(const builtins *all, const char *path, axil_err
 {
     FILE *out = NULL;
     AX_TRY(ax_open_output(path, &out, err));
-    (void)fputs("/* Made by the build from src/mechanisms/builtin. */\n"
-                "static const struct {\n    const char *name;\n    bool is_point;\n"
+    (void)fputs(heading, out);
+    (void)fputs("static const struct {\n    const char *name;\n    bool is_point;\n"
                 "    const char *text;\n} ax_builtin_sources[] = {\n",
                 out);
     for (const builtin_file *file = all->files; file < all->files + all->n_files; file++) {
@@ -110,14 +124,19 @@ static axil_status write_sources(const builtins *all, const char *path, axil_err
 static axil_status run(builtins *all, int argc, char **argv, axil_error **err)
 {
     if (argc <= FIRST_INPUT)
-        return ax_fail(err, AXIL_E_INPUT, "usage: compile_builtins KERNELS KEYS SOURCES FILE...");
+        return ax_fail(err, AXIL_E_INPUT,
+                       "usage: compile_builtins KERNELS KEYS SOURCES N_FOR_GPU FILE...");
     all->files = AX_NEW(&all->arena, builtin_file, argc);
     all->members = AX_NEW(&all->arena, const ax_mechanism *, (int64_t)N_CHOICES *argc);
     if (!all->files || !all->members)
         return ax_out_of_memory(err);
-    for (int i = FIRST_INPUT; i < argc; i++)
+    long n_gpu_files = strtol(argv[4], NULL, 10);
+    for (int i = FIRST_INPUT; i < argc; i++) {
         AX_TRY(compile_file(all, argv[i], err));
-    AX_TRY(write_set(all, argv[1], argv[2], err));
+        if (all->n_files <= n_gpu_files)
+            all->n_gpu_members = all->n_members;
+    }
+    AX_TRY(write_sets(all, argv[1], argv[2], err));
     return write_sources(all, argv[3], err);
 }
 

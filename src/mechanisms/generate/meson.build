@@ -30,9 +30,9 @@ compile_builtins = executable(
 )
 builtin_headers = custom_target(
   'builtin-headers',
-  input: builtin_files,
+  input: builtin_files + builtin_files_left_to_nvrtc,
   output: ['builtin_kernels.h', 'builtin_keys.h', 'builtin_sources.h'],
-  command: [compile_builtins, '@OUTPUT@', '@INPUT@'],
+  command: [compile_builtins, '@OUTPUT@', builtin_files.length().to_string(), '@INPUT@'],
 )
 builtin_headers_folder = meson.current_build_dir()
 builtin_headers_dep = declare_dependency(
