@@ -1,0 +1,15 @@
+library_sources += files(
+  'addresses.c',
+  'cells.c',
+  'checkpoint.c',
+  'constants.c',
+  'events.c',
+  'fingerprint.c',
+  'input.c',
+  'layout.c',
+  'outline.c',
+  'output.c',
+  'records.c',
+  'spikes.c',
+  'weights.c',
+)

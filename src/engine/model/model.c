@@ -8,6 +8,7 @@
 #include <malloc.h>
 #endif
 
+#include "engine/checkpoint/outline.h"
 #include "engine/model/compile.h"
 #include "support/clock.h"
 #include "support/sized.h"
@@ -47,6 +48,8 @@ static axil_status fill_model(axil_model *model, model_source source,
                                              &description, &model->warnings, err);
     if (status == AXIL_OK)
         status = ax_model_compile(&description, source.path, options, model, err);
+    if (status == AXIL_OK && description.fingerprint)
+        status = ax_keep_outline(&description, model, err);
     bool is_large = description.arena.held_bytes > LARGE_DESCRIPTION_BYTES;
     ax_arena_release(&description.arena);
     if (is_large)

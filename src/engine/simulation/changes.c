@@ -75,36 +75,46 @@ const ax_lowered_cell *ax_present_cell(const axil_sim *sim, ax_cell_ref cell)
     return own ? own->lowered : &ax_type_of_cell(sim->model, cell)->lowered;
 }
 
-static double get_parameter(const axil_sim *sim, ax_cell_ref cell, ax_constant constant)
+/* In these two, `own` is NULL for the type's own value. */
+static double get_parameter(const ax_cell_type *type, const ax_own_cell *own, ax_constant constant)
 {
-    if (!sim->changes.mechanisms[constant.mechanism_id]->is_leak) {
-        const ax_lowered_cell *lowered = ax_present_cell(sim, cell);
+    int32_t leak = ax_find_leak(type->membrane, constant.mechanism_id);
+    if (leak < 0) {
+        const ax_lowered_cell *lowered = own ? own->lowered : &type->lowered;
         int32_t found = ax_find_instances(lowered, constant.mechanism_id);
         return ax_value_at(lowered->mechanisms[found].parameters[constant.column], constant.index);
     }
-    const ax_membrane *membrane = ax_type_of_cell(sim->model, cell)->membrane;
-    const ax_own_cell *own = own_cell_of(sim, cell);
-    int32_t leak = ax_find_leak(membrane, constant.mechanism_id);
     double *const *columns = own && own->leak_parameters ? own->leak_parameters[leak] : NULL;
     if (columns && columns[constant.column])
         return columns[constant.column][constant.index];
-    return ax_stretch_at(membrane->leaks[leak].parameters[constant.column], constant.index).value;
+    ax_profile profile = type->membrane->leaks[leak].parameters[constant.column];
+    return ax_stretch_at(profile, constant.index).value;
+}
+
+static double get_in_cell(const ax_cell_type *type, const ax_own_cell *own, ax_constant constant)
+{
+    if (constant.kind == AX_PARAMETER)
+        return get_parameter(type, own, constant);
+    const ax_lowered_cell *lowered = own ? own->lowered : &type->lowered;
+    if (constant.kind == AX_ION_VALUE)
+        return ax_value_at(lowered->fields[constant.column].initial, constant.index);
+    if (own && own->cm_uF_per_cm2)
+        return own->cm_uF_per_cm2[constant.index];
+    return ax_stretch_at(type->membrane->cm_uF_per_cm2, constant.index).value;
 }
 
 double ax_get_constant(const axil_sim *sim, ax_cell_ref cell, ax_constant constant)
 {
     if (constant.kind == AX_GLOBAL)
         return sim->changes.mechanisms[constant.mechanism_id]->global_values[constant.column];
-    if (constant.kind == AX_PARAMETER)
-        return get_parameter(sim, cell, constant);
-    if (constant.kind == AX_ION_VALUE)
-        return ax_value_at(ax_present_cell(sim, cell)->fields[constant.column].initial,
-                           constant.index);
-    const ax_own_cell *own = own_cell_of(sim, cell);
-    if (own && own->cm_uF_per_cm2)
-        return own->cm_uF_per_cm2[constant.index];
-    const ax_membrane *membrane = ax_type_of_cell(sim->model, cell)->membrane;
-    return ax_stretch_at(membrane->cm_uF_per_cm2, constant.index).value;
+    return get_in_cell(ax_type_of_cell(sim->model, cell), own_cell_of(sim, cell), constant);
+}
+
+double ax_model_constant(const axil_model *model, ax_cell_ref cell, ax_constant constant)
+{
+    if (constant.kind == AX_GLOBAL)
+        return model->catalogue.mechanisms[constant.mechanism_id]->global_values[constant.column];
+    return get_in_cell(ax_type_of_cell(model, cell), NULL, constant);
 }
 
 ax_own_cell *ax_edit_cell(axil_sim *sim, ax_cell_ref cell)
@@ -253,6 +263,7 @@ axil_status ax_set_constant(axil_sim *sim, ax_cell_ref cell, ax_constant constan
                             axil_error **err)
 {
     ax_changes *changes = &sim->changes;
+    changes->has_set_constants = true;
     if (constant.kind != AX_GLOBAL)
         return set_in_cell(sim, cell, constant, value) ? AXIL_OK : ax_out_of_memory(err);
     changes->mechanisms[constant.mechanism_id]->global_values[constant.column] = value;

@@ -24,10 +24,11 @@ typedef struct ax_changes {
     ax_own_cell **cells;             /* By number, NULL where unchanged; or NULL. */
     double *trace_constants;         /* By trace, or NULL. */
 
-    bool is_pending;       /* A constant has changed since the back end was last told. */
-    bool *has_new_globals; /* By id. */
-    bool has_set_state;    /* Since the last reset. */
-    bool has_stale_sample; /* The one for time 0. */
+    bool is_pending;        /* A constant has changed since the back end was last told. */
+    bool *has_new_globals;  /* By id. */
+    bool has_set_state;     /* Since the last reset. */
+    bool has_set_constants; /* Ever. */
+    bool has_stale_sample;  /* The one for time 0. */
 } ax_changes;
 
 axil_status ax_changes_init(ax_changes *changes, const axil_model *model, axil_error **err);
@@ -37,6 +38,7 @@ const ax_lowered_cell *ax_present_cell(const axil_sim *sim, ax_cell_ref cell);
 
 /* These ignore the cell for a global. */
 double ax_get_constant(const axil_sim *sim, ax_cell_ref cell, ax_constant constant);
+double ax_model_constant(const axil_model *model, ax_cell_ref cell, ax_constant constant);
 axil_status ax_set_constant(axil_sim *sim, ax_cell_ref cell, ax_constant constant, double value,
                             axil_error **err);
 

@@ -1,0 +1,250 @@
+/* A model's fingerprint: a digest for each of its parts, by name. To the outline that was taken on
+ * loading it adds what the model still holds, since most simulations never need it. */
+#include <stdlib.h>
+
+#include "engine/checkpoint/outline.h"
+#include "engine/checkpoint/parts.h"
+
+#include "engine/generators/drives.h"
+#include "engine/junctions/junctions.h"
+#include "engine/model/naming.h"
+#include "engine/model/positions.h"
+#include "support/digest.h"
+
+typedef struct part_list {
+    const axil_model *model;
+    ax_arena arena;
+    ax_model_part *parts;
+    int64_t count, capacity;
+    bool lacks_memory;
+} part_list;
+
+static void add(part_list *list, const char *name, uint64_t digest)
+{
+    list->lacks_memory |= !name || !AX_RESERVE(list->parts, list->capacity, list->count + 1);
+    if (!list->lacks_memory)
+        list->parts[list->count++] = (ax_model_part){name, digest};
+}
+
+static void add_member(part_list *list, const char *key, const char *name, uint64_t digest)
+{
+    add(list, ax_join_texts(&list->arena, key, ".", name), digest);
+}
+
+static void add_element(part_list *list, const char *key, int32_t index, uint64_t digest)
+{
+    add(list, ax_name_element(&list->arena, key, index), digest);
+}
+
+/* The limits on voltages and self-events change no result. A run that met one can so go on. */
+static void add_run(part_list *list)
+{
+    const ax_run_settings *run = &list->model->run;
+    add(list, "run.celsius", ax_digest_number(0, run->celsius));
+    add(list, "run.v_init", ax_digest_number(0, run->v_init_mV));
+    add(list, "run.method", run->crank_nicolson);
+    add(list, "run.timing", run->exact_timing);
+    add(list, "run.tables", run->use_tables);
+    add(list, "run.merge_synapses", run->merge_synapses);
+    add(list, "run.seed", run->seed);
+}
+
+static bool is_from_file(const ax_catalogue *catalogue, const ax_mechanism *mechanism)
+{
+    for (int32_t i = 0; i < catalogue->n_files; i++)
+        if (strcmp(catalogue->files[i], mechanism->path) == 0)
+            return true;
+    return false;
+}
+
+/* A built-in one is known by its name, so that a release may reword it. */
+static void add_mechanisms(part_list *list)
+{
+    const axil_model *model = list->model;
+    bool *is_used = AX_NEW(&list->arena, bool, model->catalogue.n_mechanisms);
+    list->lacks_memory |= !is_used;
+    for (int32_t type = 0; is_used && type < model->n_cell_types; type++)
+        for (int32_t i = 0; i < model->cell_types[type].naming->n_mechanisms; i++)
+            is_used[model->cell_types[type].naming->mechanisms[i]] = true;
+    for (int32_t id = 0; is_used && id < model->catalogue.n_mechanisms; id++) {
+        const ax_mechanism *mechanism = model->catalogue.mechanisms[id];
+        if (is_used[id] && is_from_file(&model->catalogue, mechanism))
+            add_member(list, "mechanisms", mechanism->name, mechanism->source_digest);
+    }
+}
+
+static uint64_t digest_numbers(uint64_t digest, const double *numbers, int64_t count)
+{
+    for (int64_t i = 0; numbers && i < count; i++)
+        digest = ax_digest_number(digest, numbers[i]);
+    return ax_digest_word(digest, numbers != NULL);
+}
+
+static uint64_t digest_indices(uint64_t digest, const int32_t *indices, int64_t count)
+{
+    for (int64_t i = 0; indices && i < count; i++)
+        digest = ax_digest_word(digest, (uint32_t)indices[i]);
+    return ax_digest_word(digest, indices != NULL);
+}
+
+static uint64_t digest_population(const axil_model *model, const ax_population *population)
+{
+    uint64_t digest = ax_digest_word(0, (uint32_t)population->count);
+    for (int32_t k = 0; k < population->n_cell_types; k++)
+        digest = ax_digest_text(digest, ax_type_of(model, population, k)->name);
+    for (int32_t i = 0; population->positions && i < population->count; i++)
+        digest = digest_numbers(digest, population->positions->at[i].um, 3);
+    return digest;
+}
+
+static void add_populations(part_list *list)
+{
+    const axil_model *model = list->model;
+    uint64_t *of_spikes = AX_NEW(&list->arena, uint64_t, model->n_populations);
+    list->lacks_memory |= !of_spikes;
+    for (int64_t i = 0; of_spikes && i < model->n_given_spikes; i++) {
+        ax_given_spike spike = model->given_spikes[i];
+        int32_t p = ax_population_of_source(model, spike.source);
+        uint32_t cell = (uint32_t)(spike.source - model->populations[p].first_source);
+        of_spikes[p] = ax_digest_word(ax_digest_number(of_spikes[p], spike.time_ms), cell);
+    }
+    for (int32_t p = 0; of_spikes && p < model->n_populations; p++)
+        add_member(list, "populations", model->populations[p].name,
+                   ax_digest_word(digest_population(model, &model->populations[p]), of_spikes[p]));
+}
+
+static uint64_t digest_edges(const ax_edges *edges, int32_t n_cells)
+{
+    uint64_t digest = 0;
+    for (int32_t cell = 0; cell < n_cells; cell++)
+        digest = ax_digest_word(digest, (uint64_t)edges->first[cell + 1]);
+    int64_t count = edges->first[n_cells];
+    digest = digest_indices(digest_indices(digest, edges->source, count), edges->site, count);
+    return digest_numbers(digest_numbers(digest, edges->weight, count), edges->delay_ms, count);
+}
+
+static uint64_t digest_junctions(const ax_junction_set *set)
+{
+    uint64_t digest = 0;
+    for (const ax_junction *one = set->junctions; one < set->junctions + set->count; one++) {
+        int32_t ends[] = {one->source, one->cell, one->source_node, one->node};
+        digest = digest_indices(digest, ends, AX_COUNT_OF(ends));
+        digest = ax_digest_number(digest, one->conductance_uS);
+    }
+    return digest;
+}
+
+static uint64_t digest_sequence(const ax_generator *generator)
+{
+    uint64_t digest = 0;
+    for (int64_t i = 0; i < generator->n_spikes; i++) {
+        ax_site_spike spike = generator->spikes[i];
+        digest = ax_digest_number(digest, spike.time_ms);
+        digest = digest_indices(digest, (int32_t[]){spike.cell, spike.site}, 2);
+    }
+    return digest;
+}
+
+static void add_tables(part_list *list)
+{
+    const axil_model *model = list->model;
+    for (int32_t i = 0; i < model->n_projections; i++) {
+        const ax_projection *projection = &model->projections[i];
+        if (projection->rule == AX_RULE_EDGES)
+            add_element(list, "projections", i,
+                        digest_edges(&projection->edges, model->populations[projection->to].count));
+    }
+    for (int32_t i = 0; i < model->n_drives; i++)
+        add_element(list, "drives", i, digest_sequence(model->drives[i].generator));
+    for (int32_t i = 0; i < model->n_junction_sets; i++)
+        add_element(list, "junctions", i, digest_junctions(&model->junction_sets[i]));
+}
+
+static int compare_parts(const void *first, const void *second)
+{
+    return strcmp(((const ax_model_part *)first)->name, ((const ax_model_part *)second)->name);
+}
+
+/* Sorted by name. Digests of one name are added. False for lack of memory. */
+static bool list_parts(part_list *list)
+{
+    const ax_fingerprint *outline = list->model->fingerprint;
+    for (int32_t i = 0; outline && i < outline->n_parts; i++)
+        add(list, outline->parts[i].name, outline->parts[i].digest);
+    add_run(list);
+    add_mechanisms(list);
+    add_populations(list);
+    add_tables(list);
+    if (list->lacks_memory)
+        return false;
+    qsort(list->parts, (size_t)list->count, sizeof *list->parts, compare_parts);
+    int64_t last = 0;
+    for (int64_t i = 1; i < list->count; i++) {
+        if (compare_parts(&list->parts[last], &list->parts[i]) == 0)
+            list->parts[last].digest += list->parts[i].digest;
+        else
+            list->parts[++last] = list->parts[i];
+    }
+    list->count = last + 1;
+    return true;
+}
+
+static void release_parts(part_list *list)
+{
+    free(list->parts);
+    ax_arena_release(&list->arena);
+}
+
+void ax_save_fingerprint(const axil_sim *sim, ax_output *out)
+{
+    part_list list = {.model = sim->model};
+    if (!list_parts(&list))
+        ax_note_lack_of_memory(out);
+    for (int64_t i = 0; i < list.count; i++) {
+        ax_begin_record(out, AX_MODEL_SECTION);
+        ax_put_text(out, list.parts[i].name);
+        ax_put_word(out, list.parts[i].digest);
+    }
+    release_parts(&list);
+}
+
+static axil_status refuse(const ax_resume *resume, const char *part, const char *how)
+{
+    return ax_fail(resume->err, AXIL_E_INPUT,
+                   "is a checkpoint of another model: %s %s; expected the same model, but for "
+                   "tstop, sample, the limits in run, and record",
+                   part, how);
+}
+
+typedef struct comparison {
+    part_list list;
+    int64_t n_matched;
+} comparison;
+
+static axil_status compare_next(ax_resume *resume, ax_cursor *from, void *context)
+{
+    comparison *both = context;
+    const char *name = ax_take_text(from);
+    uint64_t digest = ax_take_word(from);
+    if (from->is_spoilt)
+        return AXIL_OK;
+    const ax_model_part *ours = &both->list.parts[both->n_matched];
+    int order = both->n_matched++ < both->list.count ? strcmp(name, ours->name) : -1;
+    if (order < 0)
+        return refuse(resume, name, "is only in that one");
+    if (order > 0)
+        return refuse(resume, ours->name, "is only in this one");
+    return digest == ours->digest ? AXIL_OK : refuse(resume, name, "differs");
+}
+
+axil_status ax_check_fingerprint(ax_resume *resume)
+{
+    comparison both = {.list.model = resume->sim->model};
+    axil_status status = list_parts(&both.list)
+                             ? ax_read_records(resume, AX_MODEL_SECTION, compare_next, &both)
+                             : ax_out_of_memory(resume->err);
+    if (status == AXIL_OK && both.n_matched < both.list.count)
+        status = refuse(resume, both.list.parts[both.n_matched].name, "is only in this one");
+    release_parts(&both.list);
+    return status;
+}
