@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "engine/description/csv_header.h"
+#include "engine/description/npy.h"
 #include "support/text.h"
 
 typedef struct row_reader {
@@ -17,6 +18,13 @@ typedef struct row_reader {
     int32_t decimal_mark_line;
     axil_error **err;
 } row_reader;
+
+static const char *expected_instead(ax_csv_kind kind, double value)
+{
+    if (kind == AX_CSV_INDEX)
+        return "a whole number from 0 to 2147483647";
+    return isfinite(value) ? "zero or more" : "a finite number";
+}
 
 static axil_status fail_value(const row_reader *reader, const ax_csv_column *column,
                               ax_csv_field field, const char *expected)
@@ -92,15 +100,12 @@ static axil_status read_value(row_reader *reader, int named, ax_csv_field field)
         return AXIL_OK;
     double value = 0;
     AX_TRY(read_number(reader, column, field, &value));
-    if (column->kind == AX_CSV_INDEX) {
-        if (value < 0 || value > INT32_MAX || value != (int32_t)value)
-            return fail_value(reader, column, field, "a whole number from 0 to 2147483647");
+    if (!ax_csv_accepts(column->kind, value))
+        return fail_value(reader, column, field, expected_instead(column->kind, value));
+    if (column->kind == AX_CSV_INDEX)
         reader->indices[named][row] = (int32_t)value;
-        return AXIL_OK;
-    }
-    if (column->kind == AX_CSV_NOT_NEGATIVE && value < 0)
-        return fail_value(reader, column, field, "zero or more");
-    reader->numbers[named][row] = value + 0.0; /* Turns -0 into 0. */
+    else
+        reader->numbers[named][row] = value + 0.0; /* Turns -0 into 0. */
     return AXIL_OK;
 }
 
@@ -152,15 +157,21 @@ static int64_t count_lines(const char *text, size_t length)
     return n_lines;
 }
 
+bool ax_csv_make_array(ax_csv_column *column, int64_t n_rows, ax_arena *arena, int32_t **indices,
+                       double **numbers)
+{
+    if (column->kind == AX_CSV_INDEX)
+        column->indices = *indices = AX_NEW(arena, int32_t, n_rows);
+    else
+        column->numbers = *numbers = AX_NEW(arena, double, n_rows);
+    return column->indices || column->numbers;
+}
+
 static bool make_arrays(row_reader *reader, int64_t most_rows, ax_arena *arena)
 {
     for (int i = 0; i < reader->header.n_named; i++) {
-        ax_csv_column *column = reader->header.named[i].column;
-        if (column->kind == AX_CSV_INDEX)
-            column->indices = reader->indices[i] = AX_NEW(arena, int32_t, most_rows);
-        else
-            column->numbers = reader->numbers[i] = AX_NEW(arena, double, most_rows);
-        if (!column->indices && !column->numbers)
+        if (!ax_csv_make_array(reader->header.named[i].column, most_rows, arena,
+                               &reader->indices[i], &reader->numbers[i]))
             return false;
     }
     reader->table->lines = AX_NEW(arena, int32_t, most_rows);
@@ -198,6 +209,16 @@ void ax_prefix_row(const char *name, const int32_t *lines, int64_t row, axil_err
 {
     if (lines)
         ax_prefix_error(err, "%s:%d: ", name, lines[row]);
+    else if (ax_names_numpy_file(name))
+        ax_prefix_error(err, "%s, row %" PRId64 ": ", name, row);
     else
         ax_prefix_error(err, "table \"%s\", row %" PRId64 ": ", name, row);
+}
+
+void ax_set_value_error(const ax_csv_table *table, const ax_csv_column *column, int64_t row,
+                        double value, axil_error **err)
+{
+    ax_set_error(err, "%s is %.15g; expected %s", column->name, value,
+                 expected_instead(column->kind, value));
+    ax_prefix_row(table->path, table->lines, row, err);
 }

@@ -2,6 +2,8 @@
 #ifndef AX_ENGINE_CSV_H
 #define AX_ENGINE_CSV_H
 
+#include <math.h>
+
 #include "support/error.h"
 #include "support/memory.h"
 
@@ -24,7 +26,7 @@ typedef struct ax_csv_table {
     ax_csv_column *columns;
     /* The result. */
     int64_t n_rows;
-    int32_t *lines; /* NULL for a table in memory. */
+    int32_t *lines; /* NULL for a NumPy file or a table in memory. */
 } ax_csv_table;
 
 /* The arrays live in the arena. */
@@ -35,5 +37,23 @@ axil_status ax_csv_read(ax_csv_table *table, ax_arena *arena, axil_error **err);
 void ax_prefix_row(const char *name, const int32_t *lines, int64_t row, axil_error **err);
 #define ax_blame_row(name, lines, row, err)                                                        \
     (ax_prefix_row(name, lines, row, err), (axil_status)AXIL_E_INPUT)
+
+/* The rest is for the readers of every form of table. */
+
+/* Makes the array of the column's kind. False if memory ran out. */
+bool ax_csv_make_array(ax_csv_column *column, int64_t n_rows, ax_arena *arena, int32_t **indices,
+                       double **numbers);
+
+static inline bool ax_csv_accepts(ax_csv_kind kind, double value)
+{
+    if (kind == AX_CSV_INDEX)
+        return value >= 0 && value <= INT32_MAX && value == (int32_t)value;
+    return isfinite(value) && (kind == AX_CSV_NUMBER || value >= 0);
+}
+
+/* Explains a value that its column does not accept. */
+void ax_set_value_error(const ax_csv_table *table, const ax_csv_column *column, int64_t row,
+                        double value, axil_error **err);
+#define ax_refuse_value(...) (ax_set_value_error(__VA_ARGS__), (axil_status)AXIL_E_INPUT)
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <linkhash.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,7 +66,7 @@ const ax_stored_table *ax_find_table(const axil_tables *tables, const char *name
 static int64_t count_leading_indices(const double *values, int64_t count)
 {
     int64_t n = 0;
-    while (n < count && values[n] >= 0 && values[n] <= INT32_MAX && values[n] == (int32_t)values[n])
+    while (n < count && ax_csv_accepts(AX_CSV_INDEX, values[n]))
         n++;
     return n;
 }
@@ -146,21 +145,14 @@ axil_status axil_tables_add(axil_tables *tables, const char *table, const char *
     return AXIL_OK;
 }
 
-static axil_status fail_value(const ax_csv_table *table, const stored_column *stored, int64_t row,
-                              const char *expected, axil_error **err)
-{
-    ax_set_error(err, "%s is %.15g; expected %s", stored->name, stored->numbers[row], expected);
-    return ax_blame_row(table->path, table->lines, row, err);
-}
-
 static axil_status take_indices(const ax_csv_table *table, const stored_column *stored,
                                 ax_csv_column *column, axil_error **err)
 {
     column->indices = stored->indices;
     if (stored->indices)
         return AXIL_OK;
-    return fail_value(table, stored, count_leading_indices(stored->numbers, stored->count),
-                      "a whole number from 0 to 2147483647", err);
+    int64_t row = count_leading_indices(stored->numbers, stored->count);
+    return ax_refuse_value(table, column, row, stored->numbers[row], err);
 }
 
 static axil_status take_numbers(const ax_csv_table *table, const stored_column *stored,
@@ -173,12 +165,9 @@ static axil_status take_numbers(const ax_csv_table *table, const stored_column *
         column->numbers = numbers;
         return numbers ? AXIL_OK : ax_out_of_memory(err);
     }
-    double least = column->kind == AX_CSV_NOT_NEGATIVE ? 0 : -INFINITY;
     for (int64_t row = 0; row < stored->count; row++) {
-        if (!isfinite(stored->numbers[row]))
-            return fail_value(table, stored, row, "a finite number", err);
-        if (stored->numbers[row] < least)
-            return fail_value(table, stored, row, "zero or more", err);
+        if (!ax_csv_accepts(column->kind, stored->numbers[row]))
+            return ax_refuse_value(table, column, row, stored->numbers[row], err);
     }
     column->numbers = stored->numbers;
     return AXIL_OK;
