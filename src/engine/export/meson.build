@@ -1,0 +1,1 @@
+library_sources += files('connections.c', 'export.c', 'rows.c')
