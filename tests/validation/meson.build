@@ -31,6 +31,7 @@ validation = executable(
     'same_bits_test.c',
     'selector_test.c',
     'setting_test.c',
+    'suite.c',
     'variables.c',
     'wiring.c',
     'wiring_test.c',

@@ -4,9 +4,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "engine/checkpoint/outline.h"
 #include "engine/description/generators.h"
 #include "engine/description/json_text.h"
 #include "engine/description/parts.h"
+#include "engine/junctions/spec.h"
 
 enum { MOST_SELF_EVENT_ROOM = 65536 };
 
@@ -112,7 +114,7 @@ static axil_status read_model(const ax_field *root, ax_description *out)
     if (format.is_given)
         AX_TRY(check_format(&format));
     AX_TRY(AX_CHECK_KEYS(root, "format", "run", "mechanisms", "globals", "cells", "populations",
-                         "projections", "drives", "record"));
+                         "projections", "drives", "junctions", "record"));
     if (!format.is_given)
         return ax_expected(&format, "1");
     AX_TRY(AX_READ_ITEMS(&mechanisms, AX_ELEMENTS, read_mechanism_path, out->mechanism_paths,
@@ -126,8 +128,10 @@ static axil_status read_model(const ax_field *root, ax_description *out)
                          out->n_populations));
     AX_TRY(AX_READ_ITEMS(&projections, AX_ELEMENTS, ax_read_projection_spec, out->projections,
                          out->n_projections));
-    ax_field drives = ax_member(root, "drives");
+    ax_field drives = ax_member(root, "drives"), junctions = ax_member(root, "junctions");
     AX_TRY(AX_READ_ITEMS(&drives, AX_ELEMENTS, ax_read_drive_spec, out->drives, out->n_drives));
+    AX_TRY(AX_READ_ITEMS(&junctions, AX_ELEMENTS, ax_read_junction_spec, out->junction_sets,
+                         out->n_junction_sets));
     return AX_READ_ITEMS(&record, AX_MEMBERS, read_record, out->records, out->n_records);
 }
 
@@ -139,11 +143,13 @@ axil_status ax_description_read(const char *json, const char *origin, const char
     out->origin = ax_arena_text(&out->arena, origin);
     if (!out->origin)
         return ax_out_of_memory(err);
-    ax_reader reader = {&out->arena, out->origin, folder, warnings, err, tables};
+    ax_reader reader = {&out->arena, out->origin, folder, warnings, err, tables, &out->table_files};
     ax_field root = {.reader = &reader, .is_given = true};
     axil_status status = ax_json_parse(json, origin, &root.json, err);
     if (status == AXIL_OK)
         status = read_model(&root, out);
+    if (status == AXIL_OK)
+        status = ax_outline_description(root.json, out, err);
     json_object_put(root.json);
     return status;
 }

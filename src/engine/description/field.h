@@ -13,7 +13,8 @@ typedef struct ax_reader {
     const char *origin, *folder;
     ax_warnings *warnings;
     axil_error **err;
-    const axil_tables *tables; /* May be NULL. */
+    const axil_tables *tables;                /* May be NULL. */
+    const struct ax_table_file **table_files; /* Where ax_read_table notes its files. */
 } ax_reader;
 
 /* A field must not outlive its parent. */

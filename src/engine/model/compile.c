@@ -1,6 +1,7 @@
 #include "engine/model/compile.h"
 
 #include "engine/generators/drives.h"
+#include "engine/junctions/spec.h"
 
 static void count_compartments(axil_model *model)
 {
@@ -24,6 +25,7 @@ static axil_status run_steps(ax_compiler *compiler, const char *path,
     AX_TRY(ax_find_used_mechanisms(compiler));
     AX_TRY(ax_compile_projections(compiler));
     AX_TRY(ax_compile_drives(compiler));
+    AX_TRY(ax_compile_junctions(compiler));
     return ax_keep_files(compiler, path);
 }
 

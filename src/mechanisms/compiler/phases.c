@@ -232,6 +232,8 @@ static void begin_attempt(ax_program *program)
 {
     ax_lowering *l = &program->lowering;
     ax_clear_graph(l->graph);
+    /* The value of `secondorder`, so that the method alone never renumbers a kernel's nodes. */
+    (void)ax_number(l->graph, 2);
     l->guard = l->condition = AX_TRUE;
     l->must_restart = false;
     l->tables.count = 0;
