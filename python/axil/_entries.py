@@ -55,6 +55,14 @@ def spike_trains(tables: dict[str, Table], stem: str, place: str, spikes: Any, c
     return {"spikes": _add(tables, stem, table), "count": n_trains}
 
 
+def drive_spikes(tables: dict[str, Table], stem: str, place: str, spikes: Any) -> Any:
+    if is_path(spikes):
+        return absolute(spikes, place)
+    return (
+        _add(tables, stem, _tables.make_table(spikes, place)) if _tables.has_columns(spikes) else plain(spikes, place)
+    )
+
+
 def positions(tables: dict[str, Table], stem: str, place: str, value: Any) -> dict[str, Any]:
     """With arrays, also the count that they imply."""
     place = f"{place}.positions"

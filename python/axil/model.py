@@ -300,15 +300,19 @@ class Model:
         weight: Number,
         poisson: Mapping[str, Any] | None = None,
         regular: Mapping[str, Number] | None = None,
-        spikes: ArrayLike | None = None,
+        spikes: Any = None,
     ) -> int:
         """Gives every synapse labelled `target` in a population a train of its own, and returns the drive's index.
 
-        `poisson` and `regular` are as for `population`, and `spikes` are given times. A drive needs no connections.
+        `poisson` and `regular` are as for `population`. `spikes` is one array of times for all, a list with one for
+        each cell, a file's path, or columns: "time", "cell" and optionally "site".
         """
         index = len(self.drives)
-        generator = {"poisson": poisson, "regular": regular, "spikes": spikes}
-        self.drives.append(given(f"drives[{index}]", to=to, target=target, weight=weight, **generator))
+        place = f"drives[{index}]"
+        entry = given(place, to=to, target=target, weight=weight, poisson=poisson, regular=regular)
+        if spikes is not None:
+            entry["spikes"] = _entries.drive_spikes(self._tables, f"drive-{index}", f"{place}.spikes", spikes)
+        self.drives.append(entry)
         return index
 
     def junction(

@@ -48,8 +48,8 @@ def check_start(h: Any, v_init: float, points: list[Any], catalogue: Catalogue, 
     if queued:
         problems.add("events that were queued by hand after finitialize", kind="events")
     for place in changed:
-        cause = "a parameter that changes during a run, as by a callback, or by target_var for a gap junction"
-        problems.add(f"{cause}, which model.junction makes in Axil", place, "transfers")
+        cause = "a parameter that changes during a run, as by target_var (for gap junctions, use model.junction)"
+        problems.add(f"{cause} or a callback", place, "transfers")
     if has_own_init(h) and not problems.ignores("init"):
         plain, own = (in_copy(h, "run init()", partial(_first_steps, h, v_init, own)) for own in (False, True))
         if plain != own:
