@@ -278,6 +278,10 @@ axil_status ax_npy_read_header(FILE *file, const ax_csv_table *table, ax_npy_hea
     char text[MOST_HEADER_BYTES + 1];
     AX_TRY(read_bytes(file, text, n_bytes, err));
     text[n_bytes] = '\0';
+    /* Every column's name is ASCII, and messages must not quote Latin-1 or damaged bytes. */
+    for (uint32_t i = 0; i < n_bytes; i++)
+        if ((unsigned char)text[i] > '~')
+            text[i] = '?';
     *out = (ax_npy_header){0};
     parser p = {.next = text, .table = table, .out = out, .err = err};
     return read_dictionary(&p);

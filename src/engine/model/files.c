@@ -1,4 +1,5 @@
 /* Lists the files that a model was made from. */
+#include "engine/description/table_files.h"
 #include "engine/model/compile.h"
 
 /* Returns how many there are, repeats included. */
@@ -11,14 +12,8 @@ static size_t list_named_files(const ax_compiler *compiler, const char **paths)
         if (description->cells[i].morphology.file)
             paths[count++] = description->cells[i].morphology.file;
     }
-    for (int32_t i = 0; i < description->n_populations; i++) {
-        if (description->populations[i].spike_file)
-            paths[count++] = description->populations[i].spike_file;
-    }
-    for (int32_t i = 0; i < description->n_projections; i++) {
-        if (description->projections[i].edges.line)
-            paths[count++] = description->projections[i].edges.file;
-    }
+    for (const ax_table_file *file = description->table_files; file; file = file->earlier)
+        paths[count++] = file->path;
     for (int32_t i = 0; i < catalogue->n_files; i++)
         paths[count++] = catalogue->files[i];
     return count;
@@ -28,8 +23,9 @@ axil_status ax_keep_files(ax_compiler *compiler, const char *model_path)
 {
     const ax_description *description = compiler->description;
     axil_model *model = compiler->model;
-    int64_t most = (int64_t)description->n_cells + description->n_populations +
-                   description->n_projections + model->catalogue.n_files + 1;
+    int64_t most = (int64_t)description->n_cells + model->catalogue.n_files + 1;
+    for (const ax_table_file *file = description->table_files; file; file = file->earlier)
+        most++;
     const char **paths = AX_NEW(&compiler->scratch, const char *, most);
     if (!paths)
         return ax_out_of_memory(compiler->err);
