@@ -1,4 +1,6 @@
 /* A model's summary as JSON. */
+#include "engine/generators/describe.h"
+#include "engine/junctions/junctions.h"
 #include "engine/model/naming.h"
 #include "support/json_writer.h"
 
@@ -42,6 +44,7 @@ static void write_cell_type(ax_writer *out, const axil_model *model, const ax_ce
     }
     ax_open_bracket(out, NULL, '{');
     ax_write_text(out, "name", type->name);
+    ax_write_text(out, "point", naming->point ? naming->point->mechanism->name : NULL);
     ax_write_count(out, "compartments", type->n_compartments);
     ax_write_number(out, "length_um", length_um);
     ax_write_number(out, "area_um2", area_um2);
@@ -71,6 +74,8 @@ static void write_population(ax_writer *out, const axil_model *model,
         ax_write_text(out, NULL, ax_type_of(model, population, i)->name);
     ax_close_bracket(out, ']');
     ax_write_count(out, "spikes", population->n_given_spikes);
+    if (population->generator)
+        ax_describe_generator(out, population->generator);
     ax_write_flag(out, "positions", population->positions != NULL);
     ax_close_bracket(out, '}');
 }
@@ -88,6 +93,15 @@ static void write_projection(ax_writer *out, const axil_model *model,
     ax_close_bracket(out, '}');
 }
 
+static void write_junction_set(ax_writer *out, const axil_model *model, const ax_junction_set *set)
+{
+    ax_open_bracket(out, NULL, '{');
+    ax_write_text(out, "from", model->populations[set->from].name);
+    ax_write_text(out, "to", model->populations[set->to].name);
+    ax_write_count(out, "count", set->count);
+    ax_close_bracket(out, '}');
+}
+
 static void write_run(ax_writer *out, const ax_run_settings *run)
 {
     ax_open_bracket(out, "run", '{');
@@ -96,6 +110,7 @@ static void write_run(ax_writer *out, const ax_run_settings *run)
     ax_write_number(out, "celsius", run->celsius);
     ax_write_number(out, "v_init", run->v_init_mV);
     ax_write_text(out, "method", run->crank_nicolson ? "crank-nicolson" : "backward-euler");
+    ax_write_text(out, "timing", run->exact_timing ? "exact" : "steps");
     ax_close_bracket(out, '}');
 }
 
@@ -125,6 +140,11 @@ static void write_model(ax_writer *out, const void *subject)
     ax_open_bracket(out, "projections", '[');
     for (int32_t i = 0; i < model->n_projections; i++)
         write_projection(out, model, &model->projections[i]);
+    ax_close_bracket(out, ']');
+    ax_describe_drives(out, model);
+    ax_open_bracket(out, "junctions", '[');
+    for (int32_t i = 0; i < model->n_junction_sets; i++)
+        write_junction_set(out, model, &model->junction_sets[i]);
     ax_close_bracket(out, ']');
     write_list(out, "traces", model, AXIL_TRACES);
     write_list(out, "warnings", model, AXIL_WARNINGS);

@@ -7,6 +7,7 @@
 #include "engine/model/indices.h"
 #include "engine/model/naming.h"
 #include "engine/model/rules.h"
+#include "engine/model/targets.h"
 #include "support/text.h"
 
 /* One projection being compiled. */
@@ -69,39 +70,6 @@ static void survey_rule(const linker *link)
     mark_types(link->to, 0, end - n_to, link->receives);
 }
 
-static const ax_label *find_label(const ax_cell_type *type, const char *name)
-{
-    int32_t found = ax_names_find(AX_NAMES(type->naming->labels, type->naming->n_labels), name);
-    return found < 0 ? NULL : &type->naming->labels[found];
-}
-
-static axil_status find_sites(const linker *link, const ax_cell_type *type, ax_sites *sites)
-{
-    const ax_projection_spec *spec = link->spec;
-    axil_error **err = link->compiler->err;
-    const ax_label *label = find_label(type, spec->target);
-    if (!label) {
-        const char *nearest =
-            ax_names_nearest(AX_NAMES(type->naming->labels, type->naming->n_labels), spec->target);
-        if (!nearest)
-            return ax_fail(err, AXIL_E_INPUT,
-                           "%s.target: cell type \"%s\" has no label \"%s\"; add a synapse under "
-                           "its \"place\"",
-                           spec->where, type->name, spec->target);
-        return ax_fail(err, AXIL_E_INPUT,
-                       "%s.target: cell type \"%s\" has no label \"%s\"; the nearest is \"%s\"",
-                       spec->where, type->name, spec->target, nearest);
-    }
-    if (!label->sites.target)
-        return ax_fail(err, AXIL_E_INPUT,
-                       "%s.target: \"%s\" in cell type \"%s\" (%s) receives no events; expected a "
-                       "synapse's label",
-                       spec->where, spec->target, type->name,
-                       label->mechanism ? label->mechanism->name : "a detector");
-    *sites = label->sites;
-    return AXIL_OK;
-}
-
 static axil_status refuse_source(const linker *link, const ax_cell_type *type, int32_t n_sources)
 {
     const ax_projection_spec *spec = link->spec;
@@ -154,8 +122,8 @@ static axil_status resolve_sources(const linker *link)
     if (from->n_cell_types == 0 && link->spec->detector)
         return ax_fail(
             link->compiler->err, AXIL_E_INPUT,
-            "%s.detector: \"%s\" holds given spike trains, which have no detectors; remove the key",
-            link->spec->where, from->name);
+            "%s.detector: \"%s\" holds %s spike trains, which have no detectors; remove the key",
+            link->spec->where, from->name, from->generator ? "generated" : "given");
     int32_t *offsets = AX_NEW(&model->arena, int32_t, type_entries(from));
     if (!offsets)
         return ax_out_of_memory(link->compiler->err);
@@ -215,8 +183,12 @@ static axil_status resolve_targets(const linker *link)
         return ax_out_of_memory(link->compiler->err);
     link->out->sites = sites;
     for (int32_t i = 0; i < link->to->n_cell_types; i++) {
-        if (link->receives[i])
-            AX_TRY(find_sites(link, ax_type_of(model, link->to, i), &sites[i]));
+        if (!link->receives[i])
+            continue;
+        const ax_label *label = NULL;
+        AX_TRY(ax_find_target(ax_type_of(model, link->to, i), link->spec->where, link->spec->target,
+                              &label, link->compiler->err));
+        sites[i] = label->sites;
     }
     return AXIL_OK;
 }
@@ -247,8 +219,8 @@ static axil_status find_populations(linker *link)
     if (link->to->n_cell_types == 0)
         return ax_fail(
             compiler->err, AXIL_E_INPUT,
-            "%s.to: \"%s\" holds given spike trains; only simulated cells receive connections",
-            spec->where, spec->to);
+            "%s.to: \"%s\" holds %s spike trains; only simulated cells receive connections",
+            spec->where, spec->to, link->to->generator ? "generated" : "given");
     link->sends = AX_NEW(&compiler->scratch, bool, type_entries(link->from));
     link->receives = AX_NEW(&compiler->scratch, bool, type_entries(link->to));
     link->emits = AX_NEW(&compiler->scratch, bool, type_entries(link->from));
