@@ -3,6 +3,7 @@
 
 #include "engine/description/generators.h"
 #include "engine/description/parts.h"
+#include "engine/description/wiring.h"
 
 static axil_status read_type_name(const ax_field *field, void *name)
 {
@@ -99,9 +100,11 @@ axil_status ax_read_population_spec(const ax_field *field, void *population_spec
 {
     ax_population_spec *population = population_spec;
     AX_TRY(ax_read_name(field, &population->name));
-    AX_TRY(AX_CHECK_KEYS(field, "cell", "count", "spikes", "poisson", "regular", "external"));
+    AX_TRY(AX_CHECK_KEYS(field, "cell", "count", "spikes", "poisson", "regular", "external",
+                         "positions"));
     AX_TRY(ax_read_where(field, &population->where));
     population->count = 1;
     AX_TRY(ax_optional_count(field, "count", 0, &population->count));
-    return read_members(field, population);
+    AX_TRY(read_members(field, population));
+    return ax_read_positions(field, population);
 }

@@ -15,7 +15,7 @@ static axil_status find_sites(const ax_drive_spec *spec, const ax_cell_type *typ
         return ax_fail(err, AXIL_E_INPUT,
                        "%s.target: \"%s\" in cell type \"%s\" (%s) keeps values for each "
                        "connection, and a drive has no connections; make a population with "
-                       "\"%s\", and a projection from it",
+                       "\"%s\", and a projection from it, such as \"one_to_one\"",
                        spec->where, spec->target, type->name, label->mechanism->name,
                        ax_generator_name(spec->generator));
     *sites = label->sites;

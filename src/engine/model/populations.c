@@ -7,6 +7,7 @@
 #include "engine/model/compile.h"
 #include "engine/model/indices.h"
 #include "engine/model/naming.h"
+#include "engine/model/positions.h"
 
 typedef struct population_lookup {
     ax_named_index *cell_types; /* Sorted by name. */
@@ -167,7 +168,8 @@ static axil_status compile_population(const ax_compiler *compiler, const populat
     }
     if (spec->generator)
         AX_TRY(compile_generator(compiler, spec, population));
-    return number_population(compiler, spec, population);
+    AX_TRY(number_population(compiler, spec, population));
+    return ax_compile_positions(compiler, spec, &population->positions);
 }
 
 static axil_status gather_given_spikes(const ax_compiler *compiler, const ax_named_index *order)
