@@ -53,7 +53,6 @@ static axil_status read_spike_table(const ax_field *file, ax_drive_spec *drive)
     AX_TRY(ax_read_table(file, file->reader->arena, &table));
     drive->table = table.path;
     drive->lines = table.lines;
-    drive->file = table.lines ? table.path : NULL;
     ax_site_spike *spikes = NULL;
     AX_TRY(new_spikes(file, table.n_rows, drive, &spikes));
     const int32_t *site = columns[SITE].indices;

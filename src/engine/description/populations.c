@@ -44,7 +44,6 @@ static axil_status read_spike_file(const ax_field *file, ax_arena *scratch,
         [CELL] = {.name = "cell", .kind = AX_CSV_INDEX, .is_required = true}};
     ax_csv_table table = {.n_columns = N_COLUMNS, .columns = columns};
     AX_TRY(ax_read_table(file, scratch, &table));
-    population->spike_file = table.lines ? table.path : NULL;
     ax_spike_spec *spikes = AX_NEW(file->reader->arena, ax_spike_spec, table.n_rows);
     if (!spikes)
         return ax_out_of_memory(file->reader->err);

@@ -12,7 +12,6 @@ typedef struct ax_drive_spec {
     int32_t n_listed_trains;       /* -1 unless there is a list with one for each cell. */
     const char *table;             /* The name or the path of the spikes' table, or NULL. */
     const int32_t *lines;          /* Of its rows; NULL unless it is a text file. */
-    const char *file;              /* NULL unless one was read. */
 } ax_drive_spec;
 
 typedef struct ax_drive {
