@@ -40,6 +40,9 @@ bool ax_describe_device(int32_t index, ax_device_info *info, ax_backend_failure 
     *info = (ax_device_info){.major = properties.major,
                              .minor = properties.minor,
                              .multiprocessors = properties.multiProcessorCount,
+                             .pci_domain = properties.pciDomainID,
+                             .pci_bus = properties.pciBusID,
+                             .pci_device = properties.pciDeviceID,
                              .memory_bytes = (int64_t)properties.totalGlobalMem,
                              .shared_bytes_per_block = (int64_t)properties.sharedMemPerBlockOptin};
     (void)snprintf(info->name, sizeof info->name, "%s", properties.name);
@@ -49,7 +52,7 @@ bool ax_describe_device(int32_t index, ax_device_info *info, ax_backend_failure 
 bool ax_enter_device(const ax_backend_context *context, ax_backend_failure *failure)
 {
     if (getpid() == context->process)
-        return AX_CUDA(failure, cudaSetDevice, AX_DEVICE);
+        return AX_CUDA(failure, cudaSetDevice, context->settings.device);
     (void)snprintf(failure->message, sizeof failure->message,
                    "this simulation was made before a fork, and CUDA cannot be used after one");
     return false;
@@ -67,7 +70,7 @@ bool ax_open_device(const ax_backend_settings *settings, ax_backend_context **ou
     if (!context->shared)
         return ax_backend_out_of_memory(failure);
     return ax_enter_device(context, failure) &&
-           AX_CUDA(failure, cudaGetDeviceProperties, &context->properties, AX_DEVICE) &&
+           AX_CUDA(failure, cudaGetDeviceProperties, &context->properties, settings->device) &&
            ax_load_program(context, failure);
 }
 

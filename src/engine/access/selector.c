@@ -1,5 +1,7 @@
 #include "engine/access/selector.h"
 
+#include <math.h>
+
 #include "engine/description/json_text.h"
 #include "engine/description/parts.h"
 #include "engine/model/names.h"
@@ -74,6 +76,28 @@ static axil_status check_alone(const ax_field *root, const char *key)
     return ax_check_not_both(root, "projection", "mechanism");
 }
 
+static axil_status read_connection(const ax_field *field, void *index)
+{
+    double number = 0;
+    AX_TRY(ax_read_number(field, AX_NOT_NEGATIVE, &number));
+    if (number != floor(number) || number > 0x1p53)
+        return ax_expected(field, "a whole number from 0 to 2^53");
+    *(int64_t *)index = (int64_t)number;
+    return AXIL_OK;
+}
+
+static axil_status read_connections(const ax_field *root, ax_selector *out)
+{
+    ax_field field = ax_member(root, "connection");
+    out->has_connections = field.is_given;
+    if (!field.is_given)
+        return AXIL_OK;
+    if (!ax_member(root, "projection").is_given)
+        return ax_refuse(&field, "counts those of a projection, but there is no \"projection\"");
+    ax_collection kind = ax_is(&field, json_type_array) ? AX_ELEMENTS : AX_ONE_OR_MORE;
+    return AX_READ_ITEMS(&field, kind, read_connection, out->connections, out->n_connections);
+}
+
 static axil_status read_projection(const axil_model *model, const ax_field *field, ax_selector *out)
 {
     out->kind = AX_SELECTS_PROJECTION;
@@ -106,7 +130,8 @@ static axil_status read_mechanism(const ax_catalogue *catalogue, const ax_field 
 static axil_status read_root(const axil_model *model, const ax_field *root, ax_selector *out)
 {
     AX_TRY(AX_CHECK_KEYS(root, "population", "cell", "at", "on", "of", "site", "projection",
-                         "mechanism", "variable"));
+                         "connection", "mechanism", "variable"));
+    AX_TRY(read_connections(root, out));
     ax_field variable = ax_member(root, "variable"), projection = ax_member(root, "projection"),
              mechanism = ax_member(root, "mechanism");
     if (variable.is_given)

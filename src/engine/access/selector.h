@@ -15,6 +15,9 @@ typedef struct ax_selector {
     const char *variable; /* NULL if it is not given. */
 
     int32_t projection;
+    bool has_connections; /* Or else it means all of the projection's. */
+    int32_t n_connections;
+    const int64_t *connections;    /* Not negative, and not yet compared with their count. */
     const ax_mechanism *mechanism; /* The model's. */
 
     int32_t population; /* It may hold given trains. */

@@ -1,6 +1,7 @@
 #include "engine/access/slots.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "engine/access/meaning.h"
 #include "engine/access/sections.h"
@@ -288,6 +289,28 @@ static axil_status find_in_label(finder *find)
     return label->mechanism->is_linear ? note_merged_sites(find, label, first) : AXIL_OK;
 }
 
+/* Without a place, a selector means a point neuron's node, or else its own mechanism. */
+static axil_status find_in_point(finder *find)
+{
+    const ax_cell_naming *naming = find->type->naming;
+    if (!naming->point)
+        return ax_refuse_selector(find->err,
+                                  "needs \"at\" with a site, \"on\" with a region such as \"all\", "
+                                  "or \"of\" with a label, as cell type \"%s\" is no point neuron",
+                                  find->type->name);
+    const char *name = find->selector->variable;
+    bool is_voltage = strcmp(name, "v") == 0;
+    if (is_voltage || strcmp(name, "capacitance") == 0) {
+        find->meaning.kind = is_voltage ? AX_MEANS_VOLTAGE : AX_MEANS_CM;
+        AX_TRY(begin_slots(find, 1));
+        return add_section(find, &naming->sections[0]);
+    }
+    AX_TRY(ax_mean_in_mechanism(naming->point->mechanism, name, &find->meaning, find->err));
+    AX_TRY(begin_slots(find, 1));
+    fill_member(find, instance_at_site(find, naming->point, 0), 0, add_slot(find));
+    return AXIL_OK;
+}
+
 axil_status ax_find_slots(const axil_model *model, ax_selector *selector, const ax_cell_type *type,
                           bool is_setting, ax_slots *out, axil_error **err)
 {
@@ -298,7 +321,10 @@ axil_status ax_find_slots(const axil_model *model, ax_selector *selector, const 
                    .is_setting = is_setting,
                    .out = out,
                    .err = err};
-    return selector->of ? find_in_label(&find) : find_in_sections(&find);
+    if (selector->of)
+        return find_in_label(&find);
+    bool has_place = selector->at.section.region || selector->on.count > 0;
+    return has_place ? find_in_sections(&find) : find_in_point(&find);
 }
 
 axil_status ax_find_global_slot(ax_selector *selector, ax_slots *out, axil_error **err)

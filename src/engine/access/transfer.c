@@ -1,5 +1,6 @@
 #include "engine/access/transfer.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* One call of the back end. */
@@ -86,4 +87,19 @@ axil_status ax_read_live(axil_sim *sim, ax_choice *choice, double *values, axil_
 axil_status ax_write_live(axil_sim *sim, ax_choice *choice, ax_values values, axil_error **err)
 {
     return move_all((transfer){.sim = sim, .written = values}, choice, err);
+}
+
+void ax_blank_values(const axil_sim *sim, double *values, int64_t count)
+{
+    double blank = ax_is_dry_run(sim->ranks) ? NAN : 0;
+    for (int64_t i = 0; sim->ranks && i < count; i++)
+        values[i] = blank;
+}
+
+axil_status ax_merge_values(axil_sim *sim, axil_status status, double *values, int64_t count,
+                            axil_error **err)
+{
+    AX_TRY(ax_ranks_agree(sim->ranks, status, err));
+    ax_ranks_combine(sim->ranks, AX_ANY_BITS, values, count);
+    return AXIL_OK;
 }

@@ -46,16 +46,18 @@ static axil_status choose_cells(request *call)
     choice->cells = AX_NEW(&selector->arena, ax_chosen_cell, selector->n_cells);
     if (!of_type || !choice->cells)
         return ax_out_of_memory(call->err);
-    for (; choice->n_cells < selector->n_cells; choice->n_cells++) {
-        ax_cell_ref cell = ax_selected_cell(selector, choice->n_cells);
+    for (int32_t i = 0; i < selector->n_cells; i++) {
+        ax_cell_ref cell = ax_selected_cell(selector, i);
         ax_slots *slots = &of_type[cell.index % population->n_cell_types];
         if (!slots->items) {
             AX_TRY(ax_find_slots(model, selector, ax_type_of_cell(model, cell), call->is_setting,
                                  slots, call->err));
             survey_slots(call, slots);
         }
-        choice->cells[choice->n_cells] =
-            (ax_chosen_cell){cell, ax_place_of_cell(call->sim, cell), slots, choice->n_values};
+        ax_cell_place place = ax_place_of_cell(call->sim, cell);
+        if (place.group != AX_ELSEWHERE)
+            choice->cells[choice->n_cells++] =
+                (ax_chosen_cell){cell, place, slots, choice->n_values};
         choice->n_values += slots->count;
     }
     return AXIL_OK;
@@ -71,9 +73,6 @@ static axil_status choose(request *call)
         return ax_refuse_selector(
             call->err, "population: \"%s\" holds given spike trains, which have no variables",
             population->name);
-    if (!selector->of && !selector->at.section.region && selector->on.count == 0)
-        return ax_refuse_selector(call->err, "needs \"at\" with a site, \"on\" with a region such "
-                                             "as \"all\", or \"of\" with a label");
     if (!selector->variable && !selector->of)
         selector->variable = "v";
     return choose_cells(call);
@@ -143,25 +142,30 @@ static void read_constants(const axil_sim *sim, const ax_chosen_cell *chosen, do
     }
 }
 
+static axil_status check_getting(request *call)
+{
+    AX_TRY(choose(call));
+    for (int32_t i = 0; i < call->choice.n_cells; i++)
+        AX_TRY(check_recorded(call, &call->choice.cells[i]));
+    return call->choice.has_live ? check_not_failed(call) : AXIL_OK;
+}
+
 axil_status ax_get_variables(axil_sim *sim, ax_selector *selector, double *values, int64_t capacity,
                              int64_t *count, axil_error **err)
 {
     request call = {.sim = sim, .selector = selector, .err = err};
     ax_choice *choice = &call.choice;
-    AX_TRY(choose(&call));
-    for (int32_t i = 0; i < choice->n_cells; i++)
-        AX_TRY(check_recorded(&call, &choice->cells[i]));
-    if (choice->has_live)
-        AX_TRY(check_not_failed(&call));
+    AX_TRY(ax_ranks_agree(sim->ranks, check_getting(&call), err));
     *count = choice->n_values;
     if (capacity < *count || *count == 0)
         return AXIL_OK;
+    ax_blank_values(sim, values, *count);
     for (int32_t i = 0; i < choice->n_cells; i++)
         read_constants(sim, &choice->cells[i], values + choice->cells[i].first_value);
-    if (!choice->has_live)
-        return AXIL_OK;
-    AX_TRY(ax_apply_changes(sim, err));
-    return ax_read_live(sim, choice, values, err);
+    if (choice->has_live)
+        AX_TRY(ax_apply_changes(sim, err));
+    axil_status status = choice->has_live ? ax_read_live(sim, choice, values, err) : AXIL_OK;
+    return ax_merge_values(sim, status, values, *count, err);
 }
 
 static axil_status check_range(const request *call, ax_value_range range, double value,
@@ -225,9 +229,24 @@ static axil_status write_states(request *call, ax_values values)
         return AXIL_OK;
     AX_TRY(ax_apply_changes(sim, call->err));
     sim->changes.has_set_state = sim->changes.has_stale_sample = true;
-    axil_status status = ax_write_live(sim, &call->choice, values, call->err);
+    axil_status status =
+        ax_ranks_agree(sim->ranks, ax_write_live(sim, &call->choice, values, call->err), call->err);
     sim->needs_reset |= status != AXIL_OK;
     return status;
+}
+
+static axil_status check_setting(request *call, ax_values given, int64_t count)
+{
+    const ax_choice *choice = &call->choice;
+    AX_TRY(choose(call));
+    if (count != 1 && count != choice->n_values)
+        return ax_fail(
+            call->err, AXIL_E_INPUT,
+            "there are %" PRId64 " values for \"%s\"; expected %" PRId64 ", or one for all", count,
+            call->selector->variable ? call->selector->variable : "", choice->n_values);
+    for (int32_t i = 0; i < choice->n_cells; i++)
+        AX_TRY(check_values(call, &choice->cells[i], given));
+    return call->has_states ? check_not_failed(call) : AXIL_OK;
 }
 
 axil_status ax_set_variables(axil_sim *sim, ax_selector *selector, const double *values,
@@ -235,18 +254,11 @@ axil_status ax_set_variables(axil_sim *sim, ax_selector *selector, const double 
 {
     request call = {.sim = sim, .selector = selector, .is_setting = true, .err = err};
     const ax_choice *choice = &call.choice;
-    AX_TRY(choose(&call));
-    if (count != 1 && count != choice->n_values)
-        return ax_fail(err, AXIL_E_INPUT,
-                       "there are %" PRId64 " values for \"%s\"; expected %" PRId64
-                       ", or one for all",
-                       count, selector->variable ? selector->variable : "", choice->n_values);
     ax_values given = count == 1 ? (ax_values){.all = values[0]} : (ax_values){.each = values};
-    for (int32_t i = 0; i < choice->n_cells; i++)
-        AX_TRY(check_values(&call, &choice->cells[i], given));
-    if (call.has_states)
-        AX_TRY(check_not_failed(&call));
-    for (int32_t i = 0; i < choice->n_cells; i++)
-        AX_TRY(write_constants(&call, &choice->cells[i], given));
+    AX_TRY(ax_ranks_agree(sim->ranks, check_setting(&call, given, count), err));
+    axil_status status = AXIL_OK;
+    for (int32_t i = 0; status == AXIL_OK && i < choice->n_cells; i++)
+        status = write_constants(&call, &choice->cells[i], given);
+    AX_TRY(ax_agree_on_changes(sim, status, err));
     return choice->has_live ? write_states(&call, given) : AXIL_OK;
 }

@@ -50,8 +50,8 @@ static axil_status spread_failure(axil_ranks *ranks, int32_t from, axil_status s
     return ax_fail(err, news.status, "%s", news.message);
 }
 
-axil_status ax_ranks_enter(axil_ranks *ranks, axil_status status, const char *call, uint64_t digest,
-                           axil_error **err)
+axil_status ax_compare_outcomes(axil_ranks *ranks, axil_status status, const char *call,
+                                uint64_t digest, axil_error **err)
 {
     if (!is_linked(ranks))
         return status;
@@ -68,11 +68,6 @@ axil_status ax_ranks_enter(axil_ranks *ranks, axil_status status, const char *ca
                      "make the same calls, in the same order",
                      call);
     return spread_failure(ranks, 0, status, err);
-}
-
-axil_status ax_ranks_agree(axil_ranks *ranks, axil_status status, axil_error **err)
-{
-    return ax_ranks_enter(ranks, status, "axil_ranks_agree", 0, err);
 }
 
 /* After a failure it still receives, so that no rank is left waiting. */

@@ -1,1 +1,10 @@
-library_sources += files('collectives.c', 'ranks.c')
+library_sources += files(
+  'collectives.c',
+  'costs.c',
+  'dry_run.c',
+  'exchange.c',
+  'fired.c',
+  'node.c',
+  'ranks.c',
+  'share.c',
+)

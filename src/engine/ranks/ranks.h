@@ -35,14 +35,26 @@ static inline bool ax_is_dry_run(const axil_ranks *ranks)
 
 /* The rest are collective. */
 
+/* Use the next two. */
+axil_status ax_compare_outcomes(axil_ranks *ranks, axil_status status, const char *call,
+                                uint64_t digest, axil_error **err);
+
+/* Begins a public call, as ax_ranks_agree. It also fails unless all ranks are in that call, and
+ * have the same digest of its arguments. Inline, so that static analysis sees a failure stay one.
+ */
+static inline axil_status ax_ranks_enter(axil_ranks *ranks, axil_status status, const char *call,
+                                         uint64_t digest, axil_error **err)
+{
+    axil_status agreed = ax_compare_outcomes(ranks, status, call, digest, err);
+    return agreed != AXIL_OK ? agreed : status;
+}
+
 /* If any rank has failed, all get the status and the message of the lowest that has. *err is read
  * only where `status` is a failure. */
-axil_status ax_ranks_agree(axil_ranks *ranks, axil_status status, axil_error **err);
-
-/* The same, to begin a public call. It also fails unless all ranks are in that call, and have the
- * same digest of its arguments. */
-axil_status ax_ranks_enter(axil_ranks *ranks, axil_status status, const char *call, uint64_t digest,
-                           axil_error **err);
+static inline axil_status ax_ranks_agree(axil_ranks *ranks, axil_status status, axil_error **err)
+{
+    return ax_ranks_enter(ranks, status, "axil_ranks_agree", 0, err);
+}
 
 /* Not collective: adds bytes to a digest, which may start as any number. */
 uint64_t ax_digest(uint64_t digest, const void *bytes, size_t count);

@@ -87,11 +87,9 @@ static axil_status describe_fault(const axil_sim *sim, const ax_health *health, 
                    cause_and_remedy((ax_fault_cause)health->fault), room);
 }
 
-axil_status ax_describe_failure(const axil_sim *sim, const ax_group *group, int64_t step,
-                                axil_error **err)
+axil_status ax_describe_failure(const axil_sim *sim, const ax_health *health, ax_cell_ref cell,
+                                int64_t step, axil_error **err)
 {
-    const ax_health *health = &group->results.health;
-    ax_cell_ref cell = group->cells[health->cell];
     if (health->fault == AX_NO_FAULT)
         return describe_voltage(sim, health, cell, step, err);
     return describe_fault(sim, health, cell, step, err);

@@ -10,49 +10,61 @@ enum { DEVICE_QUEUES = 8 };
 typedef struct setup {
     axil_sim *sim;
     ax_arena scratch;
+    const ax_share *share;
     ax_partition partition;
     ax_incoming incoming;
 } setup;
 
-/* The traces that need a probe, keyed and sorted by their cell's place in the partition. */
+static axil_status assign_cells(const setup *set, axil_error **err)
+{
+    axil_sim *sim = set->sim;
+    ax_cell_place *places = AX_NEW(&sim->arena, ax_cell_place, sim->model->n_cells);
+    sim->groups = AX_NEW(&sim->arena, ax_group, set->partition.n_groups);
+    if (!places || !sim->groups)
+        return ax_out_of_memory(err);
+    sim->n_groups = set->partition.n_groups;
+    sim->sparse_places = places;
+    for (int32_t g = 0; g < sim->n_groups; g++) {
+        ax_group *group = &sim->groups[g];
+        group->cells = set->partition.cells + set->partition.first_cell[g];
+        group->n_cells = set->partition.first_cell[g + 1] - set->partition.first_cell[g];
+        for (int32_t i = 0; i < group->n_cells; i++)
+            places[ax_number_of_cell(sim->model, group->cells[i])] =
+                (ax_cell_place){g - AX_ELSEWHERE, i};
+    }
+    return AXIL_OK;
+}
+
+/* The traces that need a probe here, keyed and sorted by their cell's place in the partition. */
 static ax_keyed *order_traces(setup *set, int32_t *count)
 {
     const axil_model *model = set->sim->model;
     ax_keyed *traces = AX_NEW(&set->scratch, ax_keyed, 2 * (int64_t)model->n_traces);
-    int32_t *place = AX_NEW(&set->scratch, int32_t, model->n_cells);
-    if (!traces || !place)
+    if (!traces)
         return NULL;
-    for (int32_t i = 0; i < model->n_cells; i++)
-        place[ax_number_of_cell(model, set->partition.cells[i])] = i;
     *count = 0;
-    for (int32_t i = 0; i < model->n_traces; i++)
-        if (!model->traces[i].is_constant)
-            traces[(*count)++] = (ax_keyed){place[model->traces[i].cell], i};
-    ax_sort_by_key(traces, traces + *count, *count, model->n_cells);
+    for (int32_t i = 0; i < model->n_traces; i++) {
+        ax_cell_place place = ax_place_of_number(set->sim, model->traces[i].cell);
+        if (!model->traces[i].is_constant && place.group != AX_ELSEWHERE)
+            traces[(*count)++] =
+                (ax_keyed){set->partition.first_cell[place.group] + place.index, i};
+    }
+    ax_sort_by_key(traces, traces + *count, *count, set->share->n_cells);
     return traces;
 }
 
-static axil_status assign_cells_and_probes(setup *set, axil_error **err)
+static axil_status assign_probes(setup *set, axil_error **err)
 {
     axil_sim *sim = set->sim;
     int32_t n_probes = 0;
     const ax_keyed *traces = order_traces(set, &n_probes);
     ax_probe *probes = AX_NEW(&sim->arena, ax_probe, n_probes);
-    ax_cell_place *places = AX_NEW(&sim->arena, ax_cell_place, sim->model->n_cells);
     int32_t *probe_trace = AX_NEW(&sim->arena, int32_t, n_probes);
-    sim->groups = AX_NEW(&sim->arena, ax_group, set->partition.n_groups);
-    if (!traces || !probes || !probe_trace || !places || !sim->groups)
+    if (!traces || !probes || !probe_trace)
         return ax_out_of_memory(err);
-    sim->n_groups = set->partition.n_groups;
-    sim->places = places;
-
     for (int32_t g = 0, probe = 0; g < sim->n_groups; g++) {
         ax_group *group = &sim->groups[g];
         int32_t first = set->partition.first_cell[g], end = set->partition.first_cell[g + 1];
-        group->cells = set->partition.cells + first;
-        group->n_cells = end - first;
-        for (int32_t i = 0; i < group->n_cells; i++)
-            places[ax_number_of_cell(sim->model, group->cells[i])] = (ax_cell_place){g, i};
         group->probes = probes + probe;
         group->probe_trace = probe_trace + probe;
         for (; probe < n_probes && traces[probe].key < end; probe++) {
@@ -103,6 +115,7 @@ static axil_status lower_group(const axil_sim *sim, ax_group *group, ax_arena *s
 {
     ax_group_spec spec;
     AX_TRY(ax_make_group_spec(sim, group, scratch, &spec, err));
+    AX_TRY(ax_list_junction_ends(sim->model, scratch, &spec, err));
     spec.first_kept = group->connections.kept.first;
     spec.kept_weights = group->connections.kept.weights;
     ax_backend_failure failure = {0};
@@ -154,16 +167,19 @@ static axil_status set_up(setup *set, int64_t group_size, axil_error **err)
     int n_groups = ax_pool_size(sim->pool);
     if (ax_is_on_device(sim))
         n_groups = AX_MIN(n_groups, DEVICE_QUEUES);
-    AX_TRY(ax_partition_cells(sim->model, n_groups, group_size, &sim->arena, &set->partition, err));
+    AX_TRY(ax_partition_cells(sim->model, set->share, n_groups, group_size, &sim->arena,
+                              &set->partition, err));
     AX_TRY(ax_list_incoming(sim->model, &set->scratch, &set->incoming, err));
-    AX_TRY(assign_cells_and_probes(set, err));
+    AX_TRY(assign_cells(set, err));
+    AX_TRY(assign_probes(set, err));
     AX_TRY(ax_pool_run(sim->pool, sim->n_groups, build_group, set, err));
     return list_tasks(sim, err);
 }
 
-axil_status ax_create_groups(axil_sim *sim, int64_t group_size, axil_error **err)
+axil_status ax_create_groups(axil_sim *sim, const ax_share *share, int64_t group_size,
+                             axil_error **err)
 {
-    setup set = {.sim = sim};
+    setup set = {.sim = sim, .share = share};
     axil_status status = set_up(&set, group_size, err);
     ax_arena_release(&set.scratch);
     return status;

@@ -2,26 +2,8 @@
 
 #include <stdlib.h>
 
+#include "engine/connectivity/sort.h"
 #include "mechanisms/mechanism.h"
-
-static double cost_of(const ax_cell_type *type)
-{
-    double cost = AX_MAX(type->lowered.n_nodes, 1);
-    for (int32_t i = 0; i < type->lowered.n_mechanisms; i++)
-        cost += type->lowered.mechanisms[i].count;
-    return cost;
-}
-
-double ax_step_cost(const axil_model *model)
-{
-    double cost = 0;
-    for (int32_t p = 0; p < model->n_populations; p++) {
-        const ax_population *population = &model->populations[p];
-        for (int32_t i = 0; population->n_cell_types > 0 && i < population->count; i++)
-            cost += cost_of(ax_type_of(model, population, i));
-    }
-    return cost;
-}
 
 static int64_t count_ordered_instances(const ax_lowered_cell *cell)
 {
@@ -63,80 +45,134 @@ static int compare_types(const void *left, const void *right)
     return order != 0 ? order : compare_integers(a - b, 0);
 }
 
-/* Advances each cell's type in `next` and, unless `cells` is NULL, puts the cell there first. */
-static void deal_cells(const axil_model *model, int32_t *next, ax_cell_ref *cells)
+static int32_t number_of(const axil_model *model, ax_cell_ref cell)
 {
-    for (int32_t p = 0; p < model->n_populations; p++) {
-        const ax_population *population = &model->populations[p];
-        for (int32_t i = 0; population->n_cell_types > 0 && i < population->count; i++) {
-            int32_t place = next[ax_type_of(model, population, i) - model->cell_types]++;
-            if (cells)
-                cells[place] = (ax_cell_ref){p, i};
-        }
-    }
+    return model->populations[cell.population].first_cell + cell.index;
 }
 
-static bool order_cells(const axil_model *model, ax_arena *scratch, ax_cell_ref *cells)
+/* Zero for a cell without junctions. */
+static int32_t cluster_of(const axil_model *model, ax_cell_ref cell)
+{
+    if (!model->first_coupled_cell)
+        return 0;
+    int32_t number = number_of(model, cell);
+    return ax_count_junction_ends(model, number) > 0 ? model->first_coupled_cell[number] + 1 : 0;
+}
+
+ax_cell_key ax_key_of_cell(const axil_model *model, ax_cell_ref cell)
+{
+    const ax_cell_type *type = ax_type_of_cell(model, cell);
+    int64_t n_types_before = 0;
+    for (int32_t i = 0; i < model->n_cell_types; i++) {
+        const ax_cell_type *other = &model->cell_types[i];
+        n_types_before += compare_types((const void *)&other, (const void *)&type) < 0;
+    }
+    return (ax_cell_key){{cluster_of(model, cell), n_types_before, number_of(model, cell)}};
+}
+
+/* Each type's place in their order, or NULL if memory ran out. */
+static const int32_t *order_types(const axil_model *model, ax_arena *scratch)
 {
     const ax_cell_type **types = AX_NEW(scratch, const ax_cell_type *, model->n_cell_types);
-    int32_t *next = AX_NEW(scratch, int32_t, model->n_cell_types);
-    if (!types || !next)
-        return false;
-    deal_cells(model, next, NULL);
-    int32_t n_used = 0;
+    int32_t *places = AX_NEW(scratch, int32_t, model->n_cell_types);
+    if (!types || !places)
+        return NULL;
     for (int32_t i = 0; i < model->n_cell_types; i++)
-        if (next[i] > 0)
-            types[n_used++] = &model->cell_types[i];
-    qsort((void *)types, (size_t)n_used, sizeof(const ax_cell_type *), compare_types);
-    for (int32_t i = 0, total = 0; i < n_used; i++) {
-        int32_t *of_type = &next[types[i] - model->cell_types];
-        int32_t count = *of_type;
-        *of_type = total;
-        total += count;
+        types[i] = &model->cell_types[i];
+    qsort((void *)types, (size_t)model->n_cell_types, sizeof(const ax_cell_type *), compare_types);
+    for (int32_t i = 0; i < model->n_cell_types; i++)
+        places[types[i] - model->cell_types] = i;
+    return places;
+}
+
+/* Stable sorts by the parts of the key, from the last. */
+static bool order_cells(const axil_model *model, const ax_share *share, ax_arena *scratch,
+                        ax_cell_ref *cells)
+{
+    int32_t count = share->n_cells;
+    const int32_t *type_places = order_types(model, scratch);
+    ax_keyed *order = AX_NEW(scratch, ax_keyed, 2 * (int64_t)count);
+    if (!type_places || !order)
+        return false;
+    for (int32_t i = 0; i < count; i++)
+        order[i] =
+            (ax_keyed){type_places[ax_type_of_cell(model, share->cells[i]) - model->cell_types], i};
+    ax_sort_by_key(order, order + count, count, model->n_cell_types);
+    if (model->first_coupled_cell) {
+        for (int32_t i = 0; i < count; i++)
+            order[i].key = cluster_of(model, share->cells[order[i].index]);
+        ax_sort_by_key(order, order + count, count, model->n_cells);
     }
-    deal_cells(model, next, cells);
+    for (int32_t i = 0; i < count; i++)
+        cells[i] = share->cells[order[i].index];
     return true;
 }
 
-static void cut_by_cost(const axil_model *model, const ax_cell_ref *cells, int32_t n_groups,
-                        int32_t *first_cell)
+typedef struct cutter {
+    const axil_model *model;
+    const ax_share *share;
+    const ax_cell_ref *cells;
+    double cost_left;
+} cutter;
+
+/* The first place from `end` on where a group may end. */
+static int32_t next_border(const cutter *cut, int32_t end)
 {
-    double cost_left = ax_step_cost(model);
-    int32_t cell = 0;
-    for (int32_t group = 0; group < n_groups; group++) {
-        int32_t groups_left = n_groups - group;
-        double share = cost_left / groups_left, taken = 0;
-        first_cell[group] = cell;
-        for (; cell <= model->n_cells - groups_left; cell++) {
-            double cost = cost_of(ax_type_of_cell(model, cells[cell]));
-            if (taken > 0 && taken + cost / 2 > share)
-                break;
-            taken += cost;
-        }
-        cost_left -= taken;
-    }
+    int32_t cluster = cluster_of(cut->model, cut->cells[end - 1]);
+    while (cluster > 0 && end < cut->share->n_cells &&
+           cluster_of(cut->model, cut->cells[end]) == cluster)
+        end++;
+    return end;
 }
 
-axil_status ax_partition_cells(const axil_model *model, int n_threads, int64_t group_size,
-                               ax_arena *arena, ax_partition *out, axil_error **err)
+static double cost_between(const cutter *cut, int32_t first, int32_t end)
 {
-    int32_t n_groups = AX_MIN(n_threads, model->n_cells);
-    if (group_size > 0 && model->n_cells > 0)
-        n_groups = (int32_t)((model->n_cells - 1) / group_size + 1);
-    ax_cell_ref *cells = AX_NEW(arena, ax_cell_ref, model->n_cells);
-    int32_t *first_cell = AX_NEW(arena, int32_t, (int64_t)n_groups + 1);
+    double cost = 0;
+    for (int32_t i = first; i < end; i++)
+        cost += ax_cost_of(cut->share->costs, cut->cells[i]);
+    return cost;
+}
+
+static int32_t end_by_cost(cutter *cut, int32_t first, int32_t groups_left)
+{
+    int32_t n_cells = cut->share->n_cells, end = first;
+    if (groups_left == 1)
+        return n_cells;
+    double wanted = cut->cost_left / groups_left, taken = 0;
+    while (end == first || end <= n_cells - groups_left) {
+        int32_t border = next_border(cut, end + 1);
+        double cost = cost_between(cut, end, border);
+        if (end > first && taken + cost / 2 > wanted)
+            break;
+        taken += cost;
+        end = border;
+    }
+    cut->cost_left -= taken;
+    return end;
+}
+
+axil_status ax_partition_cells(const axil_model *model, const ax_share *share, int n_threads,
+                               int64_t group_size, ax_arena *arena, ax_partition *out,
+                               axil_error **err)
+{
+    int32_t n_cells = share->n_cells, most_groups = AX_MIN(n_threads, n_cells);
+    if (group_size > 0 && n_cells > 0)
+        most_groups = (int32_t)((n_cells - 1) / group_size + 1);
+    ax_cell_ref *cells = AX_NEW(arena, ax_cell_ref, n_cells);
+    int32_t *first_cell = AX_NEW(arena, int32_t, (int64_t)most_groups + 1);
     ax_arena scratch = {0};
-    bool ordered = cells && first_cell && order_cells(model, &scratch, cells);
+    bool ordered = cells && first_cell && order_cells(model, share, &scratch, cells);
     ax_arena_release(&scratch);
     if (!ordered)
         return ax_out_of_memory(err);
 
-    if (group_size == 0)
-        cut_by_cost(model, cells, n_groups, first_cell);
-    else
-        for (int32_t group = 0; group < n_groups; group++)
-            first_cell[group] = (int32_t)(group * group_size);
-    first_cell[n_groups] = model->n_cells;
+    cutter cut = {model, share, cells, 0};
+    cut.cost_left = cost_between(&cut, 0, n_cells);
+    int32_t n_groups = 0;
+    for (int32_t first = 0; first < n_cells; first = first_cell[++n_groups])
+        first_cell[n_groups + 1] =
+            group_size > 0 ? next_border(&cut, first + (int32_t)AX_MIN(group_size, n_cells - first))
+                           : end_by_cost(&cut, first, most_groups - n_groups);
     *out = (ax_partition){cells, n_groups, first_cell};
     return AXIL_OK;
 }

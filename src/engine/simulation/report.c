@@ -1,7 +1,7 @@
 /* A simulation's counts and timings as JSON. */
 #include <math.h>
 
-#include "engine/simulation/simulation.h"
+#include "engine/simulation/sharing.h"
 #include "support/json_writer.h"
 
 static void write_seconds(ax_writer *out, const char *key, double seconds)
@@ -32,9 +32,28 @@ static void write_device_calls(ax_writer *out, const axil_sim *sim)
 {
     ax_device_counters now = sim->backend->count_device_calls(sim->context);
     ax_open_bracket(out, "gpu", '{');
+    if (sim->sharing)
+        ax_write_count(out, "device", sim->settings.device);
     ax_write_count(out, "launches", now.launches - sim->calls_at_start.launches);
     ax_write_count(out, "copies", now.copies - sim->calls_at_start.copies);
     ax_write_count(out, "allocations", now.allocations - sim->calls_at_start.allocations);
+    ax_close_bracket(out, '}');
+}
+
+static void write_exchange(ax_writer *out, const axil_sim *sim)
+{
+    const ax_exchange_totals *totals = &sim->totals.exchange;
+    double n_periods = (double)AX_MAX(sim->totals.periods, 1);
+    ax_open_bracket(out, "exchange", '{');
+    ax_write_flag(out, "dry_run", ax_is_dry_run(sim->ranks));
+    ax_write_count(out, "own_cells", sim->sharing->share.n_cells);
+    ax_write_count(out, "own_connections", ax_count_own_connections(sim));
+    ax_write_number(out, "imbalance", round(sim->sharing->share.imbalance * 1e4) / 1e4);
+    ax_write_number(out, "spikes_per_period",
+                    round((double)totals->spikes / n_periods * 100) / 100);
+    ax_write_number(out, "bytes_per_period", round((double)totals->bytes / n_periods));
+    ax_write_count(out, "collectives", totals->collectives);
+    write_seconds(out, "wait_seconds", sim->totals.mean_wait_seconds);
     ax_close_bracket(out, '}');
 }
 
@@ -68,21 +87,24 @@ static void write_report(ax_writer *out, const void *subject)
     ax_write_text(out, "version", axil_version());
     ax_write_text(out, "backend", sim->backend->name);
     ax_write_text(out, "processor", sim->backend->processor(sim->context));
+    ax_write_count(out, "ranks", ax_rank_count(sim->ranks));
     ax_write_count(out, "threads", sim->settings.n_workers);
-    ax_write_count(out, "groups", sim->n_groups);
+    ax_write_count(out, "groups", sim->n_all_groups);
     ax_write_count(out, "cells", sim->model->n_cells);
     ax_write_count(out, "compartments", sim->model->n_compartments);
-    ax_write_count(out, "connections", sim->model->n_connections);
+    ax_write_count(out, "connections", sim->n_all_connections);
     ax_write_number(out, "dt_ms", sim->settings.dt_ms);
     ax_write_count(out, "steps", sim->step);
     ax_write_count(out, "periods", sim->totals.periods);
     ax_write_count(out, "period_steps", sim->settings.max_period_steps);
     ax_write_flag(out, "overlapped", sim->overlapped);
     ax_write_count(out, "spikes", sim->totals.spikes);
-    ax_write_count(out, "events", sim->totals.events);
+    ax_write_count(out, "events", sim->totals.events + sim->totals.events_elsewhere);
     write_seconds(out, "setup_seconds", sim->model->load_seconds + sim->build_seconds);
     write_seconds(out, "run_seconds", sim->totals.run_seconds);
     write_phases(out, sim);
+    if (sim->sharing)
+        write_exchange(out, sim);
     if (ax_is_on_device(sim))
         write_device_calls(out, sim);
     if (sim->gpu_problem)

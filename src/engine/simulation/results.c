@@ -2,15 +2,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/simulation/simulation.h"
+#include "engine/simulation/sharing.h"
+
+double ax_trace_constant(const axil_sim *sim, int32_t trace)
+{
+    const double *changed = sim->changes.trace_constants;
+    return changed ? changed[trace] : sim->model->traces[trace].constant;
+}
 
 static void fill_constants(const axil_sim *sim, double *values)
 {
-    const ax_trace *traces = sim->model->traces;
-    const double *changed = sim->changes.trace_constants;
     for (int32_t i = 0; i < sim->model->n_traces; i++)
-        if (traces[i].is_constant)
-            values[i] = changed ? changed[i] : traces[i].constant;
+        if (sim->model->traces[i].is_constant)
+            values[i] = ax_trace_constant(sim, i);
 }
 
 static void fill_sample(const axil_sim *sim, int64_t row, double *values)
@@ -26,14 +30,21 @@ static void fill_sample(const axil_sim *sim, int64_t row, double *values)
         fill_constants(sim, values);
 }
 
+axil_status ax_read_probes(const axil_sim *sim, const ax_group *group, double *values,
+                           axil_error **err)
+{
+    ax_backend_failure failure = {0};
+    if (group->n_probes > 0 && !sim->backend->read_values(group->lowered, group->probes,
+                                                          group->n_probes, values, &failure))
+        return ax_backend_error(sim, &failure, err);
+    return AXIL_OK;
+}
+
 static axil_status read_sample(const axil_sim *sim, double *of_group, double *values,
                                axil_error **err)
 {
-    ax_backend_failure failure = {0};
     for (const ax_group *group = sim->groups; group < sim->groups + sim->n_groups; group++) {
-        if (group->n_probes > 0 && !sim->backend->read_values(group->lowered, group->probes,
-                                                              group->n_probes, of_group, &failure))
-            return ax_backend_error(sim, &failure, err);
+        AX_TRY(ax_read_probes(sim, group, of_group, err));
         for (int32_t i = 0; i < group->n_probes; i++)
             values[group->probe_trace[i]] = of_group[i];
     }
@@ -43,6 +54,8 @@ static axil_status read_sample(const axil_sim *sim, double *of_group, double *va
 
 axil_status ax_retake_first_sample(axil_sim *sim, axil_error **err)
 {
+    if (sim->sharing)
+        return ax_retake_shared_sample(sim, err);
     if (sim->samples.count == 0)
         return AXIL_OK;
     ax_queue_clear(&sim->samples);
@@ -56,11 +69,18 @@ axil_status ax_retake_first_sample(axil_sim *sim, axil_error **err)
     return status;
 }
 
+int64_t ax_count_new_samples(const axil_sim *sim, int64_t last_step)
+{
+    if (sim->model->n_traces == 0 || last_step < 0)
+        return 0;
+    return last_step / sim->settings.sample_steps + 1 - sim->totals.samples;
+}
+
 static bool store_samples(axil_sim *sim, int64_t last_step)
 {
     int32_t n_traces = sim->model->n_traces;
-    int64_t count = last_step / sim->settings.sample_steps + 1 - sim->totals.samples;
-    if (n_traces == 0 || count == 0)
+    int64_t count = ax_count_new_samples(sim, last_step);
+    if (count == 0)
         return true;
     double *rows = ax_queue_push(&sim->samples, count);
     if (!rows)
@@ -76,7 +96,8 @@ axil_status ax_store_results(axil_sim *sim, int64_t end_step, axil_error **err)
     const ax_group *failed = ax_first_failed_group(sim);
     int64_t last_step = failed ? sim->step + failed->results.health.steps_done - 1 : end_step;
     if (last_step >= sim->step) {
-        if (!ax_store_spikes(sim, last_step) || !store_samples(sim, last_step))
+        if (!ax_list_fired(sim) || !ax_store_spikes(sim, &sim->fired, sim->step, last_step) ||
+            !store_samples(sim, last_step))
             return ax_out_of_memory(err);
         sim->step = last_step;
     }
@@ -84,7 +105,8 @@ axil_status ax_store_results(axil_sim *sim, int64_t end_step, axil_error **err)
         return AXIL_OK;
     if (!ax_release_spikes(sim, axil_sim_time_ms(sim)))
         return ax_out_of_memory(err);
-    return ax_describe_failure(sim, failed, last_step + 1, err);
+    const ax_health *health = &failed->results.health;
+    return ax_describe_failure(sim, health, failed->cells[health->cell], last_step + 1, err);
 }
 
 int64_t axil_sim_sample_count(const axil_sim *sim)

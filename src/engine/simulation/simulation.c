@@ -4,10 +4,14 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "engine/devices/devices.h"
 #include "engine/events/steps.h"
+#include "engine/generators/drives.h"
+#include "engine/ranks/node.h"
 #include "engine/simulation/partition.h"
+#include "engine/simulation/sharing.h"
 #include "support/clock.h"
 #include "support/sized.h"
 
@@ -17,7 +21,9 @@ enum {
     LONGEST_PERIOD_STEPS = 1000,
     SHORT_PERIOD_STEPS = 32,
     MOST_PERIOD_WORK = 100000000,
-    MOST_PERIOD_VALUES = 1 << 18
+    MOST_PERIOD_VALUES = 1 << 18,
+    MOST_GENERATED_EVENTS = 1 << 20,
+    LEAST_GENERATED_STEPS = 4
 };
 
 /* A launch must end before a display's watchdog stops it, also on a small card. A device walks a
@@ -42,19 +48,19 @@ static axil_status check_options(const axil_sim_options *options, axil_error **e
 }
 
 /* From lower bounds, so that a hopeless model is refused at once and no other is. */
-static axil_status check_size(const axil_model *model, axil_error **err)
+static axil_status check_size(const axil_model *model, int32_t n_ranks, axil_error **err)
 {
     enum { BYTES_PER_COMPARTMENT = 40, BYTES_PER_CONNECTION = 4 };
     double least_bytes = BYTES_PER_COMPARTMENT * (double)model->n_compartments +
                          BYTES_PER_CONNECTION * (double)model->n_connections;
     double limit_bytes = ax_memory_limit_bytes();
-    if (least_bytes <= limit_bytes)
+    if (least_bytes / n_ranks <= limit_bytes)
         return AXIL_OK;
     return ax_fail(err, AXIL_E_MEMORY,
                    "%" PRId64 " compartments and %" PRId64 " connections need at least %.3g GB of "
-                   "memory, and this process can have %.3g GB",
-                   model->n_compartments, model->n_connections, least_bytes / 1e9,
-                   limit_bytes / 1e9);
+                   "memory%s, and this process can have %.3g GB",
+                   model->n_compartments, model->n_connections, least_bytes / n_ranks / 1e9,
+                   n_ranks > 1 ? " on each rank" : "", limit_bytes / 1e9);
 }
 
 /* Given spikes are known in advance, so their delays do not count. */
@@ -78,7 +84,7 @@ static bool has_emitters(const axil_model *model)
     return false;
 }
 
-static int32_t choose_period_steps(const axil_sim *sim, const ax_workload *work,
+static int32_t choose_period_steps(const axil_sim *sim, const ax_workload *work, double dt_ms,
                                    int64_t sample_steps)
 {
     int64_t steps = AX_MIN(work->delay_steps / 2, LONGEST_PERIOD_STEPS);
@@ -87,6 +93,10 @@ static int32_t choose_period_steps(const axil_sim *sim, const ax_workload *work,
     steps = AX_MIN(steps, AX_MAX(steps_by_work, SHORT_PERIOD_STEPS));
     if (ax_is_on_device(sim))
         steps = AX_MIN(steps, MOST_DEVICE_ROWS / work->serial_rows);
+    double step_events =
+        ax_peak_generated_events_per_ms(sim->model) * dt_ms / ax_rank_count(sim->ranks);
+    int64_t steps_by_events = (int64_t)(MOST_GENERATED_EVENTS / fmax(step_events, 1));
+    steps = AX_MIN(steps, AX_MAX(steps_by_events, LEAST_GENERATED_STEPS));
     if (sample_steps < steps && sim->model->n_traces > 0) {
         int64_t most_samples = AX_MAX(MOST_PERIOD_VALUES / sim->model->n_traces, 1);
         steps = AX_MIN(steps, most_samples * sample_steps);
@@ -94,12 +104,13 @@ static int32_t choose_period_steps(const axil_sim *sim, const ax_workload *work,
     return (int32_t)AX_MAX(steps, 1);
 }
 
-static void choose_settings(axil_sim *sim, double dt_ms, const ax_workload *work)
+/* Only the threads and the device depend on the rank. */
+static void choose_settings(axil_sim *sim, double dt_ms, const ax_workload *work, int32_t device)
 {
     const axil_model *model = sim->model;
     const ax_run_settings *run = &model->run;
     int64_t sample_steps = AX_MAX(ax_nearest_step(run->sample_ms, dt_ms), 1);
-    sim->step_cost = ax_step_cost(model);
+    sim->step_cost = ax_step_cost(model) / ax_rank_count(sim->ranks);
     sim->has_emitters = run->exact_timing || has_emitters(model);
     sim->emitter_delay_steps = ax_emitter_delay_steps(model->min_emitter_delay_ms, dt_ms);
     sim->overlapped = work->delay_steps >= 2;
@@ -117,8 +128,9 @@ static void choose_settings(axil_sim *sim, double dt_ms, const ax_workload *work
         .self_event_room = run->self_event_room,
         .spare_shares = AX_MIN(SPARE_SHARES_PER_CELL, SPARE_SHARES / AX_MAX(model->n_cells, 1)),
         .sample_steps = sample_steps,
-        .max_period_steps = choose_period_steps(sim, work, sample_steps),
+        .max_period_steps = choose_period_steps(sim, work, dt_ms, sample_steps),
         .n_workers = work->n_threads,
+        .device = device,
     };
 }
 
@@ -150,24 +162,54 @@ axil_status ax_initialise_again(axil_sim *sim, axil_error **err)
 {
     int64_t n_taken_spikes = sim->totals.spikes - sim->spikes.count;
     bool is_sample_taken = sim->totals.samples > sim->samples.count;
+    ax_ranks_broadcast(sim->ranks, &n_taken_spikes, sizeof n_taken_spikes);
     AX_TRY(return_to_start(sim, err));
-    if (is_sample_taken)
+    if (is_sample_taken && sim->samples.count > 0)
         (void)ax_queue_pop(&sim->samples, 1);
-    if (n_taken_spikes > 0 && !ax_release_spikes(sim, 0))
-        return ax_out_of_memory(err);
+    bool has_memory = n_taken_spikes == 0 || ax_release_spikes(sim, 0);
+    AX_TRY(ax_ranks_agree(sim->ranks, has_memory ? AXIL_OK : ax_out_of_memory(err), err));
     if (n_taken_spikes > 0 && sim->spikes.count > 0)
         (void)ax_queue_pop(&sim->spikes, AX_MIN(n_taken_spikes, sim->spikes.count));
     return AXIL_OK;
 }
 
-static axil_status start_backend(axil_sim *sim, const axil_sim_options *options,
-                                 const ax_workload *work, axil_error **err)
+/* What the steps of creating a simulation share. */
+typedef struct builder {
+    axil_sim *sim;
+    axil_sim_options options;
+    ax_workload work; /* Of a rank, on average. */
+    ax_arena scratch;
+    ax_share share;
+} builder;
+
+static axil_status build_own_groups(const builder *build, axil_error **err)
 {
-    choose_settings(sim, options->dt_ms, work);
+    axil_sim *sim = build->sim;
     ax_backend_failure failure = {0};
     if (!sim->backend->open(&sim->settings, &sim->context, &failure))
         return ax_backend_error(sim, &failure, err);
-    AX_TRY(ax_create_groups(sim, options->group_size, err));
+    AX_TRY(ax_create_groups(sim, &build->share, build->options.group_size, err));
+    return !sim->sharing || ax_list_own_traces(sim) ? AXIL_OK : ax_out_of_memory(err);
+}
+
+/* A dry run has only the model's estimate of the connections elsewhere. */
+static void count_over_ranks(axil_sim *sim)
+{
+    int64_t counts[] = {sim->n_groups, ax_count_own_connections(sim)};
+    ax_ranks_combine(sim->ranks, AX_SUM, counts, AX_COUNT_OF(counts));
+    sim->n_all_groups = counts[0];
+    sim->n_all_connections = ax_is_dry_run(sim->ranks) ? sim->model->n_connections : counts[1];
+}
+
+static axil_status start_backend(const builder *build, axil_error **err)
+{
+    axil_sim *sim = build->sim;
+    int32_t device = 0;
+    if (ax_is_on_device(sim))
+        AX_TRY(ax_choose_gpu(sim->ranks, &device, err));
+    choose_settings(sim, build->options.dt_ms, &build->work, device);
+    AX_TRY(ax_ranks_agree(sim->ranks, build_own_groups(build, err), err));
+    count_over_ranks(sim);
     return return_to_start(sim, err);
 }
 
@@ -181,43 +223,101 @@ static void stop_backend(axil_sim *sim)
 
 /* A GPU can be listed and still be busy, too small, too old, lost to a fork, or without a
  * compiler for the model's mechanisms. */
-static axil_status start_gpu_or_cpu(axil_sim *sim, const axil_sim_options *options,
-                                    const ax_workload *work, axil_error **err)
+static axil_status start_gpu_or_cpu(const builder *build, axil_error **err)
 {
+    axil_sim *sim = build->sim;
     axil_error *problem = NULL;
-    if (start_backend(sim, options, work, &problem) == AXIL_OK)
+    if (start_backend(build, &problem) == AXIL_OK)
         return AXIL_OK;
     sim->gpu_problem = problem;
     stop_backend(sim);
     sim->backend = &ax_multicore_backend;
-    return start_backend(sim, options, work, err);
+    return start_backend(build, err);
 }
 
-static axil_status build(axil_sim *sim, const axil_sim_options *given, axil_error **err)
+static axil_status take_share(builder *build, axil_error **err)
 {
+    axil_sim *sim = build->sim;
+    AX_TRY(ax_choose_share(sim->model, ax_rank_index(sim->ranks), ax_rank_count(sim->ranks),
+                           sim->ranks ? &sim->arena : &build->scratch, &build->share, err));
+    if (!sim->ranks)
+        return AXIL_OK;
+    sim->sharing = AX_NEW(&sim->arena, ax_sharing, 1);
+    if (!sim->sharing || !ax_open_exchange(&sim->sharing->exchange, sim->ranks))
+        return ax_out_of_memory(err);
+    sim->sharing->share = build->share;
+    return AXIL_OK;
+}
+
+static axil_status build_host(builder *build, axil_error **err)
+{
+    axil_sim *sim = build->sim;
     const axil_model *model = sim->model;
-    axil_sim_options options;
-    AX_TRY(ax_read_sized(&options, sizeof options, given, "axil_sim_options", err));
-    AX_TRY(check_options(&options, err));
-    AX_TRY(check_size(model, err));
-    if (options.dt_ms == 0)
-        options.dt_ms = model->run.dt_ms;
-    AX_TRY(ax_pool_create(options.threads, &sim->pool, err));
-    ax_workload work = {model->n_compartments, ax_serial_rows(model),
-                        least_delay_steps(model, options.dt_ms), ax_pool_size(sim->pool)};
-    sim->progress = options.progress;
-    sim->progress_context = options.progress_context;
+    const axil_sim_options *options = &build->options;
+    AX_TRY(ax_pool_create(options->threads, &sim->pool, err));
+    build->work =
+        (ax_workload){model->n_compartments / ax_rank_count(sim->ranks), ax_serial_rows(model),
+                      least_delay_steps(model, options->dt_ms), ax_pool_size(sim->pool)};
+    sim->progress = options->progress;
+    sim->progress_context = options->progress_context;
     sim->spikes.item_bytes = sizeof(ax_spike);
     sim->samples.item_bytes = (size_t)model->n_traces * sizeof(double);
-    sim->worker_times = AX_NEW(&sim->arena, ax_worker_times, work.n_threads);
+    sim->worker_times = AX_NEW(&sim->arena, ax_worker_times, build->work.n_threads);
     if (!sim->worker_times)
         return ax_out_of_memory(err);
-
     AX_TRY(ax_changes_init(&sim->changes, model, err));
-    AX_TRY(ax_choose_backend(options.backend, &work, &sim->backend, err));
-    if (ax_is_on_device(sim) && ax_is_auto(options.backend))
-        return start_gpu_or_cpu(sim, &options, &work, err);
-    return start_backend(sim, &options, &work, err);
+    AX_TRY(ax_choose_backend(options->backend, &build->work, &sim->backend, err));
+    return take_share(build, err);
+}
+
+static axil_status build_all(builder *build, axil_error **err)
+{
+    axil_sim *sim = build->sim;
+    AX_TRY(ax_choose_threads(sim->ranks, &build->options.threads, err));
+    AX_TRY(ax_ranks_agree(sim->ranks, build_host(build, err), err));
+    int64_t all_want_gpus = ax_is_on_device(sim);
+    ax_ranks_combine(sim->ranks, AX_LEAST, &all_want_gpus, 1);
+    if (!all_want_gpus)
+        sim->backend = &ax_multicore_backend;
+    if (all_want_gpus && ax_is_auto(build->options.backend))
+        return start_gpu_or_cpu(build, err);
+    return start_backend(build, err);
+}
+
+static axil_status begin_build(builder *build, const axil_model *model, bool has_out,
+                               axil_error **err)
+{
+    axil_sim_options *options = &build->options;
+    if (!model || !has_out)
+        return ax_fail(err, AXIL_E_INPUT, "axil_sim_create: %s is NULL", has_out ? "model" : "out");
+    AX_TRY(check_options(options, err));
+    AX_TRY(check_size(model, ax_rank_count(options->ranks), err));
+    if (options->dt_ms == 0)
+        options->dt_ms = model->run.dt_ms;
+    AX_TRY(ax_check_junction_step(model, options->dt_ms, err));
+    axil_sim *sim = build->sim = calloc(1, sizeof *sim);
+    if (!sim)
+        return ax_out_of_memory(err);
+    sim->model = ax_model_retain(model);
+    if (ax_rank_count(options->ranks) > 1 || ax_is_dry_run(options->ranks))
+        sim->ranks = options->ranks;
+    return AXIL_OK;
+}
+
+/* What the ranks must have in common. */
+static uint64_t digest_build(const axil_model *model, const axil_sim_options *options)
+{
+    const double numbers[] = {options->dt_ms,
+                              model->run.sample_ms,
+                              model->n_traces,
+                              model->n_cells,
+                              model->n_sources,
+                              (double)model->n_compartments,
+                              (double)model->n_connections,
+                              (double)least_delay_steps(model, options->dt_ms),
+                              ax_step_cost(model)};
+    const char *backend = options->backend ? options->backend : "auto";
+    return ax_digest(ax_digest(model->run.seed, numbers, sizeof numbers), backend, strlen(backend));
 }
 
 axil_status axil_sim_create(const axil_model *model, const axil_sim_options *options,
@@ -225,20 +325,22 @@ axil_status axil_sim_create(const axil_model *model, const axil_sim_options *opt
 {
     if (out)
         *out = NULL;
-    if (!model || !out)
-        return ax_fail(err, AXIL_E_INPUT, "%s: %s is NULL", __func__, out ? "model" : "out");
     double start_seconds = ax_now_seconds();
-    axil_sim *sim = calloc(1, sizeof *sim);
-    if (!sim)
-        return ax_out_of_memory(err);
-    sim->model = ax_model_retain(model);
-    axil_status status = build(sim, options, err);
-    sim->build_seconds = ax_now_seconds() - start_seconds;
+    builder build = {0};
+    AX_TRY(ax_read_sized(&build.options, sizeof build.options, options, "axil_sim_options", err));
+    axil_status status = begin_build(&build, model, out != NULL, err);
+    status = ax_ranks_enter(build.options.ranks, status, __func__,
+                            status == AXIL_OK ? digest_build(model, &build.options) : 0, err);
     if (status == AXIL_OK)
-        *out = sim;
-    else
-        axil_sim_destroy(sim);
-    return status;
+        status = build_all(&build, err);
+    ax_arena_release(&build.scratch);
+    if (status != AXIL_OK) {
+        axil_sim_destroy(build.sim);
+        return status;
+    }
+    build.sim->build_seconds = ax_now_seconds() - start_seconds;
+    *out = build.sim;
+    return AXIL_OK;
 }
 
 void axil_sim_destroy(axil_sim *sim)
@@ -252,7 +354,12 @@ void axil_sim_destroy(axil_sim *sim)
     ax_queue_clear(&sim->samples);
     ax_held_spikes_clear(&sim->held);
     ax_release_feed(&sim->feed);
+    ax_release_fired(&sim->fired);
     free(sim->unsent);
+    if (sim->sharing) {
+        ax_close_exchange(&sim->sharing->exchange);
+        free(sim->sharing->samples.rows);
+    }
     ax_arena_release(&sim->changes.arena);
     ax_arena_release(&sim->arena);
     axil_model_destroy((axil_model *)sim->model);
@@ -261,10 +368,8 @@ void axil_sim_destroy(axil_sim *sim)
 
 axil_status axil_sim_reset(axil_sim *sim, axil_error **err)
 {
-    if (!sim)
-        return ax_fail(err, AXIL_E_INPUT, "%s: sim is NULL", __func__);
-    if (sim->is_running)
-        return ax_fail(err, AXIL_E_INPUT, "%s: called from the progress function", __func__);
+    AX_TRY(ax_check_idle(sim, __func__, err));
+    AX_TRY(ax_ranks_enter(sim->ranks, AXIL_OK, __func__, 0, err));
     AX_TRY(ax_update_backend(sim, err));
     ax_injected_clear(&sim->feed.injected);
     return return_to_start(sim, err);

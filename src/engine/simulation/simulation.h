@@ -3,8 +3,9 @@
 #define AX_ENGINE_SIMULATION_SIMULATION_H
 
 #include "engine/events/batch.h"
-#include "engine/ranks/ranks.h"
 #include "engine/events/steps.h"
+#include "engine/ranks/exchange.h"
+#include "engine/ranks/share.h"
 #include "engine/simulation/changes.h"
 #include "engine/simulation/feed.h"
 #include "engine/simulation/held.h"
@@ -59,13 +60,18 @@ typedef struct ax_totals {
     double run_seconds;
     double backend_seconds; /* Dispatching and collecting, which is where a device is awaited. */
     double exchange_seconds, progress_seconds;
+    ax_exchange_totals exchange;
+    /* Over the ranks, as of the last run's end. */
+    int64_t events_elsewhere;
+    double mean_wait_seconds;
 } ax_totals;
 
 struct axil_sim {
     const axil_model *model;
     ax_arena arena;
     ax_pool *pool;
-    axil_ranks *ranks; /* NULL if this process is alone. */
+    axil_ranks *ranks;          /* NULL if this process is alone. */
+    struct ax_sharing *sharing; /* Likewise. */
     axil_progress_fn progress;
     void *progress_context;
 
@@ -76,14 +82,19 @@ struct axil_sim {
     bool overlapped;              /* The next batch is prepared during a period. */
     bool has_emitters;
     int64_t emitter_delay_steps; /* The least. */
-    double step_cost;
+    double step_cost;            /* A rank's, on average. */
     int32_t n_groups;
     ax_group *groups;
-    const ax_cell_place *places; /* By a cell's number among all simulated cells. */
+    /* By a cell's number, with groups counted from 1: the pages of other ranks' cells then stay
+     * untouched, and take no memory. */
+    const ax_cell_place *sparse_places;
+    int64_t n_all_groups, n_all_connections; /* On all ranks. */
     int64_t n_tasks;
     const ax_task *tasks; /* One period's, group by group. */
 
     ax_changes changes;
+    /* By projection and cell, where chance decides the counts; filled by access/weights.c. */
+    const int64_t **first_rows;
 
     int64_t step;
     double clock_ms; /* At that step, as in ax_batch. */
@@ -91,6 +102,7 @@ struct axil_sim {
     int next_buffer;       /* Which of each group's buffers is not with the back end. */
     int64_t period_events; /* In the batches dispatched last. */
     ax_feed feed;
+    ax_fired_list fired;     /* By the groups, in the period collected last. */
     ax_unsent_spike *unsent; /* Fired spikes that the calendars have not had. */
     int64_t n_unsent, unsent_capacity;
     ax_held_spikes held;      /* Those that a later period could still precede. */
@@ -124,7 +136,8 @@ static inline int32_t ax_number_of_cell(const axil_model *model, ax_cell_ref cel
 
 static inline ax_cell_place ax_place_of_number(const axil_sim *sim, int32_t number)
 {
-    return sim->places[number];
+    ax_cell_place place = sim->sparse_places[number];
+    return (ax_cell_place){place.group + AX_ELSEWHERE, place.index};
 }
 
 /* The cell is a simulated one. */
@@ -133,10 +146,20 @@ static inline ax_cell_place ax_place_of_cell(const axil_sim *sim, ax_cell_ref ce
     return ax_place_of_number(sim, ax_number_of_cell(sim->model, cell));
 }
 
+static inline int64_t ax_count_own_connections(const axil_sim *sim)
+{
+    int64_t count = 0;
+    for (int32_t g = 0; g < sim->n_groups; g++)
+        count += sim->groups[g].connections.count;
+    return count;
+}
+
 /* On average, and with the search in each group counted as one. */
 static inline double ax_events_per_spike(const axil_sim *sim)
 {
-    return (double)sim->model->n_connections / AX_MAX(sim->model->n_sources, 1) + sim->n_groups;
+    return (double)sim->model->n_connections / ax_rank_count(sim->ranks) /
+               AX_MAX(sim->model->n_sources, 1) +
+           sim->n_groups;
 }
 
 /* Whether a changed constant also changes the initial state that the simulation is in. */
@@ -152,19 +175,36 @@ static inline axil_status ax_backend_error(const axil_sim *sim, const ax_backend
                    sim->backend->name, failure->message);
 }
 
+static inline axil_status ax_cancelled(const axil_sim *sim, axil_error **err)
+{
+    return ax_fail(err, AXIL_E_CANCELLED, "the run was cancelled at %.10g ms",
+                   axil_sim_time_ms(sim));
+}
+
+/* For a public call that needs a simulation between runs. */
+static inline axil_status ax_check_idle(const axil_sim *sim, const char *call, axil_error **err)
+{
+    if (!sim)
+        return ax_fail(err, AXIL_E_INPUT, "%s: sim is NULL", call);
+    if (sim->is_running)
+        return ax_fail(err, AXIL_E_INPUT, "%s: called from the progress function", call);
+    return AXIL_OK;
+}
+
 /* simulation.c: at time 0, sets the initial state again. Injected events stay, and results that
  * were taken do not come twice. */
 axil_status ax_initialise_again(axil_sim *sim, axil_error **err);
 
 /* groups.c: makes the groups and their tasks on the open back end. */
-axil_status ax_create_groups(axil_sim *sim, int64_t group_size, axil_error **err);
+axil_status ax_create_groups(axil_sim *sim, const ax_share *share, int64_t group_size,
+                             axil_error **err);
 void ax_destroy_groups(axil_sim *sim);
 
 /* The group's spec as it is now, without the kept connections. Its arrays lie in `scratch`. */
 axil_status ax_make_group_spec(const axil_sim *sim, const ax_group *group, ax_arena *scratch,
                                ax_group_spec *out, axil_error **err);
 
-/* period.c: sets the initial state, and stores the results for time 0. */
+/* run.c: sets the initial state, and stores the results for time 0. */
 axil_status ax_initialise_groups(axil_sim *sim, axil_error **err);
 
 /* results.c: stores what the groups returned for the period up to end_step, and moves the
@@ -174,16 +214,29 @@ axil_status ax_store_results(axil_sim *sim, int64_t end_step, axil_error **err);
 /* At time 0, makes the sample that waits, if one does, show the present values. */
 axil_status ax_retake_first_sample(axil_sim *sim, axil_error **err);
 
-/* spikes.c: takes the groups' spikes that were made up to last_step, for the calendars and the
- * caller. This and the next are false if memory ran out. */
-bool ax_store_spikes(axil_sim *sim, int64_t last_step);
+/* The samples up to last_step that have not been stored. */
+int64_t ax_count_new_samples(const axil_sim *sim, int64_t last_step);
+
+double ax_trace_constant(const axil_sim *sim, int32_t trace);
+axil_status ax_read_probes(const axil_sim *sim, const ax_group *group, double *values,
+                           axil_error **err);
+
+/* updates.c: ends what each rank changed alone. Afterwards all know whether changes are pending. */
+axil_status ax_agree_on_changes(axil_sim *sim, axil_status status, axil_error **err);
+
+/* spikes.c: fills sim->fired. This and the next two are false if memory ran out. */
+bool ax_list_fired(axil_sim *sim);
+
+/* Takes the spikes that the period from first_step made up to last_step, for the calendars and the
+ * caller. */
+bool ax_store_spikes(axil_sim *sim, ax_fired_list *fired, int64_t first_step, int64_t last_step);
 
 /* Lets the caller have the held spikes up to and with that time. */
 bool ax_release_spikes(axil_sim *sim, double until_ms);
 
 /* failure.c: the group with the period's first failure, or NULL; and its message. */
 const ax_group *ax_first_failed_group(const axil_sim *sim);
-axil_status ax_describe_failure(const axil_sim *sim, const ax_group *group, int64_t step,
-                                axil_error **err);
+axil_status ax_describe_failure(const axil_sim *sim, const ax_health *health, ax_cell_ref cell,
+                                int64_t step, axil_error **err);
 
 #endif

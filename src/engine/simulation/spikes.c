@@ -1,60 +1,88 @@
 /* Merges the groups' crossings and emissions into sorted spikes, and hands those to the caller. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "engine/model/indices.h"
 #include "engine/simulation/simulation.h"
 #include "support/sized.h"
 
 /* `source` is numbered within the cell. */
-static ax_spike spike_of(const axil_model *model, ax_cell_ref cell, int32_t source, double time_ms)
+static int32_t number_source(const axil_model *model, ax_cell_ref cell, int32_t source)
 {
     const ax_population *population = &model->populations[cell.population];
     int32_t label = ax_type_of_cell(model, cell)->detector_label[source];
-    int32_t offset =
-        ax_lower_bound(population->detector_labels, population->sources_per_cell, label);
-    int32_t first = population->first_source + cell.index * population->sources_per_cell;
-    return (ax_spike){time_ms, first + offset, cell.population};
+    return population->first_source + cell.index * population->sources_per_cell +
+           ax_lower_bound(population->detector_labels, population->sources_per_cell, label);
 }
 
-static void add_crossings(axil_sim *sim, const ax_group *group, int64_t last_step)
+static void list_fired_in(const axil_sim *sim, const ax_group *group, ax_fired_list *list)
 {
     for (int64_t i = 0; i < group->results.n_crossings; i++) {
         const ax_crossing *crossing = &group->results.crossings[i];
-        int64_t step = sim->step + crossing->steps_done;
-        if (step > last_step)
-            continue;
-        ax_spike spike = spike_of(sim->model, group->cells[crossing->cell], crossing->detector,
-                                  ax_time_of_step_ms(sim, step));
-        sim->unsent[sim->n_unsent++] = (ax_unsent_spike){spike, step, false};
+        list->spikes[list->count++] =
+            (ax_fired){ax_time_of_step_ms(sim, sim->step + crossing->steps_done),
+                       number_source(sim->model, group->cells[crossing->cell], crossing->detector),
+                       (int16_t)crossing->steps_done, false};
     }
-}
-
-static void add_emissions(axil_sim *sim, const ax_group *group, int64_t last_step)
-{
-    /* Counted from the end of the step that made them. With less than a step of delay, events
-     * wait for the next step. With more, this only keeps rounding from putting one in a batch that
-     * is already made. Neither depends on the period. */
-    int64_t least_wait_steps = AX_MAX(sim->emitter_delay_steps - 1, 0);
     for (int64_t i = 0; i < group->results.n_emissions; i++) {
         const ax_emission *emission = &group->results.emissions[i];
-        int64_t step = sim->step + emission->steps_done;
-        if (step > last_step)
-            continue;
-        ax_spike spike =
-            spike_of(sim->model, group->cells[emission->cell], emission->source, emission->time_ms);
-        sim->unsent[sim->n_unsent++] = (ax_unsent_spike){spike, step + least_wait_steps, true};
+        list->spikes[list->count++] =
+            (ax_fired){emission->time_ms,
+                       number_source(sim->model, group->cells[emission->cell], emission->source),
+                       (int16_t)emission->steps_done, true};
     }
 }
 
-static int compare_unsent(const void *left, const void *right)
+bool ax_list_fired(axil_sim *sim)
 {
-    const ax_unsent_spike *a = left, *b = right;
-    return ax_spike_precedes(b->spike, a->spike) - ax_spike_precedes(a->spike, b->spike);
+    ax_fired_list *list = &sim->fired;
+    list->count = 0;
+    for (const ax_group *group = sim->groups; group < sim->groups + sim->n_groups; group++) {
+        int64_t n_new = group->results.n_crossings + group->results.n_emissions;
+        if (!AX_RESERVE(list->spikes, list->capacity, list->count + n_new))
+            return false;
+        list_fired_in(sim, group, list);
+    }
+    return true;
 }
 
+/* Results after a failure mean nothing, and their times may be no numbers. */
+static void drop_later(ax_fired_list *list, int64_t most_steps_done)
+{
+    int64_t count = 0;
+    for (int64_t i = 0; i < list->count; i++)
+        if (list->spikes[i].steps_done <= most_steps_done)
+            list->spikes[count++] = list->spikes[i];
+    list->count = count;
+}
+
+static ax_unsent_spike make_unsent(const axil_sim *sim, ax_fired fired, int64_t first_step)
+{
+    /* Counted from the end of the step that made an emission. With less than a step of delay,
+     * events wait for the next step. With more, this only keeps rounding from putting one in a
+     * batch that is already made. Neither depends on the period. */
+    int64_t wait_steps = fired.is_emitted ? AX_MAX(sim->emitter_delay_steps - 1, 0) : 0;
+    ax_spike spike = {fired.time_ms, fired.source, ax_population_with(sim->model, fired.source)};
+    return (ax_unsent_spike){spike, first_step + fired.steps_done + wait_steps, fired.is_emitted};
+}
+
+static bool is_made_up(const axil_sim *sim, ax_spike spike)
+{
+    if (!ax_is_dry_run(sim->ranks))
+        return false;
+    const ax_population *population = &sim->model->populations[spike.population];
+    int32_t index = (spike.source - population->first_source) / population->sources_per_cell;
+    return ax_place_of_number(sim, population->first_cell + index).group == AX_ELSEWHERE;
+}
+
+/* The other ranks only count. */
 static bool hand_over(axil_sim *sim, ax_spike spike)
 {
+    if (is_made_up(sim, spike))
+        return true;
+    if (ax_rank_index(sim->ranks) > 0) {
+        sim->totals.spikes++;
+        return true;
+    }
     ax_spike *room = ax_queue_push(&sim->spikes, 1);
     if (!room)
         return false;
@@ -80,23 +108,16 @@ static double settled_until_ms(const axil_sim *sim, int64_t step, double earlies
     return fmin(now_ms, late_event_ms) - sim->settings.dt_ms;
 }
 
-bool ax_store_spikes(axil_sim *sim, int64_t last_step)
+bool ax_store_spikes(axil_sim *sim, ax_fired_list *fired, int64_t first_step, int64_t last_step)
 {
+    drop_later(fired, last_step - first_step);
     int64_t first = sim->n_unsent;
-    for (int32_t g = 0; g < sim->n_groups; g++) {
-        const ax_group *group = &sim->groups[g];
-        int64_t n_new = group->results.n_crossings + group->results.n_emissions;
-        if (!AX_RESERVE(sim->unsent, sim->unsent_capacity, sim->n_unsent + n_new))
-            return false;
-        add_crossings(sim, group, last_step);
-        add_emissions(sim, group, last_step);
-    }
-    double earliest_new_ms = INFINITY;
-    if (sim->n_unsent > first) {
-        qsort(sim->unsent + first, (size_t)(sim->n_unsent - first), sizeof *sim->unsent,
-              compare_unsent);
-        earliest_new_ms = sim->unsent[first].spike.time_ms;
-    }
+    if (!ax_sort_fired(fired) ||
+        !AX_RESERVE(sim->unsent, sim->unsent_capacity, first + fired->count))
+        return false;
+    for (int64_t i = 0; i < fired->count; i++)
+        sim->unsent[sim->n_unsent++] = make_unsent(sim, fired->spikes[i], first_step);
+    double earliest_new_ms = fired->count > 0 ? fired->spikes[0].time_ms : INFINITY;
     for (int64_t i = first; i < sim->n_unsent; i++) {
         ax_spike spike = sim->unsent[i].spike;
         if (!(sim->has_emitters ? ax_hold_spike(&sim->held, spike) : hand_over(sim, spike)))

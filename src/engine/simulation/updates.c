@@ -8,12 +8,6 @@ typedef struct update {
     bool keeps_state; /* Or else it is about to be initialised. */
 } update;
 
-static ax_cell_ref cell_of_number(const axil_sim *sim, int32_t number)
-{
-    ax_cell_place place = sim->places[number];
-    return sim->groups[place.group].cells[place.index];
-}
-
 static bool has_leak_with_new_globals(const ax_changes *changes, const ax_membrane *membrane)
 {
     for (int32_t i = 0; i < membrane->n_leaks; i++)
@@ -66,10 +60,10 @@ static bool refresh_pointee(axil_sim *sim, ax_cell_ref cell, ax_lowered_cell *lo
     return true;
 }
 
-static axil_status finish_cell(const update *round, int32_t number, axil_error **err)
+static axil_status finish_cell(const update *round, ax_cell_ref cell, axil_error **err)
 {
     axil_sim *sim = round->sim;
-    ax_cell_ref cell = cell_of_number(sim, number);
+    int32_t number = ax_number_of_cell(sim->model, cell);
     if (round->has_new_globals)
         AX_TRY(mark_holder_of_globals(sim, cell, err));
     ax_own_cell *own = sim->changes.cells ? sim->changes.cells[number] : NULL;
@@ -183,12 +177,28 @@ static axil_status refresh_trace_constants(axil_sim *sim, axil_error **err)
         return ax_out_of_memory(err);
     for (int32_t i = 0; i < model->n_traces; i++) {
         const ax_trace *trace = &model->traces[i];
+        ax_cell_place place = ax_place_of_number(sim, trace->cell);
         changes->trace_constants[i] =
-            trace->is_constant && trace->source.kind != AX_UNCHANGING
-                ? ax_get_constant(sim, cell_of_number(sim, trace->cell), trace->source)
+            trace->is_constant && trace->source.kind != AX_UNCHANGING && place.group != AX_ELSEWHERE
+                ? ax_get_constant(sim, sim->groups[place.group].cells[place.index], trace->source)
                 : trace->constant;
     }
     return AXIL_OK;
+}
+
+static axil_status send_own_constants(axil_sim *sim, bool keeps_state, axil_error **err)
+{
+    update round = {.sim = sim, .keeps_state = keeps_state};
+    for (int32_t id = 0; id < sim->settings.n_mechanisms; id++)
+        round.has_new_globals |= sim->changes.has_new_globals[id];
+    for (const ax_group *group = sim->groups; group < sim->groups + sim->n_groups; group++)
+        for (int32_t i = 0; i < group->n_cells; i++)
+            AX_TRY(finish_cell(&round, group->cells[i], err));
+    AX_TRY(refresh_trace_constants(sim, err));
+    ax_backend_failure failure = {0};
+    if (round.has_new_globals && !sim->backend->update_globals(sim->context, &failure))
+        return ax_backend_error(sim, &failure, err);
+    return ax_pool_run(sim->pool, sim->n_groups, update_group, &round, err);
 }
 
 static axil_status send_constants(axil_sim *sim, bool keeps_state, axil_error **err)
@@ -196,20 +206,19 @@ static axil_status send_constants(axil_sim *sim, bool keeps_state, axil_error **
     ax_changes *changes = &sim->changes;
     if (!changes->is_pending)
         return AXIL_OK;
-    update round = {.sim = sim, .keeps_state = keeps_state};
-    for (int32_t id = 0; id < sim->settings.n_mechanisms; id++)
-        round.has_new_globals |= changes->has_new_globals[id];
-    for (int32_t number = 0; number < sim->model->n_cells; number++)
-        AX_TRY(finish_cell(&round, number, err));
-    AX_TRY(refresh_trace_constants(sim, err));
-    ax_backend_failure failure = {0};
-    if (round.has_new_globals && !sim->backend->update_globals(sim->context, &failure))
-        return ax_backend_error(sim, &failure, err);
-    AX_TRY(ax_pool_run(sim->pool, sim->n_groups, update_group, &round, err));
+    AX_TRY(ax_ranks_agree(sim->ranks, send_own_constants(sim, keeps_state, err), err));
     for (int32_t id = 0; id < sim->settings.n_mechanisms; id++)
         changes->has_new_globals[id] = false;
     changes->is_pending = false;
     return AXIL_OK;
+}
+
+axil_status ax_agree_on_changes(axil_sim *sim, axil_status status, axil_error **err)
+{
+    int64_t is_pending = sim->changes.is_pending;
+    ax_ranks_combine(sim->ranks, AX_MOST, &is_pending, 1);
+    sim->changes.is_pending = is_pending;
+    return ax_ranks_agree(sim->ranks, status, err);
 }
 
 axil_status ax_update_backend(axil_sim *sim, axil_error **err)

@@ -44,6 +44,7 @@ static cudaError_t describe_device(struct cudaDeviceProp *properties, int device
         .name = "emulated GPU",
         .major = (int)(ax_settings.architecture / 10),
         .minor = (int)(ax_settings.architecture % 10),
+        .pciBusID = device + 1,
         .totalGlobalMem = (size_t)ax_settings.memory_bytes,
         .multiProcessorCount = N_MULTIPROCESSORS,
         .sharedMemPerBlock = ax_default_shared_bytes(),
