@@ -169,7 +169,7 @@ static int compare_parts(const void *first, const void *second)
 static bool list_parts(part_list *list)
 {
     const ax_fingerprint *outline = list->model->fingerprint;
-    for (int32_t i = 0; outline && i < outline->n_parts; i++)
+    for (int32_t i = 0; i < outline->n_parts; i++)
         add(list, outline->parts[i].name, outline->parts[i].digest);
     add_run(list);
     add_mechanisms(list);

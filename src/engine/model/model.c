@@ -48,7 +48,7 @@ static axil_status fill_model(axil_model *model, model_source source,
                                              &description, &model->warnings, err);
     if (status == AXIL_OK)
         status = ax_model_compile(&description, source.path, options, model, err);
-    if (status == AXIL_OK && description.fingerprint)
+    if (status == AXIL_OK)
         status = ax_keep_outline(&description, model, err);
     bool is_large = description.arena.held_bytes > LARGE_DESCRIPTION_BYTES;
     ax_arena_release(&description.arena);
