@@ -6,28 +6,32 @@
 static axil_status check_call(const axil_sim *sim, const char *path, const char *call,
                               axil_error **err)
 {
-    if (!sim || !path)
-        return ax_fail(err, AXIL_E_INPUT, "%s: %s is NULL", call, sim ? "path" : "sim");
-    if (sim->is_running)
-        return ax_fail(err, AXIL_E_INPUT, "%s: called from the progress function", call);
+    AX_TRY(ax_check_idle(sim, call, err));
     if (ax_is_dry_run(sim->ranks))
         return ax_fail(err, AXIL_E_INPUT,
                        "a dry run has only one rank's cells, so it has no checkpoints");
-    return ax_ranks_enter(sim->ranks, AXIL_OK, call, 0, err);
+    axil_status status = path ? AXIL_OK : ax_fail(err, AXIL_E_INPUT, "%s: path is NULL", call);
+    return ax_ranks_enter(sim->ranks, status, call, 0, err);
 }
 
-static void save_moment(const axil_sim *sim, int64_t n_events, ax_output *out)
+/* Collective. */
+static void save_moment(const axil_sim *sim, ax_output *out)
 {
+    enum { EVENTS, RANKS_WITH_CONSTANTS, N_SUMS };
+    int64_t sums[N_SUMS] = {sim->totals.events, sim->changes.has_set_constants};
+    ax_ranks_combine(sim->ranks, AX_SUM, sums, N_SUMS);
+    if (ax_rank_index(sim->ranks) != 0)
+        return;
     ax_begin_record(out, AX_TIME_SECTION);
     ax_put_number(out, sim->settings.dt_ms);
     ax_put_long(out, sim->step);
     ax_put_number(out, sim->clock_ms);
     ax_put_long(out, sim->feed.fed_step);
     ax_put_long(out, sim->totals.spikes);
-    ax_put_long(out, n_events);
+    ax_put_long(out, sums[EVENTS]);
     ax_put_long(out, sim->totals.periods);
     ax_put_flag(out, sim->changes.has_set_state);
-    ax_put_flag(out, sim->changes.has_set_constants);
+    ax_put_flag(out, sums[RANKS_WITH_CONSTANTS] > 0);
 }
 
 axil_status axil_sim_checkpoint(axil_sim *sim, const char *path, axil_error **err)
@@ -37,13 +41,10 @@ axil_status axil_sim_checkpoint(axil_sim *sim, const char *path, axil_error **er
         return ax_fail(err, AXIL_E_INPUT, "%s: the simulation has failed; reset it first",
                        __func__);
     AX_TRY(ax_apply_changes(sim, err));
-    int64_t n_events = sim->totals.events;
-    ax_ranks_combine(sim->ranks, AX_SUM, &n_events, 1);
-
     ax_output out;
     ax_open_output(&out, sim->ranks, path, err);
+    save_moment(sim, &out);
     if (ax_rank_index(sim->ranks) == 0 && ax_can_put(&out)) {
-        save_moment(sim, n_events, &out);
         ax_save_fingerprint(sim, &out);
         ax_save_layout(sim->model, &out);
         ax_save_spikes(sim, &out);
@@ -119,7 +120,9 @@ static void go_to_moment(axil_sim *sim, const ax_moment_saved *moment)
         .periods = moment->n_periods,
         .spikes = moment->n_spikes,
         .samples = sim->model->n_traces > 0 ? moment->step / sim->settings.sample_steps + 1 : 0,
-        .events = ax_rank_index(sim->ranks) == 0 ? moment->n_events : 0};
+    };
+    *(ax_rank_index(sim->ranks) == 0 ? &sim->totals.events : &sim->totals.events_elsewhere) =
+        moment->n_events;
 }
 
 static axil_status restore_state(ax_resume *resume)
@@ -138,10 +141,10 @@ static axil_status apply_file(ax_resume *resume)
     axil_sim *sim = resume->sim;
     axil_error **err = resume->err;
     resume->applies = true;
-    AX_TRY(ax_ranks_agree(sim->ranks, revert_changes(sim, err), err));
+    AX_TRY(ax_agree_on_changes(sim, revert_changes(sim, err), err));
     AX_TRY(axil_sim_reset(sim, err));
     sim->changes.has_set_state = true;
-    AX_TRY(ax_ranks_agree(sim->ranks, ax_restore_constants(resume), err));
+    AX_TRY(ax_agree_on_changes(sim, ax_restore_constants(resume), err));
     AX_TRY(ax_apply_changes(sim, err));
     sim->changes.has_set_state = resume->moment.has_set_state;
     sim->changes.has_set_constants = resume->moment.has_set_constants;

@@ -66,6 +66,15 @@ static void survey_cell(survey *walk, int32_t number)
     survey_parameters(walk, cell, own);
 }
 
+/* A rank changes only its own cells. */
+static void survey_cells(survey *walk)
+{
+    const axil_sim *sim = walk->sim;
+    for (int32_t number = 0; sim->changes.cells && number < sim->model->n_cells; number++)
+        if (sim->changes.cells[number])
+            survey_cell(walk, number);
+}
+
 static void save_constant(survey *walk, ax_cell_ref cell, ax_constant constant)
 {
     const axil_model *model = walk->sim->model;
@@ -92,9 +101,7 @@ void ax_save_constants(const axil_sim *sim, ax_output *out)
     survey walk = {.sim = sim, .visit = save_constant, .out = out};
     if (ax_rank_index(sim->ranks) == 0)
         survey_globals(&walk);
-    for (int32_t number = 0; sim->changes.cells && number < sim->model->n_cells; number++)
-        if (sim->changes.cells[number] && ax_place_of_number(sim, number).group != AX_ELSEWHERE)
-            survey_cell(&walk, number);
+    survey_cells(&walk);
 }
 
 static void revert_constant(survey *walk, ax_cell_ref cell, ax_constant constant)
@@ -109,9 +116,7 @@ axil_status ax_revert_constants(axil_sim *sim, axil_error **err)
 {
     survey walk = {.sim = sim, .visit = revert_constant, .reverted = sim, .err = err};
     survey_globals(&walk);
-    for (int32_t number = 0; sim->changes.cells && number < sim->model->n_cells; number++)
-        if (sim->changes.cells[number])
-            survey_cell(&walk, number);
+    survey_cells(&walk);
     return walk.status;
 }
 
@@ -195,7 +200,8 @@ static axil_status restore_constant(ax_resume *resume, ax_cursor *from, void *co
     else
         AX_TRY(take_in_cell(resume, cell, owner, name, from, &constant));
     double value = ax_take_number(from);
-    if (from->is_spoilt || !resume->applies)
+    if (from->is_spoilt || !resume->applies ||
+        (number != NO_CELL && ax_place_of_number(resume->sim, number).group == AX_ELSEWHERE))
         return AXIL_OK;
     return ax_set_constant(resume->sim, cell, constant, value, resume->err);
 }

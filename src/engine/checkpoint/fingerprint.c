@@ -104,7 +104,7 @@ static void add_populations(part_list *list)
     list->lacks_memory |= !of_spikes;
     for (int64_t i = 0; of_spikes && i < model->n_given_spikes; i++) {
         ax_given_spike spike = model->given_spikes[i];
-        int32_t p = ax_population_of_source(model, spike.source);
+        int32_t p = ax_population_with(model, spike.source);
         uint32_t cell = (uint32_t)(spike.source - model->populations[p].first_source);
         of_spikes[p] = ax_digest_word(ax_digest_number(of_spikes[p], spike.time_ms), cell);
     }

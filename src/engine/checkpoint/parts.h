@@ -38,9 +38,8 @@ axil_status ax_read_records(ax_resume *resume, ax_section_kind kind, ax_record_r
 /* For contents that the checksum and the fingerprint pass, and that still make no sense. */
 axil_status ax_misfit(const ax_resume *resume, ax_section_kind kind);
 
-/* The population that holds a simulated cell, or a source of spikes. Both must exist. */
+/* The cell must exist. */
 ax_cell_ref ax_cell_of_number(const axil_model *model, int32_t number);
-int32_t ax_population_of_source(const axil_model *model, int32_t source);
 
 /* fingerprint.c */
 void ax_save_fingerprint(const axil_sim *sim, ax_output *out);

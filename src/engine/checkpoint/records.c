@@ -25,28 +25,16 @@ axil_status ax_read_records(ax_resume *resume, ax_section_kind kind, ax_record_r
     return AXIL_OK;
 }
 
-/* The last population that begins at or before the number. Those without any come before it. */
-static int32_t find_population(const axil_model *model, int32_t number, bool is_source)
+/* It is in the last population that begins at or before it. Those without cells come earlier. */
+ax_cell_ref ax_cell_of_number(const axil_model *model, int32_t number)
 {
     int32_t low = 0, high = model->n_populations - 1;
     while (low < high) {
         int32_t middle = high - (high - low) / 2;
-        const ax_population *population = &model->populations[middle];
-        if ((is_source ? population->first_source : population->first_cell) <= number)
+        if (model->populations[middle].first_cell <= number)
             low = middle;
         else
             high = middle - 1;
     }
-    return low;
-}
-
-ax_cell_ref ax_cell_of_number(const axil_model *model, int32_t number)
-{
-    int32_t population = find_population(model, number, false);
-    return (ax_cell_ref){population, number - model->populations[population].first_cell};
-}
-
-int32_t ax_population_of_source(const axil_model *model, int32_t source)
-{
-    return find_population(model, source, true);
+    return (ax_cell_ref){low, number - model->populations[low].first_cell};
 }

@@ -24,7 +24,7 @@ static ax_spike take_spike(const axil_model *model, ax_cursor *from)
     ax_spike spike = {.source = ax_take_int(from, 0, model->n_sources - 1)};
     spike.time_ms = ax_take_number(from);
     if (!from->is_spoilt) {
-        spike.population = ax_population_of_source(model, spike.source);
+        spike.population = ax_population_with(model, spike.source);
         ax_require(from, model->populations[spike.population].n_cell_types > 0);
     }
     return spike;
