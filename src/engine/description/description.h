@@ -158,7 +158,6 @@ typedef struct ax_population_spec {
     const char *const *cell_types;
     int64_t n_spikes;
     const ax_spike_spec *spikes;          /* In any order; from the model file or its CSV file. */
-    const char *spike_file;               /* NULL if there is none. */
     const struct ax_generator *generator; /* NULL, or in place of the spikes. */
     const struct ax_positions_spec *positions; /* NULL: not given. */
 } ax_population_spec;

@@ -75,8 +75,8 @@ static axil_status read_bell(const ax_field *field, ax_distribution *out)
         out->centre = log(mean) - log_variance / 2;
         out->scale = sqrt(log_variance);
     }
-    /* Rounding would swallow so small a spread, and could leave no value within the limits. */
-    if (deviation > 1e-12 * fabs(mean))
+    /* With a smaller spread, rounding could leave no value within the limits. */
+    if (deviation > 1e-9 * fabs(mean))
         return check_kept_share(field, out);
     if (mean < out->least || mean > out->most)
         return ax_refuse(field, "has no values between \"min\" and \"max\"");

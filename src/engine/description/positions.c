@@ -33,8 +33,8 @@ static axil_status check_count(const ax_field *field, double n_positions, int32_
 {
     if (n_positions == n_cells)
         return AXIL_OK;
-    return ax_refuse(field, "gives %.0f positions, but the population's \"count\" is %d",
-                     n_positions, n_cells);
+    return ax_refuse(field, "gives %.0f position%s, but the population's \"count\" is %d",
+                     n_positions, n_positions == 1 ? "" : "s", n_cells);
 }
 
 static axil_status read_spacing(const ax_field *field, ax_position *out)
