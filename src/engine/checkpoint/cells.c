@@ -102,7 +102,7 @@ static bool save_cell(void *context, ax_cell_state *state)
     for (int32_t i = 0; i < cell->n_detectors; i++)
         ax_put_flag(out, state->is_above[i]);
     for (int32_t m = 0; m < cell->n_mechanisms; m++)
-        if (ax_is_saved_mechanism(&now->sim->model->catalogue, cell->mechanisms[m].mechanism))
+        if (ax_is_saved_mechanism(cell->mechanisms[m].mechanism))
             save_instances(now, m);
     ax_end_length(out, begun);
     return ax_can_put(out);

@@ -13,6 +13,9 @@
 
 enum { PIECE_BYTES = 1 << 20, END_BYTES = AX_SECTION_HEAD_BYTES + AX_CHECKSUM_BYTES };
 
+/* Small cells mostly come in the order in which they are wanted. */
+enum { LEAST_READ_BYTES = 4096 };
+
 const unsigned char *ax_take_bytes(ax_cursor *from, int64_t count)
 {
     if (!ax_require(from, count <= from->left))
@@ -81,8 +84,9 @@ const char *ax_take_text(ax_cursor *from)
     return (const char *)ax_take_bytes(from, end - from->next + 1);
 }
 
-axil_status ax_read_extent(ax_input *in, ax_extent extent, ax_cursor *out, axil_error **err)
+static axil_status hold(ax_input *in, ax_extent extent, axil_error **err)
 {
+    in->held = (ax_extent){0};
     if (!AX_RESERVE(in->bytes, in->byte_capacity, extent.length + 1))
         return ax_out_of_memory(err);
     errno = 0;
@@ -90,14 +94,26 @@ axil_status ax_read_extent(ax_input *in, ax_extent extent, ax_cursor *out, axil_
         !ax_read_all(in->file, in->bytes, (size_t)extent.length))
         return ax_fail(err, AXIL_E_SYSTEM, "cannot be read: %s",
                        errno ? strerror(errno) : "it has become shorter");
-    *out = (ax_cursor){in->bytes, extent.offset, extent.length, false};
+    in->held = extent;
     return AXIL_OK;
 }
 
-static axil_status check_head(ax_input *in, int64_t size, axil_error **err)
+axil_status ax_read_extent(ax_input *in, ax_extent extent, ax_cursor *out, axil_error **err)
+{
+    int64_t skipped = extent.offset - in->held.offset;
+    if (!in->bytes || skipped < 0 || skipped + extent.length > in->held.length) {
+        int64_t least = AX_MIN(LEAST_READ_BYTES, in->size - extent.offset);
+        AX_TRY(hold(in, (ax_extent){extent.offset, AX_MAX(extent.length, least)}, err));
+        skipped = 0;
+    }
+    *out = (ax_cursor){in->bytes + skipped, extent.offset, extent.length, false};
+    return AXIL_OK;
+}
+
+static axil_status check_head(ax_input *in, axil_error **err)
 {
     ax_cursor head;
-    AX_TRY(ax_read_extent(in, (ax_extent){0, AX_MIN(size, AX_FILE_HEAD_BYTES)}, &head, err));
+    AX_TRY(ax_read_extent(in, (ax_extent){0, AX_MIN(in->size, AX_FILE_HEAD_BYTES)}, &head, err));
     const unsigned char *magic = ax_take_bytes(&head, AX_MAGIC_BYTES);
     if (!magic || memcmp(magic, AX_CHECKPOINT_MAGIC, AX_MAGIC_BYTES) != 0)
         return ax_fail(err, AXIL_E_INPUT,
@@ -110,8 +126,9 @@ static axil_status check_head(ax_input *in, int64_t size, axil_error **err)
     return AXIL_OK;
 }
 
-static axil_status check_end(ax_input *in, int64_t size, axil_error **err)
+static axil_status check_end(ax_input *in, axil_error **err)
 {
+    int64_t size = in->size;
     if (size >= AX_FILE_HEAD_BYTES + END_BYTES) {
         ax_cursor end;
         AX_TRY(ax_read_extent(in, (ax_extent){size - END_BYTES, END_BYTES}, &end, err));
@@ -183,10 +200,11 @@ axil_status ax_open_input(ax_input *in, const char *path, axil_error **err)
         return ax_fail(err, AXIL_E_INPUT, "cannot be opened: %s", strerror(errno));
     if (!S_ISREG(status.st_mode))
         return ax_fail(err, AXIL_E_INPUT, "is no regular file; expected a checkpoint");
-    AX_TRY(check_head(in, status.st_size, err));
-    AX_TRY(check_end(in, status.st_size, err));
-    AX_TRY(check_sum(in, status.st_size - AX_CHECKSUM_BYTES, err));
-    return list_sections(in, status.st_size - END_BYTES, err);
+    in->size = status.st_size;
+    AX_TRY(check_head(in, err));
+    AX_TRY(check_end(in, err));
+    AX_TRY(check_sum(in, in->size - AX_CHECKSUM_BYTES, err));
+    return list_sections(in, in->size - END_BYTES, err);
 }
 
 void ax_close_input(ax_input *in)

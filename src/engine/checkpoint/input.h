@@ -18,9 +18,11 @@ typedef struct ax_input_section {
 
 typedef struct ax_input {
     int file;
+    int64_t size;
     uint32_t checksum;
     ax_input_section *sections;
-    unsigned char *bytes; /* Those last read. */
+    ax_extent held; /* What was read last, into `bytes`. */
+    unsigned char *bytes;
     int64_t n_sections, section_capacity, byte_capacity;
 } ax_input;
 

@@ -6,14 +6,6 @@
 #include "engine/model/naming.h"
 #include "support/digest.h"
 
-bool ax_is_saved_mechanism(const ax_catalogue *catalogue, const ax_mechanism *mechanism)
-{
-    for (const ax_ion *ion = catalogue->ions; ion < catalogue->ions + catalogue->n_ions; ion++)
-        if (mechanism->id == ion->nernst->id || mechanism->id == ion->centring->id)
-            return false;
-    return true;
-}
-
 const char *ax_name_of_field(const ax_catalogue *catalogue, int32_t field)
 {
     return catalogue->ions[field / AX_FIELDS_PER_ION].value_names[field % AX_FIELDS_PER_ION];
@@ -74,7 +66,7 @@ static void save_type(const axil_model *model, const ax_cell_type *type, ax_outp
     for (int32_t f = 0; f < count_fields(model); f++)
         n_fields += ax_is_saved_field(cell, f);
     for (int32_t m = 0; m < cell->n_mechanisms; m++)
-        n_blocks += ax_is_saved_mechanism(&model->catalogue, cell->mechanisms[m].mechanism);
+        n_blocks += ax_is_saved_mechanism(cell->mechanisms[m].mechanism);
     ax_begin_record(out, AX_TYPE_SECTION);
     ax_put_text(out, type->name);
     ax_put_int(out, cell->n_nodes);
@@ -88,7 +80,7 @@ static void save_type(const axil_model *model, const ax_cell_type *type, ax_outp
         ax_put_text(out, model->detector_labels[type->detector_label[i]]);
     ax_put_int(out, n_blocks);
     for (int32_t m = 0; m < cell->n_mechanisms; m++)
-        if (ax_is_saved_mechanism(&model->catalogue, cell->mechanisms[m].mechanism))
+        if (ax_is_saved_mechanism(cell->mechanisms[m].mechanism))
             save_block(type->naming, &cell->mechanisms[m], out);
 }
 
@@ -96,7 +88,7 @@ void ax_save_layout(const axil_model *model, ax_output *out)
 {
     for (int32_t id = 0; id < model->catalogue.n_mechanisms; id++) {
         const ax_mechanism *mechanism = model->used_mechanisms[id];
-        if (mechanism && ax_is_saved_mechanism(&model->catalogue, mechanism))
+        if (mechanism && ax_is_saved_mechanism(mechanism))
             save_mechanism(mechanism, out);
     }
     bool *is_simulated = calloc((size_t)model->n_cell_types + 1, sizeof *is_simulated);
@@ -275,8 +267,7 @@ static bool has_every_block(const axil_model *model, const ax_lowered_cell *cell
 {
     for (int32_t m = 0; m < cell->n_mechanisms; m++) {
         const ax_mechanism *mechanism = cell->mechanisms[m].mechanism;
-        bool is_missing =
-            !mechanism->is_leak && ax_is_saved_mechanism(&model->catalogue, mechanism);
+        bool is_missing = !mechanism->is_leak && ax_is_saved_mechanism(mechanism);
         for (int32_t b = 0; is_missing && b < saved->n_blocks; b++)
             is_missing = saved->blocks[b].ours != m;
         if (is_missing)

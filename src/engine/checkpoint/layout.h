@@ -34,9 +34,13 @@ typedef struct ax_saved_type {
 void ax_save_layout(const axil_model *model, ax_output *out);
 axil_status ax_read_layout(ax_resume *resume);
 
-/* Each step works out an ion's own mechanisms, and the slopes of its current, before using them. */
-bool ax_is_saved_mechanism(const ax_catalogue *catalogue, const ax_mechanism *mechanism);
+/* Axil's own helpers for ions and diffusion carry nothing from one step to the next. */
+static inline bool ax_is_saved_mechanism(const ax_mechanism *mechanism)
+{
+    return ax_is_nameable(mechanism);
+}
 
+/* Nor does the slope of a current. */
 static inline bool ax_is_saved_field(const ax_lowered_cell *cell, int32_t field)
 {
     return cell->fields[field].is_live && field % AX_FIELDS_PER_ION != AX_SLOPE;
