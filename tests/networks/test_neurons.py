@@ -8,7 +8,7 @@ import statistics
 import tempfile
 import unittest
 
-from harness import CommandTest
+from harness import EXAMPLES, CommandTest
 
 LIF = {"capacitance": 0.25, "leak": 0.025, "v_rest": -65, "v_threshold": -50, "v_reset": -60, "refractory": 2}
 TAU_MS = 10
@@ -304,6 +304,12 @@ class Timing(NeuronTest):
 
 
 class Models(CommandTest):
+    def test_cuba_example_fires_at_brians_rate(self):
+        self.axil("run", EXAMPLES / "cuba.json", "--out", self.out, "--tstop", 200, "--backend", "multicore")
+        late = [row for row in self.table("spikes.csv")[1:] if float(row[0]) >= 100]
+        # Brian 2 gives 3.1 Hz. Over 100 ms, the network's own waves move that by a few tenths.
+        self.assertAlmostEqual(len(late) / 10000 / 0.1, 3.1, delta=0.5)
+
     def test_users_file_replaces_a_built_in_without_a_word(self):
         # With ExpCurrent's code, it needs no C compiler.
         self.write(

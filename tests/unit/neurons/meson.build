@@ -1,0 +1,1 @@
+unit_tests += {'point-neurons': files('test_points.c')}
