@@ -189,19 +189,20 @@ static axil_status restore_mailboxes(const visit *now, const ax_saved_block *blo
     return AXIL_OK;
 }
 
-/* A column that the file lacks keeps what initialising with the model's constants left there. */
+/* A column that the file lacks keeps what initialising left there. */
 static axil_status check_missing(const visit *now, const ax_saved_block *block, int32_t column)
 {
     const ax_mechanism *mechanism = block->mechanism;
     ax_column_identity own = mechanism->columns[column];
-    const ax_moment_saved *moment = &now->resume->moment;
+    const ax_saved_moment *moment = &now->resume->moment;
     if (column < mechanism->n_states)
         return ax_fail(now->resume->err, AXIL_E_INPUT,
                        "lacks \"%s\" of %s, which this release of Axil keeps from step to step; "
                        "resume with the release that wrote it",
                        own.name, mechanism->name);
     bool is_as_initialised =
-        !moment->has_set_constants && (own.life == AX_SET_AT_START || moment->step == 0);
+        ax_is_at_start(moment) ||
+        (!moment->has_set_constants && (own.life == AX_SET_AT_START || moment->step == 0));
     if (own.life == AX_RENEWED_EACH_STEP || is_as_initialised ||
         !is_read(now, block->ours, column, column + 1))
         return AXIL_OK;

@@ -59,7 +59,7 @@ axil_status axil_sim_checkpoint(axil_sim *sim, const char *path, axil_error **er
 /* The context is the file's dt. */
 static axil_status read_moment(ax_resume *resume, ax_cursor *from, void *context)
 {
-    ax_moment_saved *moment = &resume->moment;
+    ax_saved_moment *moment = &resume->moment;
     *(double *)context = ax_take_number(from);
     moment->step = ax_take_long(from, 0, AX_NEVER - 1);
     moment->clock_ms = ax_take_number(from);
@@ -107,7 +107,7 @@ static axil_status revert_changes(axil_sim *sim, axil_error **err)
 }
 
 /* Results up to the checkpoint's time count as taken. */
-static void go_to_moment(axil_sim *sim, const ax_moment_saved *moment)
+static void go_to_moment(axil_sim *sim, const ax_saved_moment *moment)
 {
     sim->step = moment->step;
     sim->clock_ms = moment->clock_ms;
@@ -135,7 +135,8 @@ static axil_status restore_state(ax_resume *resume)
 }
 
 /* The reset leaves no trace of an earlier run, also where the file has nothing. It uses the model's
- * constants, since those set during a run need not suit INITIAL. */
+ * constants, since those set during a run need not suit INITIAL. Those set at the start initialise
+ * again. */
 static axil_status apply_file(ax_resume *resume)
 {
     axil_sim *sim = resume->sim;
@@ -143,7 +144,7 @@ static axil_status apply_file(ax_resume *resume)
     resume->applies = true;
     AX_TRY(ax_agree_on_changes(sim, revert_changes(sim, err), err));
     AX_TRY(axil_sim_reset(sim, err));
-    sim->changes.has_set_state = true;
+    sim->changes.has_set_state = !ax_is_at_start(&resume->moment);
     AX_TRY(ax_agree_on_changes(sim, ax_restore_constants(resume), err));
     AX_TRY(ax_apply_changes(sim, err));
     sim->changes.has_set_state = resume->moment.has_set_state;

@@ -23,7 +23,7 @@ static void add(part_list *list, const char *name, uint64_t digest)
 {
     list->lacks_memory |= !name || !AX_RESERVE(list->parts, list->capacity, list->count + 1);
     if (!list->lacks_memory)
-        list->parts[list->count++] = (ax_model_part){name, digest};
+        list->parts[list->count++] = (ax_model_part){name, digest, 0};
 }
 
 static void add_member(part_list *list, const char *key, const char *name, uint64_t digest)
@@ -156,8 +156,12 @@ static void add_tables(part_list *list)
     }
     for (int32_t i = 0; i < model->n_drives; i++)
         add_element(list, "drives", i, digest_sequence(model->drives[i].generator));
-    for (int32_t i = 0; i < model->n_junction_sets; i++)
-        add_element(list, "junctions", i, digest_junctions(&model->junction_sets[i]));
+    /* Not those of rules, whose drawn conductances may differ in last bits between C libraries. */
+    for (int32_t i = 0; i < model->fingerprint->n_parts; i++) {
+        ax_model_part part = model->fingerprint->parts[i];
+        if (part.junction_table > 0)
+            add(list, part.name, digest_junctions(&model->junction_sets[part.junction_table - 1]));
+    }
 }
 
 static int compare_parts(const void *first, const void *second)

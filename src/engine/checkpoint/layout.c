@@ -262,8 +262,7 @@ static axil_status read_block(ax_resume *resume, const ax_cell_type *type, ax_cu
     return from->is_spoilt ? AXIL_OK : check_streams(resume, type, block);
 }
 
-static bool has_every_block(const axil_model *model, const ax_lowered_cell *cell,
-                            const ax_saved_type *saved)
+static bool has_every_block(const ax_lowered_cell *cell, const ax_saved_type *saved)
 {
     for (int32_t m = 0; m < cell->n_mechanisms; m++) {
         const ax_mechanism *mechanism = cell->mechanisms[m].mechanism;
@@ -286,7 +285,7 @@ static axil_status read_blocks(ax_resume *resume, const ax_cell_type *type, ax_c
         return ax_out_of_memory(resume->err);
     for (int32_t b = 0; b < saved->n_blocks && !from->is_spoilt; b++)
         AX_TRY(read_block(resume, type, from, &saved->blocks[b]));
-    ax_require(from, has_every_block(model, &type->lowered, saved));
+    ax_require(from, has_every_block(&type->lowered, saved));
     return AXIL_OK;
 }
 

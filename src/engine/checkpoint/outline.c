@@ -119,13 +119,16 @@ static ax_model_part *add_entries(const char *key, json_object *list, ax_arena *
         json_object_object_foreachC(list, entry)
         {
             *next++ = (ax_model_part){ax_join_texts(arena, key, ".", entry.key),
-                                      digest_of(entry.val, where)};
+                                      digest_of(entry.val, where), 0};
         }
         return next;
     }
-    for (int32_t i = 0; i < count_entries(list); i++)
-        *next++ = (ax_model_part){ax_name_element(arena, key, i),
-                                  digest_of(json_object_array_get_idx(list, (size_t)i), where)};
+    for (int32_t i = 0; i < count_entries(list); i++) {
+        json_object *entry = json_object_array_get_idx(list, (size_t)i);
+        bool has_table = json_object_object_get(json_object_object_get(entry, "rule"), "file");
+        *next++ = (ax_model_part){ax_name_element(arena, key, i), digest_of(entry, where),
+                                  has_table && strcmp(key, "junctions") == 0 ? i + 1 : 0};
+    }
     return next;
 }
 
@@ -177,8 +180,8 @@ static axil_status add_morphologies(const ax_description *description, ax_arena 
         if (strcmp(cell->morphology.file, last_path) != 0)
             AX_TRY(digest_file(cell->morphology.file, &digest, err));
         last_path = cell->morphology.file;
-        *next =
-            (ax_model_part){ax_join_texts(arena, "cells.", cell->name, ".morphology.file"), digest};
+        *next = (ax_model_part){ax_join_texts(arena, "cells.", cell->name, ".morphology.file"),
+                                digest, 0};
         if (!next++->name)
             return ax_out_of_memory(err);
     }

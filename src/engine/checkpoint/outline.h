@@ -10,6 +10,8 @@ struct json_object;
 typedef struct ax_model_part {
     const char *name; /* Such as "cells.tree" or "projections[2]". */
     uint64_t digest;
+    /* For an entry of "junctions" whose rule is a file, its index plus one. Otherwise zero. */
+    int32_t junction_table;
 } ax_model_part;
 
 /* The entries but for `run`, `mechanisms` and `record`, and without the tables that they name. */

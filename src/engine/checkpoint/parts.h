@@ -9,11 +9,17 @@
 #include "engine/checkpoint/output.h"
 #include "engine/simulation/simulation.h"
 
-typedef struct ax_moment_saved {
+typedef struct ax_saved_moment {
     int64_t step, fed_step, n_spikes, n_events, n_periods;
     double clock_ms;
     bool has_set_state, has_set_constants; /* The latter at any time, also before a reset. */
-} ax_moment_saved;
+} ax_saved_moment;
+
+/* The state is then what initialising with the saved constants gives. */
+static inline bool ax_is_at_start(const ax_saved_moment *moment)
+{
+    return moment->step == 0 && !moment->has_set_state;
+}
 
 typedef struct ax_resume {
     axil_sim *sim;
@@ -22,7 +28,7 @@ typedef struct ax_resume {
     ax_arena arena;
     bool applies;
 
-    ax_moment_saved moment;
+    ax_saved_moment moment;
     struct ax_saved_mechanism *mechanisms; /* By id. */
     struct ax_saved_type *types;           /* As the model's. */
     ax_extent *cells;                      /* By number; empty for one not in the file. */

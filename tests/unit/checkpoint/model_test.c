@@ -80,10 +80,15 @@ END_TEST
 
 START_TEST(any_record_fits_at_time_zero)
 {
-    axil_model *model =
-        recording(TRACE("a", 0, OF("syn", 1, "g")) "," TRACE("b", 0, OF("alarm", 0, "rung")));
-    results expected = rest_of_run(model, 0);
-    save_at(recording(""), 0, NULL);
+    axil_model *model = recording(TRACE("a", 0, OF("syn", 1, "g")) "," TRACE(
+        "b", 0, OF("alarm", 0, "rung")) "," TRACE("c", 1, OF("alarm", 0, "first")));
+    static const char patience[] = "'population': 'cables', 'of': 'alarm', 'variable': 'patience'";
+    axil_sim *sim = create_sim(model, NULL);
+    ck_assert_int_eq(axil_sim_take_samples(sim, 1, NULL, NULL), 1);
+    set_to(sim, patience, 0.2);
+    results expected = finish(sim, model);
+    axil_sim_destroy(sim);
+    save_at(recording(""), 0, patience);
     expect_same(resumed_run(model, NULL), expected);
     axil_model_destroy(model);
 }
@@ -105,6 +110,8 @@ static const char small_model[] =
     "  'trees': {'cell': 'tree', 'count': 2, 'positions': {'file': 'positions.csv'}}},"
     " 'projections': [{'from': 'in', 'to': 'trees', 'target': 'slow',"
     "  'rule': {'file': 'edges.csv'}, 'delay': 1}],"
+    " 'junctions': [{'from': 'trees', 'to': 'trees', 'at': 'soma(0.5)',"
+    "  'rule': {'file': 'pairs.csv'}}],"
     " 'drives': [{'to': 'trees', 'target': 'slow', 'weight': 0.001, 'spikes': [[1], [3]]}],"
     " 'record': {'v': {'population': 'trees', 'at': 'soma(0.5)'}}}";
 
@@ -113,6 +120,7 @@ static void write_files(void)
     write_scratch_file("tree.swc", swc);
     write_scratch_file("drip.mod", mod);
     write_scratch_file("edges.csv", "source,cell,weight\n0,0,0.01\n1,0,0.02\n");
+    write_scratch_file("pairs.csv", "source,cell,conductance\n0,1,0.001\n");
     write_scratch_file("positions.csv", "x,y,z\n0,0,0\n1,2,3\n");
 }
 
@@ -144,6 +152,8 @@ START_TEST(same_model_in_other_words_and_files_fits)
         "   'fast': {'at': 'soma(0.5)', 'mechanism': 'ExpSyn', 'set': {'tau': 1}}},"
         "  'paint': [{'insert': {'drip': {}, 'hh': {'el': -55, 'gl': 2e-4}}, 'on': 'all'}],"
         "  'morphology': {'file': 'copy.swc'}}},"
+        " 'junctions': [{'from': 'trees', 'to': 'trees', 'at': 'soma(0.5)',"
+        "  'rule': {'file': 'pairs.csv'}}],"
         " 'drives': [{'to': 'trees', 'target': 'slow', 'weight': 0.001, 'spikes': [[1], [3]]}],"
         " 'projections': [{'from': 'in', 'to': 'trees', 'target': 'slow',"
         "  'rule': {'file': 'other edges.csv'}, 'delay': 1}],"
@@ -192,6 +202,7 @@ START_TEST(other_contents_of_a_file_are_refused)
          "ASSIGNED { v i }\nBREAKPOINT { i = 1e-4*(v + 61) }\n",
          "mechanisms.drip differs"},
         {"edges.csv", "source,cell,weight\n0,0,0.01\n1,1,0.02\n", "projections[0] differs"},
+        {"pairs.csv", "source,cell,conductance\n0,1,0.002\n", "junctions[0] differs"},
         {"positions.csv", "x,y,z\n0,0,0\n1,2,4\n", "populations.trees differs"},
     };
     write_files();
@@ -210,5 +221,5 @@ void add_model_tests(Suite *suite)
     tcase_add_test(tests, any_record_fits_at_time_zero);
     tcase_add_test(tests, same_model_in_other_words_and_files_fits);
     tcase_add_test(tests, other_model_is_refused_by_its_part);
-    tcase_add_loop_test(tests, other_contents_of_a_file_are_refused, 0, 4);
+    tcase_add_loop_test(tests, other_contents_of_a_file_are_refused, 0, 5);
 }
