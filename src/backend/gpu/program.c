@@ -80,7 +80,7 @@ static bool load(ax_backend_context *context, const void *code, ax_backend_failu
     return AX_CUDA(failure, cudaLibraryGetKernel, &context->kernel, library, "ax_run_period") &&
            AX_CUDA(failure, cudaKernelSetAttributeForDevice, context->kernel,
                    cudaFuncAttributeMaxDynamicSharedMemorySize,
-                   (int)context->properties.sharedMemPerBlockOptin, AX_DEVICE);
+                   (int)context->properties.sharedMemPerBlockOptin, context->settings.device);
 }
 
 void ax_unload_program(ax_backend_context *context, bool can_use_cuda)

@@ -94,8 +94,10 @@ static void check_partition(int n_threads, int64_t group_size, const char *expec
                         .n_cells = 12};
     ax_arena arena = {0};
     ax_partition groups;
-    ck_assert_int_eq(ax_partition_cells(&model, n_threads, group_size, &arena, &groups, NULL),
-                     AXIL_OK);
+    ax_share share;
+    ck_assert_int_eq(ax_choose_share(&model, 0, 1, &arena, &share, NULL), AXIL_OK);
+    ck_assert_int_eq(
+        ax_partition_cells(&model, &share, n_threads, group_size, &arena, &groups, NULL), AXIL_OK);
     char text[32] = "", *next = text;
     for (int32_t g = 0; g < groups.n_groups; g++) {
         for (int32_t i = groups.first_cell[g]; i < groups.first_cell[g + 1]; i++)
