@@ -45,7 +45,8 @@ int ax_exit_for(axil_status status, axil_error *error)
 int ax_refuse_path(const char *path, const char *action, int error)
 {
     ax_complain("%s: cannot %s: %s", path, action, strerror(error));
-    bool exhausted = error == ENOSPC || error == EDQUOT || error == ENOMEM || error == EIO;
+    bool exhausted =
+        error == ENOSPC || error == EDQUOT || error == EFBIG || error == ENOMEM || error == EIO;
     return exhausted ? AX_EXIT_FAILED : AX_EXIT_USAGE;
 }
 

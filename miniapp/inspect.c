@@ -121,11 +121,9 @@ static void print_label(json_object *label)
         printf("spike detector at %g mV\n", ax_json_real(label, "threshold"));
 }
 
-static void print_cell_type(const char *name, json_object *type, bool every_section)
+static void print_shape(const char *name, json_object *type, bool every_section)
 {
     json_object *sections = ax_json_member(type, "sections");
-    json_object *mechanisms = ax_json_member(type, "mechanisms");
-    json_object *labels = ax_json_member(type, "labels");
     long long n_sections = (long long)ax_json_length(sections);
     long long compartments = ax_json_whole(type, "compartments");
     printf("%s: %lld section%s, %lld compartment%s, length %.2f um, area %.2f um2\n", name,
@@ -135,6 +133,16 @@ static void print_cell_type(const char *name, json_object *type, bool every_sect
         print_sections(sections);
     else
         print_regions(sections);
+}
+
+static void print_cell_type(const char *name, json_object *type, bool every_section)
+{
+    json_object *mechanisms = ax_json_member(type, "mechanisms");
+    json_object *labels = ax_json_member(type, "labels");
+    if (ax_json_member(type, "point"))
+        printf("%s: point neuron (%s)\n", name, ax_json_text(type, "point"));
+    else
+        print_shape(name, type, every_section);
     if (ax_json_length(mechanisms) > 0) {
         printf("  Mechanisms: ");
         print_names(mechanisms);
@@ -156,29 +164,71 @@ static void print_cell_types(json_object *types, bool every_section)
                count);
 }
 
+/* Of a population or a drive. */
+static void print_trains(json_object *owner, long long count)
+{
+    const char *kind = ax_json_text(owner, "generator");
+    bool is_poisson = strcmp(kind, "poisson") == 0, is_regular = strcmp(kind, "regular") == 0;
+    if (!is_poisson && !is_regular && strcmp(kind, "external") != 0)
+        kind = "given";
+    printf("%lld %s train%s", count, is_poisson ? "Poisson" : kind, ax_plural(count));
+    if (is_poisson || is_regular)
+        printf(" at %s%g Hz", is_poisson ? "up to " : "", ax_json_real(owner, "peak_rate_Hz"));
+    if (ax_json_real(owner, "start_ms") > 0)
+        printf(" from %g ms", ax_json_real(owner, "start_ms"));
+    if (ax_json_member(owner, "stop_ms"))
+        printf(" until %g ms", ax_json_real(owner, "stop_ms"));
+}
+
 static void print_population(json_object *population)
 {
     json_object *types = ax_json_member(population, "cell_types");
     long long count = ax_json_whole(population, "count");
     long long spikes = ax_json_whole(population, "spikes");
-    printf("  %s: %lld ", ax_json_text(population, "name"), count);
+    printf("  %s%s: ", ax_json_text(population, "name"),
+           ax_json_flag(population, "positions") ? " (with positions)" : "");
     if (ax_json_length(types) > 0) {
-        printf("cell%s of ", ax_plural(count));
+        printf("%lld cell%s of ", count, ax_plural(count));
         print_names(types);
-    } else {
-        printf("given train%s with %lld spike%s\n", ax_plural(count), spikes, ax_plural(spikes));
+        return;
     }
+    print_trains(population, count);
+    if (!ax_json_member(population, "generator"))
+        printf(" with %lld spike%s", spikes, ax_plural(spikes));
+    printf("\n");
 }
 
 static void print_projection(json_object *projection)
 {
     long long count = ax_json_whole(projection, "connections");
-    printf("  %s -> %s.%s: %lld connection%s", ax_json_text(projection, "from"),
-           ax_json_text(projection, "to"), ax_json_text(projection, "target"), count,
-           ax_plural(count));
+    printf("  %s -> %s.%s: %s%lld connection%s", ax_json_text(projection, "from"),
+           ax_json_text(projection, "to"), ax_json_text(projection, "target"),
+           ax_json_flag(projection, "estimated") ? "about " : "", count, ax_plural(count));
     if (count > 0)
         printf(", shortest delay %g ms", ax_json_real(projection, "min_delay_ms"));
     printf("\n");
+}
+
+static void print_drive(json_object *drive)
+{
+    printf("  %s.%s: ", ax_json_text(drive, "to"), ax_json_text(drive, "target"));
+    print_trains(drive, ax_json_whole(drive, "sites"));
+    printf(", weight %g\n", ax_json_real(drive, "weight"));
+}
+
+static void print_junctions(json_object *set)
+{
+    long long count = ax_json_whole(set, "count");
+    printf("  %s <-> %s: %lld junction%s\n", ax_json_text(set, "from"), ax_json_text(set, "to"),
+           count, ax_plural(count));
+}
+
+static bool has_estimates(json_object *projections)
+{
+    for (size_t i = 0; i < ax_json_length(projections); i++)
+        if (ax_json_flag(json_object_array_get_idx(projections, i), "estimated"))
+            return true;
+    return false;
 }
 
 static void print_list(const char *title, json_object *items, void (*print_item)(json_object *))
@@ -195,15 +245,19 @@ static void print_model(const ax_arguments *arguments, json_object *model)
     long long cells = ax_json_whole(model, "cells");
     long long compartments = ax_json_whole(model, "compartments");
     long long connections = ax_json_whole(model, "connections");
-    printf("%s: %lld cell%s, %lld compartment%s, %lld connection%s\n", arguments->input, cells,
-           ax_plural(cells), compartments, ax_plural(compartments), connections,
+    printf("%s: %lld cell%s, %lld compartment%s, %s%lld connection%s\n", arguments->input, cells,
+           ax_plural(cells), compartments, ax_plural(compartments),
+           has_estimates(ax_json_member(model, "projections")) ? "about " : "", connections,
            ax_plural(connections));
-    printf("Runs for %g ms in steps of %g ms (%s), at %g C, from %g mV\n",
+    printf("Runs for %g ms in steps of %g ms (%s%s), at %g C, from %g mV\n",
            ax_json_real(run, "tstop"), ax_json_real(run, "dt"), ax_json_text(run, "method"),
+           strcmp(ax_json_text(run, "timing"), "exact") == 0 ? ", exact timing" : "",
            ax_json_real(run, "celsius"), ax_json_real(run, "v_init"));
     print_cell_types(ax_json_member(model, "cell_types"), arguments->sections);
     print_list("Populations", ax_json_member(model, "populations"), print_population);
     print_list("Projections", ax_json_member(model, "projections"), print_projection);
+    print_list("Drives", ax_json_member(model, "drives"), print_drive);
+    print_list("Gap junctions", ax_json_member(model, "junctions"), print_junctions);
     if (ax_json_length(traces) > 0) {
         printf("\nRecords ");
         print_names(traces);

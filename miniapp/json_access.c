@@ -11,6 +11,11 @@ json_object *ax_json_member(json_object *object, const char *key)
     return json_object_object_get(object, key);
 }
 
+bool ax_json_flag(json_object *object, const char *key)
+{
+    return json_object_get_boolean(ax_json_member(object, key));
+}
+
 long long ax_json_whole(json_object *object, const char *key)
 {
     return json_object_get_int64(ax_json_member(object, key));

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 json_object *ax_json_member(json_object *object, const char *key);
+bool ax_json_flag(json_object *object, const char *key);
 long long ax_json_whole(json_object *object, const char *key);
 double ax_json_real(json_object *object, const char *key);
 const char *ax_json_text(json_object *object, const char *key);

@@ -10,12 +10,8 @@ static int simulate(const ax_arguments *arguments, axil_ranks *ranks)
     return arguments->command == AX_RUN ? ax_run(arguments, ranks) : ax_bench(arguments, ranks);
 }
 
-static int simulate_dry(const ax_arguments *arguments, const axil_ranks *launched)
+static int simulate_dry(const ax_arguments *arguments)
 {
-    if (axil_ranks_count(launched) > 1)
-        return ax_refuse("--dry-run plays one rank in one process, but %lld were started; run it "
-                         "without mpirun",
-                         (long long)axil_ranks_count(launched));
     const axil_ranks_options options = {.size = sizeof options,
                                         .dry_run_ranks = arguments->dry_run_ranks};
     axil_ranks *ranks = NULL;
@@ -26,13 +22,22 @@ static int simulate_dry(const ax_arguments *arguments, const axil_ranks *launche
     return status;
 }
 
-static int work_alone(const ax_arguments *arguments)
+static int dispatch(const ax_arguments *arguments, axil_ranks *ranks)
 {
+    if (arguments->command == AX_RUN || arguments->command == AX_BENCH)
+        return arguments->dry_run_ranks > 0 ? simulate_dry(arguments) : simulate(arguments, ranks);
+    /* It replaces the process, which a launcher would take for a rank that crashed. */
+    if (arguments->command == AX_PLOT && axil_ranks_count(ranks) > 1)
+        return ax_refuse("plot is one process; run it without mpirun");
+    if (axil_ranks_index(ranks) > 0)
+        return AX_EXIT_OK;
     switch (arguments->command) {
     case AX_PLOT:
         return ax_plot(arguments);
     case AX_INSPECT:
         return ax_inspect(arguments);
+    case AX_EXPORT:
+        return ax_export(arguments);
     case AX_MOD:
         return ax_mod(arguments);
     default:
@@ -47,28 +52,19 @@ int main(int argc, char **argv)
     axil_status outcome = axil_ranks_create(NULL, &ranks, &error);
     if (outcome != AXIL_OK)
         return ax_exit_for(outcome, error);
-    bool is_first = axil_ranks_index(ranks) == 0;
-    if (!is_first)
+    if (axil_ranks_index(ranks) > 0)
         ax_mute();
 
     ax_arguments arguments;
     int status = ax_agree(ranks, ax_parse_arguments(argc, argv, &arguments));
-    bool has_work = status == AX_EXIT_OK && !arguments.answered;
-    bool is_shared = arguments.command == AX_RUN || arguments.command == AX_BENCH;
-    if (has_work && is_shared)
-        status = arguments.dry_run_ranks > 0 ? simulate_dry(&arguments, ranks)
-                                             : simulate(&arguments, ranks);
-    /* A launcher kills the other ranks as soon as one exits with a failure. */
-    int output_error = fflush(stdout) == 0 ? 0 : errno;
-    /* Before rank 0's own work, since `plot` never returns and the others need not wait. */
-    axil_ranks_destroy(ranks);
-    if (has_work && !is_shared && is_first)
-        status = work_alone(&arguments);
+    if (status == AX_EXIT_OK && !arguments.answered)
+        status = dispatch(&arguments, ranks);
     ax_release_arguments(&arguments);
-    if (status == AX_EXIT_OK && (fflush(stdout) != 0 || ferror(stdout))) {
-        ax_complain("cannot write to standard output: %s",
-                    strerror(output_error ? output_error : errno));
-        return AX_EXIT_FAILED;
+    /* Before the ranks part: a launcher kills the rest as soon as one exits with a failure. */
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == AX_EXIT_OK) {
+        ax_complain("cannot write to standard output: %s", strerror(errno));
+        status = AX_EXIT_FAILED;
     }
+    axil_ranks_destroy(ranks);
     return status;
 }

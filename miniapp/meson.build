@@ -10,6 +10,8 @@ axil = executable(
     'console.c',
     'destination.c',
     'devices.c',
+    'export.c',
+    'export_model.c',
     'inspect.c',
     'json_access.c',
     'ledger.c',

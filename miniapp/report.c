@@ -69,7 +69,7 @@ static void print_ranks(json_object *report)
 
 void ax_print_summary(json_object *report)
 {
-    if (json_object_get_boolean(ax_json_member(ax_json_member(report, "exchange"), "dry_run")))
+    if (ax_json_flag(ax_json_member(report, "exchange"), "dry_run"))
         printf("Dry run    Only rank 0's cells ran, and the other ranks' spikes were made up.\n"
                "           The results are not the model's; only time and memory mean anything.\n");
     printf("Network    ");
@@ -85,8 +85,7 @@ void ax_print_summary(json_object *report)
     printf("Simulated  %s ms: ", ax_json_text(report, "time_ms"));
     print_count(report, "steps", "step", " in ");
     print_count(report, "periods", "period", "\n");
-    if (ax_json_whole(report, "period_steps") == 1 &&
-        !json_object_get_boolean(ax_json_member(report, "overlapped")))
+    if (ax_json_whole(report, "period_steps") == 1 && !ax_json_flag(report, "overlapped"))
         printf("           Periods are single steps without overlap, which is slow:\n"
                "           a delay between cells is shorter than two steps.\n");
     printf("Activity   ");

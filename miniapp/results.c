@@ -274,6 +274,8 @@ int ax_results_conclude(ax_results *results, bool is_interrupted, const char *fa
     } else if (!results->arguments->quiet) {
         ax_print_summary(report);
         print_files(results, report);
+    } else if (results->arguments->dry_run_ranks > 0) {
+        ax_complain("warning: this was a dry run, so its results are not the model's");
     }
     json_object_put(report);
     return unwritten || failure ? AX_EXIT_FAILED : AX_EXIT_OK;

@@ -104,6 +104,8 @@ static int create_simulation(run_state *run)
     axil_error *error = NULL;
     axil_status outcome = axil_sim_create(run->model, &options, &run->sim, &error);
     ax_progress_erase(&run->bar);
+    if (outcome == AXIL_OK && arguments->resume)
+        outcome = axil_sim_resume(run->sim, arguments->resume, &error);
     return ax_exit_for(outcome, error);
 }
 
@@ -126,6 +128,14 @@ static bool save_stage(run_state *run, bool is_complete)
     return !ax_on_any_rank(run->ranks, !is_saved);
 }
 
+static axil_status write_checkpoint(run_state *run, axil_error **error)
+{
+    axil_status outcome = axil_sim_checkpoint(run->sim, run->arguments->checkpoint, error);
+    if (outcome == AXIL_OK && run->writes)
+        ax_results_seal(run->results);
+    return outcome;
+}
+
 /* Checkpoints on the way are made by cancelling and continuing, which leaves no trace in the
  * results. AXIL_E_CANCELLED, for a signal or a file that failed, comes without an error. */
 static axil_status run_stages(run_state *run, double tstop_ms, axil_error **error)
@@ -139,8 +149,9 @@ static axil_status run_stages(run_state *run, double tstop_ms, axil_error **erro
         *error = NULL;
         if (!save_stage(run, outcome == AXIL_OK))
             return AXIL_E_CANCELLED;
-        if (outcome == AXIL_OK)
-            return outcome;
+        axil_status written = run->arguments->checkpoint ? write_checkpoint(run, error) : AXIL_OK;
+        if (written != AXIL_OK || outcome == AXIL_OK)
+            return written;
         run->agreed_signal = agree_on_signal(run->ranks);
         if (run->agreed_signal)
             return AXIL_E_CANCELLED;

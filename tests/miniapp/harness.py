@@ -1,12 +1,15 @@
 """What the command's tests share. The environment variable AXIL names the program."""
 
+import ast
 import contextlib
 import csv
 import json
 import os
 import pty
+import struct
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 from unittest import mock
@@ -48,6 +51,20 @@ def soma_model(mechanism="hh", amp=0.15, tstop=30):
     }
 
 
+def read_npy(path):
+    """The fields and rows of a structured array, read as NumPy's description of its format says."""
+    data = path.read_bytes()
+    start, encoding = {b"\x93NUMPY\1\0": (10, "latin-1"), b"\x93NUMPY\3\0": (12, "utf-8")}[data[:8]]
+    end = start + int.from_bytes(data[8:start], "little")
+    assert end % 64 == 0 and end <= 10000 and data[end - 1] == ord("\n")
+    header = ast.literal_eval(data[start:end].decode(encoding))
+    assert set(header) == {"descr", "fortran_order", "shape"}
+    codes = ({"<f8": "d", "<i4": "i"}[kind] * (shape[0][0] if shape else 1) for _, kind, *shape in header["descr"])
+    row = struct.Struct("<" + "".join(codes))
+    (count,) = header["shape"]
+    return header["descr"], [row.unpack_from(data, end + i * row.size) for i in range(count)]
+
+
 class CommandTest(unittest.TestCase):
     def setUp(self):
         scratch = tempfile.TemporaryDirectory()
@@ -79,6 +96,19 @@ class CommandTest(unittest.TestCase):
 
     def run_model(self, model, *words, **options):
         return self.axil("run", self.save(model), "--out", self.out, *words, **options)
+
+    def start(self, *words):
+        process = subprocess.Popen(list(map(str, words)), stderr=subprocess.PIPE, encoding="utf-8", cwd=self.folder)
+        self.addCleanup(process.communicate)
+        self.addCleanup(process.terminate)
+        return process
+
+    def wait_until(self, process, is_ready):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not is_ready():
+            self.assertIsNone(process.poll())
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.005)
 
     def run_on_terminal(self, model, *words):
         """What a run shows on standard error, if that is a terminal."""

@@ -10,13 +10,22 @@ test('decimal', decimal_test, suite: 'miniapp', timeout: 600)
 # The scripts start the command themselves, which a cross build's programs do not allow.
 if not meson.is_cross_build()
   python = find_program('python3')
-  foreach name : ['arguments', 'bench', 'inspect', 'mechanisms', 'mod', 'run', 'stopping']
+  scripts = ['arguments', 'bench', 'export', 'formats', 'inspect', 'mechanisms', 'mod', 'resume', 'run', 'stopping']
+  command_environment = {'AXIL': axil.full_path()}
+  command_programs = [axil]
+  launcher = find_program('mpirun', required: false)
+  if mpi.found() and launcher.found()
+    scripts += 'launched'
+    command_environment += {'MPIRUN': launcher.full_path()}
+    command_programs += mpi_plugin
+  endif
+  foreach name : scripts
     test(
       name,
       python,
       args: ['-B', files('test_@0@.py'.format(name))],
-      env: {'AXIL': axil.full_path()},
-      depends: axil,
+      env: command_environment,
+      depends: command_programs,
       suite: 'miniapp',
       timeout: 600,
     )

@@ -25,6 +25,32 @@ class Inspect(CommandTest):
                 self.assertRegex(done.stdout, r"dend +1 +5 +100.00 +628.32")
                 self.assertEqual(done.stderr, "")
 
+    def test_parts_of_large_networks(self):
+        model = soma_model()
+        model["run"]["timing"] = "exact"
+        model["cells"]["dot"] = {"point": {"capacitance": 0.2}}
+        model["populations"] = {
+            "cell": {"cell": "ball", "count": 4, "positions": {"grid": [2, 2, 1], "spacing": 10}},
+            "noise": {"poisson": {"rate": 5, "stop": 20}, "count": 100},
+            "own": {"external": True},
+        }
+        synapses = {"to": "cell", "target": "syn", "weight": 0.001}
+        model["projections"] = [{"from": "noise", "rule": {"probability": 0.5}, "delay": 1, **synapses}]
+        model["drives"] = [{"regular": {"interval": 10, "start": 2}, **synapses}]
+        model["junctions"] = [{"from": "cell", "to": "cell", "at": "soma(0.5)", "rule": {"shift": 1}, "conductance": 1}]
+        text = self.axil("inspect", self.save(model)).stdout
+        for part in (
+            "exact timing",
+            "dot: point neuron (LIF)",
+            "cell (with positions): 4 cells of ball",
+            "noise: 100 Poisson trains at up to 5 Hz until 20 ms",
+            "own: 1 external train\n",
+            "noise -> cell.syn: about 200 connections",
+            "cell.syn: 4 regular trains at 100 Hz from 2 ms, weight 0.001",
+            "cell <-> cell: 4 junctions",
+        ):
+            self.assertIn(part, text)
+
     def test_skeleton_without_radii_has_a_length_and_no_area(self):
         (self.folder / "thin.swc").write_text("1 3 0 0 0 0 -1\n2 3 30 40 0 0 1\n")
         (cell,) = json.loads(self.axil("inspect", "thin.swc", "--json").stdout)["cell_types"]

@@ -41,6 +41,12 @@ class Results(CommandTest):
         self.assertEqual(done.stderr, "")
         self.assertEqual(self.run_model(soma_model(), "--quiet").stdout, "")
 
+    def test_dry_run_says_that_its_results_are_not_the_models(self):
+        words = ("run", NETWORK, "--out", self.out, "--tstop", 10, "--dry-run", 4)
+        self.assertIn("results are not the model's", self.axil(*words).stdout)
+        self.assertEqual((self.report()["ranks"], self.report()["exchange"]["dry_run"]), (4, True))
+        self.assertIn("results are not the model's", self.axil(*words, "--quiet").stderr)
+
     def test_summary_says_when_periods_are_single_steps(self):
         model = soma_model()
         model["projections"] = [

@@ -1,0 +1,121 @@
+#include "export_model.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "console.h"
+#include "paths.h"
+
+static bool name_file(json_object *entry, const char *key, const char *file)
+{
+    json_object *value = json_object_new_object();
+    return ax_json_set(entry, key, value) && ax_json_set_text(value, "file", file);
+}
+
+bool ax_use_edge_table(json_object *projection, const char *file)
+{
+    json_object_object_del(projection, "site");
+    json_object_object_del(projection, "weight");
+    json_object_object_del(projection, "delay");
+    return name_file(projection, "rule", file);
+}
+
+bool ax_use_junction_table(json_object *junctions, const char *file)
+{
+    /* The user's own table may give each junction its sites, which the exported one lacks. */
+    if (ax_json_member(ax_json_member(junctions, "rule"), "file"))
+        return true;
+    json_object_object_del(junctions, "conductance");
+    return name_file(junctions, "rule", file);
+}
+
+bool ax_use_spike_table(json_object *population, const char *file)
+{
+    /* A list of trains implies their number, and a table does not. */
+    json_object *trains = ax_json_member(population, "spikes");
+    if (json_object_is_type(trains, json_type_array) &&
+        !ax_json_set(population, "count", json_object_new_int64((int64_t)ax_json_length(trains))))
+        return false;
+    json_object_object_del(population, "poisson");
+    json_object_object_del(population, "regular");
+    return ax_json_set_text(population, "spikes", file);
+}
+
+bool ax_use_position_table(json_object *population, const char *file)
+{
+    return name_file(population, "positions", file);
+}
+
+/* Changes a string that is a path relative to `folder` into an absolute one. */
+static int anchor_path(json_object *string, const char *folder)
+{
+    if (!json_object_is_type(string, json_type_string) || *json_object_get_string(string) == '/')
+        return AX_EXIT_OK;
+    ax_path anchor;
+    if (!realpath(folder, anchor.text))
+        return ax_refuse_path(folder, "find this folder", errno);
+    ax_path path = ax_join_path(anchor.text, json_object_get_string(string));
+    if (!*path.text)
+        return ax_refuse_path(json_object_get_string(string), "name this file", ENAMETOOLONG);
+    return json_object_set_string(string, path.text) ? AX_EXIT_OK : ax_no_memory();
+}
+
+static int anchor_morphologies(json_object *cells, const char *folder)
+{
+    if (!json_object_is_type(cells, json_type_object))
+        return AX_EXIT_OK;
+    int status = AX_EXIT_OK;
+    json_object_iter cell;
+    json_object_object_foreachC(cells, cell)
+    {
+        json_object *file = ax_json_member(ax_json_member(cell.val, "morphology"), "file");
+        if (status == AX_EXIT_OK)
+            status = anchor_path(file, folder);
+    }
+    return status;
+}
+
+/* Those of drives and junctions, for which no exported table stands in. */
+static int anchor_tables(json_object *entries, const char *folder)
+{
+    int status = AX_EXIT_OK;
+    for (size_t i = 0; i < ax_json_length(entries) && status == AX_EXIT_OK; i++) {
+        json_object *entry = json_object_array_get_idx(entries, i);
+        json_object *rule = ax_json_member(entry, "rule");
+        status = anchor_path(rule ? ax_json_member(rule, "file") : ax_json_member(entry, "spikes"),
+                             folder);
+    }
+    return status;
+}
+
+static int anchor_mechanisms(json_object *source, const ax_path_list *more, const char *folder)
+{
+    if (more->count > 0 && !ax_json_member(source, "mechanisms") &&
+        !ax_json_set(source, "mechanisms", json_object_new_array()))
+        return ax_no_memory();
+    json_object *paths = ax_json_member(source, "mechanisms");
+    size_t n_own = ax_json_length(paths);
+    for (int64_t i = 0; i < more->count; i++)
+        if (!ax_json_append(paths, json_object_new_string(more->paths[i])))
+            return ax_no_memory();
+    int status = AX_EXIT_OK;
+    for (size_t i = 0; i < ax_json_length(paths) && status == AX_EXIT_OK; i++)
+        status = anchor_path(json_object_array_get_idx(paths, i), i < n_own ? folder : ".");
+    return status;
+}
+
+int ax_detach_model(json_object *source, const ax_arguments *arguments)
+{
+    if (!isnan(arguments->tstop_ms) && !ax_json_set(ax_json_member(source, "run"), "tstop",
+                                                    json_object_new_double(arguments->tstop_ms)))
+        return ax_no_memory();
+    ax_path folder = ax_folder_of(arguments->input);
+    int status = anchor_morphologies(ax_json_member(source, "cells"), folder.text);
+    if (status == AX_EXIT_OK)
+        status = anchor_tables(ax_json_member(source, "drives"), folder.text);
+    if (status == AX_EXIT_OK)
+        status = anchor_tables(ax_json_member(source, "junctions"), folder.text);
+    return status == AX_EXIT_OK ? anchor_mechanisms(source, &arguments->mechanisms, folder.text)
+                                : status;
+}
