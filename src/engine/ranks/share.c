@@ -136,18 +136,22 @@ static double level_after(const dealer *deal, double cost)
     }
 }
 
-/* The lightest rank takes consecutive cells up to the level, and at least one. */
+/* The lightest rank takes consecutive cells up to the level, and at least one. What a rank takes
+ * too much, the next takes less, so that roundings do not pile up on the last. */
 static bool deal_singles(dealer *deal, const singles *from)
 {
     double level = from->count > deal->n_ranks ? level_after(deal, from->cost) : 0;
+    double excess = 0;
     load *taker = &deal->loads[0];
     int32_t count = count_simulated(deal->model, from->population);
     for (ax_cell_ref cell = {from->population, 0}; cell.index < count; cell.index++) {
         if (cluster_of(deal->model, cell) >= 0)
             continue;
         double cost = ax_cost_of(deal->costs, cell);
-        if (taker->cost + cost / 2 > level)
+        if (taker->cost + cost / 2 + excess > level) {
+            excess += taker->cost - level;
             restore_heap(deal);
+        }
         taker->cost += cost;
         if (taker->rank == deal->rank && !keep(deal, cell))
             return false;
