@@ -1,0 +1,1 @@
+unit_tests += {'export': files('test_export.c'), 'coupling': files('test_coupling.c')}
