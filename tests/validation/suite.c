@@ -1,4 +1,6 @@
 /* Apart from the harness, which the tests of checkpoints share. */
+#include <stdlib.h>
+
 #include "harness.h"
 
 Suite *test_suite(void)
