@@ -20,11 +20,12 @@ foreach file : run_command('sh', '-c', 'cd "$0" && echo test_*.py', meson.curren
     args: ['-B', files(file)],
     env: {
       'AXIL': axil.full_path(),
+      'AXIL_HAS_MPI': mpi.found() ? '1' : '',
       'AXIL_LIBRARY': libaxil.full_path(),
       'PYTHONPATH': meson.project_source_root() / 'python',
       'PYTHONDONTWRITEBYTECODE': '1',
     },
-    depends: [axil, libaxil],
+    depends: [axil, libaxil, mpi.found() ? mpi_plugin : []],
     suite: 'python',
     timeout: 600,
   )

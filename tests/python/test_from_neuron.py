@@ -50,6 +50,12 @@ MECHANISMS = {
             net_send(gap, 1)
         }
     """,
+    "AMPA": """
+        NEURON { POINT_PROCESS AMPA RANGE level NONSPECIFIC_CURRENT i }
+        PARAMETER { level = 0.1 }
+        ASSIGNED { i }
+        BREAKPOINT { i = -level }
+    """,
     "Follower": """
         NEURON { POINT_PROCESS Follower POINTER other RANGE gain, bias NONSPECIFIC_CURRENT i }
         PARAMETER { gain = 0.001 }
@@ -190,6 +196,30 @@ class Cells(NeuronTest):
         for follower, target in zip(followers, targets, strict=True):
             follower._ref_other = target
         self.agreed(record={f"i{i}": (follower, "i") for i, follower in enumerate(followers)})
+
+    def test_gap_junctions_are_pointed_to_model_junction(self):
+        somas = [section("soma", "pas") for _ in range(2)]
+        _clamp = step(somas[0](0.5), amp=0.1)
+        halves = [h.Follower(soma(0.5)) for soma in somas]
+        halves[0]._ref_other, halves[1]._ref_other = somas[1](0.5)._ref_v, somas[0](0.5)._ref_v
+        self.assertRegex(self.refusal(), r'Follower, whose POINTER .* model.junction: Follower.*ignore="junctions"')
+        model = axil.from_neuron(ignore="junctions", record={"v": somas[1](0.5)})
+        one, other = (model.locate(soma(0.5)) for soma in somas)
+        edges = {"source": [one["cell"]], "cell": [other["cell"]]}
+        model.junction(
+            one["population"], other["population"], at=[one["at"], other["at"]], edges=edges, conductance=1e-2
+        )
+        # The steady state of two equal leaks and the junction, after 29 time constants.
+        leak = 0.001 * somas[0](0.5).area() * 1e-2
+        expected = -70 + 0.1 * 1e-2 / (leak * (leak + 2e-2))
+        self.assertAlmostEqual(axil.Simulation(model).run().traces["v"][-1], expected, places=8)
+        halves[0]._ref_other = somas[1](0.5)._ref_i_pas
+        self.assertIn("aims outside its own cell", self.refusal(ignore="junctions"))
+
+    def test_a_mechanism_may_have_the_name_of_a_built_in_one(self):
+        soma = section("soma", "pas")
+        _own = configured(h.AMPA(soma(0.5)), level=0.2)
+        self.assertGreater(self.agreed().traces["v"][-1], -60)
 
     def test_pointers_of_density_mechanisms(self):
         soma = section("soma", "hh", "gated", length=300, diameter=2, segments=3)

@@ -133,6 +133,12 @@ class PlotsTest(unittest.TestCase):
             self.boxes(ax.collections[0])[:4], [[4, y, 6, y + 20] for y in (0, 20, 40, 60)], atol=1e-9
         )
 
+    def test_point_neurons_have_no_morphology(self):
+        model = support.ball()
+        model.population("points", cell=model.cell("point", point={"capacitance": 0.2}))
+        ax = self.drawn(axil.plots.morphology(axil.Simulation(model)))[0]
+        self.assertIn("cells[0]", ax.get_title())
+
     def test_wrong_choices_of_cell_or_variable(self):
         simulation = stick(length=100, diameter=2)
         for choice, message in ({"variable": "hh.x"}, "hh.x"), ({"cell": 1}, "0 to 0"), ({"population": "x"}, "cells"):

@@ -75,6 +75,20 @@ class Signals(Case):
         model.run["tstop"] = simulation.time + 10
         self.assert_same(joined(so_far, simulation.run(model.run["tstop"])), run(model))
 
+    def test_ctrl_c_reaches_a_run_with_a_generator(self):
+        self.handle(signal.SIGINT, signal.default_int_handler)
+        model, twin = network(), network()
+        model.population("own", external=True)
+        twin.population("own", regular={"interval": 7, "start": 0})
+        for each in (model, twin):
+            each.projection("own", "pyramids", target=each.projections[0]["target"], rule="all", weight=0.01, delay=1)
+        simulation = axil.Simulation(model, backend="multicore", threads=1)
+        simulation.set_generator(lambda start, end: (7 * np.arange(np.ceil(start / 7), np.ceil(end / 7)), 0))
+        for _ in range(3):
+            self.interrupt(simulation, KeyboardInterrupt, signal.SIGINT)
+        twin.run["tstop"] = simulation.time + 10
+        self.assert_same(simulation.run(twin.run["tstop"]), run(twin))
+
     def test_exceptions_of_other_handlers_arrive_too(self):
         self.handle(signal.SIGTERM, lambda *_: sys.exit(3))
         self.interrupt(axil.Simulation(network()), SystemExit, signal.SIGTERM)

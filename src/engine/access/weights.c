@@ -249,7 +249,7 @@ axil_status ax_set_weights(axil_sim *sim, ax_selector *selector, const double *v
     if (count != 1 && count != job.rows.count)
         return ax_fail(err, AXIL_E_INPUT,
                        "got %" PRId64 " weights for projection %d; expected %" PRId64
-                       ", or one for all",
+                       ", or one for all its selected connections",
                        count, selector->projection, job.rows.count);
     for (int64_t i = 0; i < count; i++)
         if (!isfinite(values[i]))
