@@ -76,13 +76,18 @@ def run_brian(inputs: Any, weights: Any, equations: str, method: str, tstop_ms: 
     return Outcome(in_steps(monitor.t / b2.ms) + 1, np.array(synapses.w))
 
 
-def compare_same(tstop_ms: float) -> bool:
-    model = load(1, tstop_ms)
+def move_inputs_to_steps(model: axil.Model) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     drawn = model.export(population="input")
     # Brian allows a source one spike in a step.
     step, source = np.divmod(np.unique(in_steps(drawn["time"]) * N_INPUTS + drawn["cell"]), N_INPUTS)
     del model.populations["input"]
     model.population("input", spikes={"time": step * DT_MS, "cell": source}, count=N_INPUTS)
+    return step, source
+
+
+def compare_same(tstop_ms: float) -> bool:
+    model = load(1, tstop_ms)
+    step, source = move_inputs_to_steps(model)
     inputs = b2.SpikeGeneratorGroup(N_INPUTS, source, (step + DELAY_STEPS - 1) * DT_MS * b2.ms)
     ours = run_axil(model)
     theirs = run_brian(inputs, model.export(projection=0)["weight"] / W_MAX_US, STEPPED, "euler", tstop_ms)
@@ -114,10 +119,15 @@ def measure(outcome: Outcome, tstop_ms: float) -> dict[str, float]:
 def compare_statistics(n_seeds: int, tstop_ms: float) -> None:
     seeds = range(1, n_seeds + 1)
     ours = [measure(run_axil(load(seed, tstop_ms)), tstop_ms) for seed in seeds]
+    stepped = []
+    for seed in seeds:
+        model = load(seed, tstop_ms)
+        move_inputs_to_steps(model)
+        stepped.append(measure(run_axil(model), tstop_ms))
     theirs = [measure(run_brians_own(seed, tstop_ms), tstop_ms) for seed in seeds]
-    print(f"| Mean and deviation of {n_seeds} runs | Axil | Brian |\n|---|---|---|")
+    print(f"| Mean and deviation of {n_seeds} runs | Axil | Axil, inputs on steps | Brian |\n|---|---|---|---|")
     for name in ours[0]:
-        columns = ([figures[name] for figures in runs] for runs in (ours, theirs))
+        columns = ([figures[name] for figures in runs] for runs in (ours, stepped, theirs))
         print(f"| {name} |", *(f"{np.mean(c):.2f} ± {np.std(c, ddof=1):.2f} |" for c in columns))
 
 
