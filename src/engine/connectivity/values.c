@@ -30,12 +30,12 @@ static void draw_exponential(const ax_distribution *d, ax_stream *stream, double
 /* Marsaglia's polar method. */
 static inline void draw_normal_pair(ax_stream *stream, double pair[2])
 {
-    double square = 1;
-    while (square >= 1) {
+    double square;
+    do {
         pair[0] = 2 * ax_draw_share(stream) - 1;
         pair[1] = 2 * ax_draw_share(stream) - 1;
         square = pair[0] * pair[0] + pair[1] * pair[1];
-    }
+    } while (square >= 1);
     double factor = sqrt(-2 * log(square) / square);
     pair[0] *= factor;
     pair[1] *= factor;

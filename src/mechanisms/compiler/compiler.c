@@ -153,7 +153,7 @@ static void describe_behaviour(const ax_program *program, ax_mechanism *out)
 
 static uint64_t key_of(const ax_mechanism *mechanism)
 {
-    uint64_t hash = 14695981039346656037U + mechanism->is_ordered + 2U * mechanism->exact_timing;
+    uint64_t hash = 14695981039346656037U + mechanism->is_ordered + 2UL * mechanism->exact_timing;
     for (const char *c = mechanism->kernels; *c; c++)
         hash = (hash ^ (unsigned char)*c) * 1099511628211U;
     return hash;

@@ -10,6 +10,7 @@ axil_model *load_formatted(const char *format, ...)
     char text[8192];
     va_list arguments;
     va_start(arguments, format);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): wrong where a file is built twice. */
     int length = vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     ck_assert_int_lt(length, sizeof text);
