@@ -76,6 +76,8 @@ static const flag_spec flags[] = {
      "also save it at this interval of wall time", 0},
     {"--resume", "FILE", AX_RUN, TEXT, FIELD(resume),
      "go on from a checkpoint, and continue its results in DIR", 0},
+    {"--unvaried", "", AX_RUN, SWITCH, FIELD(unvaried),
+     "run the one model that an ensemble varies; its copies can resume from that", 0},
     {"--mechanisms", "PATH", LOADING, PATHS, FIELD(mechanisms),
      "one more .mod file or folder of them; may be repeated", 0},
     {"--threads", "N", LOADING | AX_MOD, WHOLE, FIELD(threads),
@@ -361,6 +363,7 @@ axil_model_options ax_model_options(const ax_arguments *arguments)
 {
     return (axil_model_options){.size = sizeof(axil_model_options),
                                 .threads = arguments->threads,
+                                .unvaried = arguments->unvaried || arguments->command == AX_EXPORT,
                                 .mechanisms = arguments->mechanisms.paths,
                                 .n_mechanisms = arguments->mechanisms.count};
 }

@@ -40,7 +40,7 @@ typedef struct ax_arguments {
     double dt_ms;              /* Zero: not given. */
     double checkpoint_seconds; /* Likewise. */
     int64_t dry_run_ranks;     /* Likewise. */
-    bool quiet, json, sections, print_model;
+    bool unvaried, quiet, json, sections, print_model;
     ax_network_shape network;
 } ax_arguments;
 

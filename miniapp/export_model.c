@@ -110,6 +110,10 @@ int ax_detach_model(json_object *source, const ax_arguments *arguments)
     if (!isnan(arguments->tstop_ms) && !ax_json_set(ax_json_member(source, "run"), "tstop",
                                                     json_object_new_double(arguments->tstop_ms)))
         return ax_no_memory();
+    if (ax_json_member(source, "ensemble"))
+        ax_complain("warning: the tables are those of the unvaried model, and exported.json has no "
+                    "ensemble");
+    json_object_object_del(source, "ensemble");
     ax_path folder = ax_folder_of(arguments->input);
     int status = anchor_morphologies(ax_json_member(source, "cells"), folder.text);
     if (status == AX_EXIT_OK)

@@ -239,6 +239,19 @@ static void print_list(const char *title, json_object *items, void (*print_item)
         print_item(json_object_array_get_idx(items, i));
 }
 
+static void print_ensemble(json_object *ensemble)
+{
+    long long copies = ax_json_whole(ensemble, "copies");
+    printf("\nEnsemble of %lld cop%s\n", copies, copies == 1 ? "y" : "ies");
+    json_object *paths = ax_json_member(ensemble, "vary");
+    for (size_t i = 0; i < ax_json_length(paths); i++)
+        printf("  varies %s\n", json_object_get_string(json_object_array_get_idx(paths, i)));
+    json_object *shared = ax_json_member(ensemble, "shared_projections");
+    for (size_t i = 0; i < ax_json_length(shared); i++)
+        printf("  shares what projection %d learns\n",
+               json_object_get_int(json_object_array_get_idx(shared, i)));
+}
+
 static void print_model(const ax_arguments *arguments, json_object *model)
 {
     json_object *run = ax_json_member(model, "run"), *traces = ax_json_member(model, "traces");
@@ -258,6 +271,9 @@ static void print_model(const ax_arguments *arguments, json_object *model)
     print_list("Projections", ax_json_member(model, "projections"), print_projection);
     print_list("Drives", ax_json_member(model, "drives"), print_drive);
     print_list("Gap junctions", ax_json_member(model, "junctions"), print_junctions);
+    json_object *ensemble = ax_json_member(model, "ensemble");
+    if (ensemble)
+        print_ensemble(ensemble);
     if (ax_json_length(traces) > 0) {
         printf("\nRecords ");
         print_names(traces);

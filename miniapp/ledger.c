@@ -11,7 +11,7 @@
 #include "decimal.h"
 #include "paths.h"
 
-enum { SAMPLED_BYTES = 4096, LINE_BYTES = 512, NUMBERS_PER_SPIKE = 4, NO_DIGEST = -1 };
+enum { SAMPLED_BYTES = 4096, LINE_BYTES = 512, NUMBERS_PER_SPIKE = 5, NO_DIGEST = -1 };
 
 static const char seal_start[] = "{\"checkpoint\": ";
 
@@ -32,13 +32,13 @@ static bool digest_json(json_object *value, long long *digest)
     return text != NULL;
 }
 
-bool ax_digest_model(json_object *source, ax_model_digests *digests)
+bool ax_digest_model(json_object *source, int64_t n_copies, ax_model_digests *digests)
 {
     json_object *run = ax_json_member(source, "run");
     if (json_object_is_type(run, json_type_object))
         json_object_object_del(run, "tstop");
-    double sample_ms = ax_json_real(run, "sample");
-    *digests = (ax_model_digests){.recorded = extend_digest(0, &sample_ms, sizeof sample_ms)};
+    const double shape[] = {ax_json_real(run, "sample"), (double)n_copies};
+    *digests = (ax_model_digests){.recorded = extend_digest(0, shape, sizeof shape)};
     return digest_json(source, &digests->whole) &&
            digest_json(ax_json_member(source, "record"), &digests->recorded);
 }
@@ -100,7 +100,8 @@ static char *write_spike(char *text, ax_spike_row spike)
     text = ax_write_double(text, spike.time_ms);
     text = ax_write_whole(stpcpy(text, ","), (uint64_t)spike.population);
     text = ax_write_whole(stpcpy(text, ","), (uint64_t)spike.cell);
-    return ax_write_whole(stpcpy(text, ","), (uint64_t)spike.detector);
+    text = ax_write_whole(stpcpy(text, ","), (uint64_t)spike.detector);
+    return ax_write_whole(stpcpy(text, ","), (uint64_t)spike.copy);
 }
 
 static const char *const table_keys[AX_N_TABLES] = {"spikes", "traces"};
@@ -180,14 +181,16 @@ static ax_spike_row read_spike(json_object *numbers, size_t first)
     return (ax_spike_row){json_object_get_double(json_object_array_get_idx(numbers, first)),
                           json_object_get_int(json_object_array_get_idx(numbers, first + 1)),
                           json_object_get_int(json_object_array_get_idx(numbers, first + 2)),
-                          json_object_get_int(json_object_array_get_idx(numbers, first + 3))};
+                          json_object_get_int(json_object_array_get_idx(numbers, first + 3)),
+                          json_object_get_int(json_object_array_get_idx(numbers, first + 4))};
 }
 
 static bool are_spikes_of(const axil_model *model, json_object *numbers)
 {
     for (size_t i = 0; i < ax_json_length(numbers); i += NUMBERS_PER_SPIKE) {
         ax_spike_row spike = read_spike(numbers, i);
-        if (spike.cell < 0 || !axil_model_text(model, AXIL_POPULATIONS, spike.population) ||
+        if (spike.cell < 0 || spike.copy < 0 ||
+            !axil_model_text(model, AXIL_POPULATIONS, spike.population) ||
             !axil_model_text(model, AXIL_DETECTORS, spike.detector))
             return false;
     }

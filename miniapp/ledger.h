@@ -19,7 +19,7 @@ typedef struct ax_model_digests {
 } ax_model_digests;
 
 /* Removes tstop from the source. False for lack of memory. */
-bool ax_digest_model(json_object *source, ax_model_digests *digests);
+bool ax_digest_model(json_object *source, int64_t n_copies, ax_model_digests *digests);
 
 typedef struct ax_mark {
     ax_model_digests model;

@@ -60,6 +60,8 @@ static void print_ranks(json_object *report)
     if (!exchange)
         return;
     printf("Ranks      %lld; rank 0 has ", ax_json_whole(report, "ranks"));
+    if (ax_json_member(exchange, "own_copies"))
+        printf("%lld of the copies, with ", ax_json_whole(exchange, "own_copies"));
     print_count(exchange, "own_cells", "cell", " and ");
     print_count(exchange, "own_connections", "connection", "\n");
     printf("Exchange   %.1f spikes and %.0f bytes a period, %.3f s of waiting\n",
@@ -76,6 +78,9 @@ void ax_print_summary(json_object *report)
     print_count(report, "cells", "cell", ", ");
     print_count(report, "compartments", "compartment", ", ");
     print_count(report, "connections", "connection", "\n");
+    if (ax_json_member(report, "copies"))
+        printf("Ensemble   %lld cop%s of that\n", ax_json_whole(report, "copies"),
+               ax_json_whole(report, "copies") == 1 ? "y" : "ies");
     printf("Back end   %s (%s), ", ax_json_text(report, "backend"),
            ax_json_text(report, "processor"));
     print_count(report, "threads", "thread", "\n");

@@ -153,7 +153,8 @@ static void begin_files(ax_results *results)
         return;
     ax_output_keep(&results->ledger, kept.ledger_bytes);
     json_object_put(save_report(results, "running", NULL));
-    ax_start_spikes(&results->tables[AX_SPIKES_FILE], kept.table_bytes[AX_SPIKES_FILE]);
+    ax_start_spikes(results->rows, &results->tables[AX_SPIKES_FILE],
+                    kept.table_bytes[AX_SPIKES_FILE]);
     ax_start_traces(results->rows, &results->tables[AX_TRACES_FILE],
                     kept.table_bytes[AX_TRACES_FILE]);
     /* So that these files can be continued from the same checkpoint once more. */
@@ -241,6 +242,22 @@ static void tell_early_end(const ax_results *results, json_object *report, const
                     ax_json_text(report, "checkpoint_ms"));
 }
 
+/* True if no copy is left. */
+static bool tell_stopped_copies(json_object *report)
+{
+    enum { MOST_TOLD = 5 };
+    json_object *stopped = ax_json_member(report, "stopped");
+    size_t count = ax_json_length(stopped);
+    for (size_t i = 0; i < count && i < MOST_TOLD; i++) {
+        json_object *stop = json_object_array_get_idx(stopped, i);
+        ax_complain("warning: copy %lld stopped: %s", ax_json_whole(stop, "copy"),
+                    ax_json_text(stop, "error"));
+    }
+    if (count > MOST_TOLD)
+        ax_complain("warning: so did %zu more, which report.json lists", count - MOST_TOLD);
+    return count > 0 && (long long)count == ax_json_whole(report, "copies");
+}
+
 static void finish_tables(ax_results *results)
 {
     ax_results_save(results);
@@ -255,6 +272,10 @@ int ax_results_conclude(ax_results *results, bool is_interrupted, const char *fa
     if (!are_open(results))
         return results->begin_status;
     finish_tables(results);
+    json_object *early = ax_make_report(results->sim, 0);
+    if (tell_stopped_copies(early) && !failure)
+        failure = "every copy has stopped";
+    json_object_put(early);
     const ax_output_file *unwritten = failed_file(results);
     const char *error = unwritten ? strerror(unwritten->error) : failure;
     const char *unless_failed = is_interrupted ? "interrupted" : "completed";

@@ -10,12 +10,12 @@ enum { BATCH = 1024, BATCH_VALUES = 8192 };
 
 struct ax_tables {
     const axil_model *model;
-    int64_t n_traces, samples_per_batch;
+    int64_t n_traces, n_copies, samples_per_batch; /* No copies without an ensemble. */
     ax_spike_row *held; /* Sorted. Those before next_held have been written. */
     int64_t next_held, n_held, held_capacity;
     double time_ms[BATCH];
     int64_t cell[BATCH];
-    int32_t population[BATCH], detector[BATCH];
+    int32_t population[BATCH], detector[BATCH], copy[BATCH];
     double values[];
 };
 
@@ -27,6 +27,7 @@ ax_tables *ax_tables_create(const axil_model *model)
     if (tables) {
         tables->model = model;
         tables->n_traces = n_traces;
+        tables->n_copies = axil_model_copies(model);
         tables->samples_per_batch = samples;
     }
     return tables;
@@ -39,74 +40,101 @@ void ax_tables_destroy(ax_tables *tables)
     free(tables);
 }
 
-bool ax_start_spikes(ax_table_file *table, off_t kept_bytes)
+bool ax_start_spikes(const ax_tables *tables, ax_table_file *table, off_t kept_bytes)
 {
-    static const ax_column columns[] = {
-        {"time", false, 0}, {"population", true, 0}, {"cell", true, 0}, {"detector", true, 0}};
-    return ax_table_start(table, columns, sizeof columns / sizeof *columns, kept_bytes);
+    static const ax_column columns[] = {{"time", false, 0},
+                                        {"population", true, 0},
+                                        {"cell", true, 0},
+                                        {"detector", true, 0},
+                                        {"copy", true, 0}};
+    int64_t count = sizeof columns / sizeof *columns;
+    return ax_table_start(table, columns, count - (tables->n_copies == 0), kept_bytes);
 }
 
 /* Where NumPy would refuse a field for each trace, all become one subarray. The rows' bytes are the
  * same either way. */
-static bool fit_npy_header(ax_column *columns, int64_t *n_columns)
+static bool fit_npy_header(ax_column *columns, int64_t *n_columns, int64_t n_traces)
 {
     ax_npy_header header;
     if (!ax_npy_make_header(columns, *n_columns, &header))
         return false;
     if (header.size > AX_NPY_LONGEST_HEADER) {
-        columns[1] = (ax_column){.name = "values", .repeats = *n_columns - 1};
+        columns[1] = (ax_column){.name = "values", .repeats = n_traces};
         *n_columns = 2;
     }
     free(header.bytes);
     return true;
 }
 
+/* In an array, an ensemble's copies of a trace are one field, named without their index. False for
+ * lack of memory. */
+static bool name_traces(const ax_tables *tables, int64_t repeats, char **names, ax_column *columns)
+{
+    for (int64_t i = 0; i<tables->n_traces; i += repeats> 0 ? repeats : 1) {
+        const char *name = axil_model_text(tables->model, AXIL_TRACES, i);
+        *names = repeats > 0 ? strndup(name, strcspn(name, "[")) : strdup(name);
+        if (!*names)
+            return false;
+        *columns++ = (ax_column){.name = *names++, .repeats = repeats};
+    }
+    return true;
+}
+
 bool ax_start_traces(const ax_tables *tables, ax_table_file *table, off_t kept_bytes)
 {
-    int64_t n_columns = tables->n_traces + 1;
+    int64_t repeats = table->format == AX_NPY ? tables->n_copies : 0;
+    int64_t n_names = tables->n_traces / (repeats > 0 ? repeats : 1), n_columns = n_names + 1;
     ax_column *columns = calloc((size_t)n_columns, sizeof *columns);
-    if (!columns)
-        return ax_output_fail(&table->file, ENOMEM);
-    columns[0].name = "time";
-    for (int64_t i = 0; i < tables->n_traces; i++)
-        columns[i + 1].name = axil_model_text(tables->model, AXIL_TRACES, i);
-    bool is_started = table->format == AX_CSV || fit_npy_header(columns, &n_columns)
-                          ? ax_table_start(table, columns, n_columns, kept_bytes)
-                          : ax_output_fail(&table->file, ENOMEM);
+    char **names = calloc((size_t)n_columns, sizeof *names);
+    bool has_columns = columns && names && name_traces(tables, repeats, names, columns + 1);
+    if (has_columns) {
+        columns[0].name = "time";
+        has_columns =
+            table->format == AX_CSV || fit_npy_header(columns, &n_columns, tables->n_traces);
+    }
+    bool is_started = has_columns ? ax_table_start(table, columns, n_columns, kept_bytes)
+                                  : ax_output_fail(&table->file, ENOMEM);
+    for (int64_t i = 0; names && i < n_names; i++)
+        free(names[i]);
+    free((void *)names);
     free(columns);
     return is_started;
 }
 
-static bool write_csv_spike(const axil_model *model, ax_spike_row spike, ax_output_file *file)
+static bool write_csv_spike(const ax_tables *tables, ax_spike_row spike, ax_output_file *file)
 {
+    const axil_model *model = tables->model;
     const char *population = axil_model_text(model, AXIL_POPULATIONS, spike.population);
     const char *detector = axil_model_text(model, AXIL_DETECTORS, spike.detector);
     size_t name_bytes = ax_csv_name_bytes(population) + ax_csv_name_bytes(detector);
-    char *text = ax_output_begin_row(file, (size_t)2 * AX_DECIMAL_BYTES + 1 + name_bytes);
+    char *text = ax_output_begin_row(file, (size_t)3 * (AX_DECIMAL_BYTES + 1) + name_bytes);
     if (!text)
         return false;
     text = ax_write_csv_name(ax_write_time(text, spike.time_ms), population);
     *text++ = ',';
     text = ax_write_csv_name(ax_write_whole(text, (uint64_t)spike.cell), detector);
+    if (tables->n_copies > 0)
+        text = ax_write_whole(stpcpy(text, ","), (uint64_t)spike.copy);
     ax_output_end_row(file, text);
     return true;
 }
 
-static bool write_npy_spike(ax_spike_row spike, ax_output_file *file)
+static bool write_npy_spike(const ax_tables *tables, ax_spike_row spike, ax_output_file *file)
 {
-    const int32_t indices[] = {spike.population, spike.cell, spike.detector};
+    const int32_t indices[] = {spike.population, spike.cell, spike.detector, spike.copy};
+    size_t index_bytes = sizeof indices - (tables->n_copies > 0 ? 0 : sizeof spike.copy);
     char *bytes = ax_output_begin_row(file, sizeof spike);
     if (!bytes)
         return false;
     bytes = mempcpy(bytes, &spike.time_ms, sizeof spike.time_ms);
-    ax_output_end_bytes(file, mempcpy(bytes, indices, sizeof indices));
+    ax_output_end_bytes(file, mempcpy(bytes, indices, index_bytes));
     return true;
 }
 
 static bool write_spike(const ax_tables *tables, ax_spike_row spike, ax_table_file *table)
 {
-    return table->format == AX_NPY ? write_npy_spike(spike, &table->file)
-                                   : write_csv_spike(tables->model, spike, &table->file);
+    return table->format == AX_NPY ? write_npy_spike(tables, spike, &table->file)
+                                   : write_csv_spike(tables, spike, &table->file);
 }
 
 static int compare_spikes(const void *left, const void *right)
@@ -116,7 +144,9 @@ static int compare_spikes(const void *left, const void *right)
         return a->time_ms < b->time_ms ? -1 : 1;
     if (a->population != b->population)
         return a->population - b->population;
-    return a->cell != b->cell ? a->cell - b->cell : a->detector - b->detector;
+    if (a->cell != b->cell)
+        return a->cell - b->cell;
+    return a->detector != b->detector ? a->detector - b->detector : a->copy - b->copy;
 }
 
 static int64_t take_spikes(ax_tables *tables, axil_sim *sim)
@@ -126,14 +156,15 @@ static int64_t take_spikes(ax_tables *tables, axil_sim *sim)
                                       .time_ms = tables->time_ms,
                                       .population = tables->population,
                                       .cell = tables->cell,
-                                      .detector = tables->detector};
+                                      .detector = tables->detector,
+                                      .copy = tables->copy};
     return axil_sim_take_spikes(sim, &arrays);
 }
 
 static ax_spike_row taken_spike(const ax_tables *tables, int64_t i)
 {
     return (ax_spike_row){tables->time_ms[i], tables->population[i], (int32_t)tables->cell[i],
-                          tables->detector[i]};
+                          tables->detector[i], tables->copy[i]};
 }
 
 static bool write_in_order(ax_tables *tables, ax_spike_row spike, ax_table_file *table)

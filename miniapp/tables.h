@@ -14,7 +14,7 @@ ax_tables *ax_tables_create(const axil_model *model);
 void ax_tables_destroy(ax_tables *tables);
 
 /* kept_bytes is as for ax_table_start. */
-bool ax_start_spikes(ax_table_file *table, off_t kept_bytes);
+bool ax_start_spikes(const ax_tables *tables, ax_table_file *table, off_t kept_bytes);
 bool ax_start_traces(const ax_tables *tables, ax_table_file *table, off_t kept_bytes);
 
 bool ax_write_spikes(ax_tables *tables, axil_sim *sim, ax_table_file *table);
@@ -22,7 +22,7 @@ bool ax_write_traces(ax_tables *tables, axil_sim *sim, ax_table_file *table);
 
 typedef struct ax_spike_row {
     double time_ms;
-    int32_t population, cell, detector;
+    int32_t population, cell, detector, copy;
 } ax_spike_row;
 
 /* The first spikes of a resumed run can precede the last ones of a run that reached its end. Those

@@ -73,6 +73,9 @@ typedef struct axil_model_options {
     const char *const *mechanisms;
     int64_t n_mechanisms;
     const axil_tables *tables; /* May be NULL. Not needed once the model is loaded. */
+    /* Unless zero, loads the one model that an ensemble varies, from whose checkpoints all copies
+     * can go on. */
+    int64_t unvaried;
 } axil_model_options;
 
 /* Reads a model file. `options` may be NULL. */
@@ -90,13 +93,16 @@ AXIL_API void axil_model_destroy(axil_model *model);
 
 AXIL_API double axil_model_tstop_ms(const axil_model *model);
 
+/* Of its ensemble, or 0 if it has none. */
+AXIL_API int64_t axil_model_copies(const axil_model *model);
+
 typedef int32_t axil_list;
 enum {
     AXIL_POPULATIONS = 1, /* Names, sorted. */
     AXIL_DETECTORS = 2,   /* Labels, sorted. */
-    AXIL_TRACES = 3,      /* Names, in the order of `record`. */
-    AXIL_WARNINGS = 4,    /* What was repaired or has no effect in the input. */
-    AXIL_FILES = 5        /* The path of every file that was read. */
+    AXIL_TRACES = 3,   /* Names, in the order of `record`; an ensemble has each for all copies. */
+    AXIL_WARNINGS = 4, /* What was repaired or has no effect in the input. */
+    AXIL_FILES = 5     /* The path of every file that was read. */
 };
 
 AXIL_API int64_t axil_model_count(const axil_model *model, axil_list list);
@@ -186,9 +192,10 @@ typedef struct axil_spike_arrays {
     int32_t *population; /* Index into AXIL_POPULATIONS. */
     int64_t *cell;       /* Index within the population. */
     int32_t *detector;   /* Index into AXIL_DETECTORS. */
+    int32_t *copy;       /* Of an ensemble. */
 } axil_spike_arrays;
 
-/* Moves the oldest spikes into the arrays, sorted by time, population, cell and detector.
+/* Moves the oldest spikes into the arrays, sorted by time, population, cell, detector and copy.
  * Those of net_event are sorted within each run. Returns how many, or -1 if an argument is wrong.
  */
 AXIL_API int64_t axil_sim_take_spikes(axil_sim *sim, const axil_spike_arrays *arrays);
@@ -227,16 +234,18 @@ AXIL_API axil_status axil_sim_set_generator(axil_sim *sim, const char *populatio
                                             axil_generator_fn generate, void *context,
                                             axil_error **err);
 
-/* For a generator alone. Spikes may come in any order. */
+/* For a generator alone. Spikes may come in any order. With NULL for `copy`, each goes to all of
+ * an ensemble's copies. */
 AXIL_API axil_status axil_sim_emit(axil_sim *sim, const double *time_ms, const int64_t *cell,
-                                   int64_t count, axil_error **err);
+                                   const int64_t *copy, int64_t count, axil_error **err);
 
 /* Between runs, writes all that is needed to go on from the present time. An older file of that
  * name is replaced only by a complete one. */
 AXIL_API axil_status axil_sim_checkpoint(axil_sim *sim, const char *path, axil_error **err);
 
 /* Goes to a checkpoint's time and state, and discards results not yet taken. The model and dt must
- * be the same, but for tstop and what is recorded. After AXIL_E_INPUT nothing has changed. */
+ * be the same, but for tstop and what is recorded. An ensemble also takes a checkpoint of its
+ * unvaried model, for every copy. After AXIL_E_INPUT nothing has changed. */
 AXIL_API axil_status axil_sim_resume(axil_sim *sim, const char *path, axil_error **err);
 
 /* A JSON object of counts and timings since the last reset: the contents of report.json. */

@@ -60,19 +60,22 @@ class Collector:
     def __init__(self, simulation: Handle, model: Compiled, rank: int) -> None:
         pointer = simulation.pointer
 
-        def take_spikes(count: int, time_ms: int, population: int, cell: int, detector: int) -> None:
-            arrays = SpikeArrays(capacity=count, time_ms=time_ms, population=population, cell=cell, detector=detector)
+        def take_spikes(count: int, time_ms: int, population: int, cell: int, detector: int, copy: int = 0) -> None:
+            arrays = SpikeArrays(
+                capacity=count, time_ms=time_ms, population=population, cell=cell, detector=detector, copy=copy
+            )
             function("axil_sim_take_spikes")(pointer, arrays)
 
         self._model = model
         self._rank = rank
+        copies = (model.copies,) if model.copies else ()
         self._samples = _Rows(
-            [np.empty(0), np.empty((0, len(model.traces)))],
+            [np.empty(0), np.empty((0, len(model.traces), *copies))],
             lambda: function("axil_sim_sample_count")(pointer),
             lambda *arguments: function("axil_sim_take_samples")(pointer, *arguments),
         )
         self._spikes = _Rows(
-            [np.empty(0, kind) for kind in (np.float64, np.int32, np.int64, np.int32)],
+            [np.empty(0, kind) for kind in (np.float64, np.int32, np.int64, np.int32, *[np.int32 for _ in copies])],
             lambda: function("axil_sim_spike_count")(pointer),
             take_spikes,
         )
@@ -82,7 +85,7 @@ class Collector:
         if self._model.traces and duration_ms > 0 and self._rank == 0:
             interval_ms = max(float(np.floor(self._model.sample_ms / dt_ms + 0.5)), 1) * dt_ms
             n_samples = duration_ms / interval_ms + 3
-            if 8 * n_samples * (len(self._model.traces) + 1) <= _MOST_BYTES_AHEAD:
+            if 8 * n_samples * (len(self._model.traces) * max(self._model.copies, 1) + 1) <= _MOST_BYTES_AHEAD:
                 with contextlib.suppress(MemoryError):
                     self._samples.reserve(int(n_samples))
 
@@ -93,7 +96,7 @@ class Collector:
         time_ms, values = self._samples.columns()
         names = {"population": self._model.populations, "detector": self._model.detectors}
         spikes = with_names(self._spikes.columns(), names)
-        traces = dict(zip(self._model.traces, values.T, strict=True))
+        traces = dict(zip(self._model.traces, values.swapaxes(0, 1), strict=True))
         return Result(time_ms, traces, spikes, report, self._model.files, self._rank)
 
     def clear(self) -> None:

@@ -38,16 +38,17 @@ def read_file(path: str, mechanisms: list[str]) -> Handle:
     return Handle("axil_model_load", "axil_model_destroy", os.fsencode(path), options)
 
 
-def read_text(text: bytes, tables: Mapping[str, Table], threads: int) -> Handle:
+def read_text(text: bytes, tables: Mapping[str, Table], threads: int, unvaried: bool = False) -> Handle:
+    options = ModelOptions(threads=threads, unvaried=unvaried)
     if not tables:
-        return Handle("axil_model_parse", "axil_model_destroy", text, None, ModelOptions(threads=threads))
+        return Handle("axil_model_parse", "axil_model_destroy", text, None, options)
     copies = Handle("axil_tables_create", "axil_tables_destroy")
     try:
         for name, table in tables.items():
             for column, values in table.items():
                 names = c_text(name, "a table's name"), c_text(column, "a column's name")
                 call("axil_tables_add", copies.pointer, *names, values.ctypes.data, len(values))
-        options = ModelOptions(threads=threads, tables=copies.pointer)
+        options.tables = copies.pointer
         return Handle("axil_model_parse", "axil_model_destroy", text, None, options)
     finally:
         copies.close()
@@ -63,7 +64,8 @@ class Compiled:
         self.sample_ms = float(data["run"].get("sample", 0))
         self.populations = self._list(_library.POPULATIONS)
         self.detectors = self._list(_library.DETECTORS)
-        self.traces = self._list(_library.TRACES)
+        self.copies: int = function("axil_model_copies")(handle.pointer)  # 0 without an ensemble.
+        self.traces = list(data.get("record", ()))
         self.simulated = [name for name, population in data["populations"].items() if "cell" in population]
         self.given = [name for name, population in data["populations"].items() if "spikes" in population]
         self.external = [name for name, population in data["populations"].items() if population.get("external")]

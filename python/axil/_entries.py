@@ -10,10 +10,10 @@ from .errors import InputError
 
 
 def _add(tables: dict[str, Table], stem: str, table: Table) -> str:
-    name, copy = f"{stem}.csv", 1
+    name, number = f"{stem}.csv", len(tables)
     while name in tables:
-        copy += 1
-        name = f"{stem}-{copy}.csv"
+        number += 1
+        name = f"{stem}-{number}.csv"
     tables[name] = table
     return name
 
@@ -55,7 +55,7 @@ def spike_trains(tables: dict[str, Table], stem: str, place: str, spikes: Any, c
     return {"spikes": _add(tables, stem, table), "count": n_trains}
 
 
-def drive_spikes(tables: dict[str, Table], stem: str, place: str, spikes: Any) -> Any:
+def given_spikes(tables: dict[str, Table], stem: str, place: str, spikes: Any) -> Any:
     if is_path(spikes):
         return absolute(spikes, place)
     return (
@@ -72,3 +72,16 @@ def positions(tables: dict[str, Table], stem: str, place: str, value: Any) -> di
         return {"positions": _with_absolute_file(value, place)}
     table = _tables.table_of_positions(value, place)
     return {"count": _tables.count_rows(table), "positions": {"file": _add(tables, stem, table)}}
+
+
+def variations(tables: dict[str, Table], vary: Any) -> dict[str, Any]:
+    """The members of "vary". Spikes may come as columns or as paths, and all else as what JSON can hold."""
+    if not isinstance(vary, Mapping):
+        raise InputError(f"ensemble.vary: is a {type(vary).__name__}; expected a dict of lists by path")
+    varied = {}
+    for path, values in vary.items():
+        place = f"ensemble.vary.{plain(path, 'ensemble.vary')}"
+        if str(path).endswith(".spikes") and isinstance(values, list | tuple):
+            values = [given_spikes(tables, "varied-spikes", f"{place}[{i}]", own) for i, own in enumerate(values)]
+        varied[path] = plain(values, place)
+    return varied

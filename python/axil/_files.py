@@ -35,6 +35,11 @@ def path_slots(data: dict[str, Any]) -> Iterator[tuple[Any, Any]]:
     for parent, key in keyed:
         if isinstance(parent, dict) and isinstance(parent.get(key), str) and parent[key]:
             yield parent, key
+    ensemble = data.get("ensemble")
+    varied = ensemble.get("vary") if isinstance(ensemble, dict) else None
+    for path, values in varied.items() if isinstance(varied, dict) else ():
+        if path.endswith(".spikes") and isinstance(values, list):
+            yield from ((values, i) for i, name in enumerate(values) if isinstance(name, str) and name)
     mechanisms = data.get("mechanisms")
     if isinstance(mechanisms, list):
         yield from ((mechanisms, i) for i, path in enumerate(mechanisms) if isinstance(path, str) and path)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from . import _tables
 from ._callback import Callback, Span
 from ._library import Handle, call
-from ._values import Floats, brief, floats
+from ._values import brief, floats
 from .errors import InputError
 
 _ANSWERS = '(times, cells), {"time": times, "cell": cells} or None'
@@ -39,28 +39,31 @@ class Generator:
             self._latest = times, self._function(*times)
         if self._latest[1] is not None:
             try:
-                time_ms, cells = _spikes(self._latest[1], self._place)
-                call("axil_sim_emit", self._simulation.pointer, time_ms.ctypes.data, cells.ctypes.data, len(cells))
+                columns = _spikes(self._latest[1], self._place)
+                addresses = [column.ctypes.data for column in columns] + [None] * (3 - len(columns))
+                call("axil_sim_emit", self._simulation.pointer, *addresses, len(columns[0]))
             except InputError:
                 self.forget()
                 raise
 
 
-def _spikes(answer: Any, place: str) -> tuple[Floats, NDArray[np.int64]]:
+def _spikes(answer: Any, place: str) -> list[NDArray[Any]]:
+    """Times, cells and perhaps copies, all of one length."""
     if _tables.has_columns(answer):
-        columns = _tables.columns_of(answer, place)
-        if columns.keys() != {"time", "cell"}:
-            raise InputError(f"{place}: gave the columns {brief(list(columns))}; expected {_ANSWERS}")
-        answer = columns["time"], columns["cell"]
-    if not isinstance(answer, tuple) or len(answer) != 2:
+        named = _tables.columns_of(answer, place)
+        if named.keys() - {"copy"} != {"time", "cell"}:
+            raise InputError(f"{place}: gave the columns {brief(list(named))}; expected {_ANSWERS}")
+        answer = tuple(named[key] for key in ("time", "cell", "copy") if key in named)
+    if not isinstance(answer, tuple) or len(answer) not in (2, 3):
         raise InputError(f"{place}: gave {brief(answer)}; expected {_ANSWERS}")
-    time_ms, cells = floats(answer[0], f"{place}: times").ravel(), floats(answer[1], f"{place}: cells").ravel()
-    for wrong in cells[(cells != np.floor(cells)) | (np.abs(cells) > 2**53)][:1]:
-        raise InputError(f"{place}: cells: holds {wrong:.15g}; expected an index into the population")
-    if cells.size == 1:
-        cells = cells.repeat(time_ms.size)
-    elif time_ms.size == 1:
-        time_ms = time_ms.repeat(cells.size)
-    if cells.size != time_ms.size:
-        raise InputError(f"{place}: gave {time_ms.size} times and {cells.size} cells; expected as many, or one for all")
-    return time_ms, cells.astype(np.int64)
+    nouns = ("times", "cells", "copies")[: len(answer)]
+    columns = {noun: floats(values, f"{place}: {noun}").ravel() for noun, values in zip(nouns, answer, strict=True)}
+    for noun, within in zip(nouns[1:], ("population", "ensemble"), strict=False):
+        indices = columns[noun]
+        for wrong in indices[(indices != np.floor(indices)) | (np.abs(indices) > 2**53)][:1]:
+            raise InputError(f"{place}: {noun}: holds {wrong:.15g}; expected an index into the {within}")
+    if len({column.size for column in columns.values()} - {1}) > 1:
+        sizes = " and ".join(f"{column.size} {noun}" for noun, column in columns.items())
+        raise InputError(f"{place}: gave {sizes}; expected as many, or one for all")
+    time_ms, *others = np.broadcast_arrays(*columns.values())
+    return [np.ascontiguousarray(time_ms), *[column.astype(np.int64) for column in others]]

@@ -37,6 +37,7 @@ class ModelOptions(_Sized):
         ("mechanisms", POINTER(c_char_p)),
         ("n_mechanisms", c_int64),
         ("tables", c_void_p),
+        ("unvaried", c_int64),
     ]
 
 
@@ -65,6 +66,7 @@ class SpikeArrays(_Sized):
         ("population", c_void_p),
         ("cell", c_void_p),
         ("detector", c_void_p),
+        ("copy", c_void_p),
     ]
 
 
@@ -85,6 +87,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "axil_model_parse": (c_int32, c_char_p, c_char_p, POINTER(ModelOptions), _OUT, _OUT),
     "axil_model_destroy": (None, c_void_p),
     "axil_model_tstop_ms": (c_double, c_void_p),
+    "axil_model_copies": (c_int64, c_void_p),
     "axil_model_count": (c_int64, c_void_p, c_int32),
     "axil_model_text": (c_char_p, c_void_p, c_int32, c_int64),
     "axil_model_describe": (c_int32, c_void_p, _OUT, _OUT),
@@ -106,7 +109,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "axil_sim_set": (c_int32, c_void_p, c_char_p, c_void_p, c_int64, _OUT),
     "axil_sim_inject": (c_int32, c_void_p, c_char_p, c_void_p, c_void_p, c_int64, _OUT),
     "axil_sim_set_generator": (c_int32, c_void_p, c_char_p, c_void_p, c_void_p, _OUT),
-    "axil_sim_emit": (c_int32, c_void_p, c_void_p, c_void_p, c_int64, _OUT),
+    "axil_sim_emit": (c_int32, c_void_p, c_void_p, c_void_p, c_void_p, c_int64, _OUT),
     "axil_sim_checkpoint": (c_int32, c_void_p, c_char_p, _OUT),
     "axil_sim_resume": (c_int32, c_void_p, c_char_p, _OUT),
     "axil_sim_report": (c_int32, c_void_p, _OUT, _OUT),

@@ -31,16 +31,17 @@ def write(file: BinaryIO, rows: NDArray[np.void]) -> None:
 
 def spike_rows(spikes: NDArray[np.void]) -> tuple[NDArray[np.void], dict[str, list[str]]]:
     """Rows in which names are indices, and the lists that they index."""
-    columns, names = {field: spikes[field] for field in _spikes.FIELDS}, {}
+    columns, names = {field: spikes[field] for field in _spikes.fields_of(spikes)}, {}
     for field in _spikes.NAMED_FIELDS:
         names[field], columns[field] = _spikes.indexed(spikes[field])
-    return structured(columns, [np.float64, np.int32, np.int32, np.int32]), names
+    return structured(columns, [np.float64, *[np.int32] * (len(columns) - 1)]), names
 
 
 def read_spikes(path: Path, names: Any) -> NDArray[np.void]:
     """`names` is the report's spike_names."""
-    rows, fields = _read(path), _spikes.FIELDS
-    if rows.dtype.names != fields or [rows.dtype[field].kind for field in fields] != ["f", "i", "i", "i"]:
+    rows = _read(path)
+    fields = _spikes.fields_of(rows)
+    if rows.dtype.names != fields or "".join(rows.dtype[field].kind for field in fields) != "fiiii"[: len(fields)]:
         raise ValueError(f"the fields are not a time and then the integers {', '.join(fields[1:])}")
     for field in _spikes.NAMED_FIELDS:
         listed = names.get(field) if isinstance(names, dict) else None
@@ -54,25 +55,25 @@ def read_spikes(path: Path, names: Any) -> NDArray[np.void]:
 def trace_rows(time: Floats, traces: Mapping[str, Floats]) -> NDArray[np.void]:
     """A field for each trace or, if there are too many for a header, one field of them all."""
     columns = {"time": time, **traces}
-    if len(repr([(name, "<f8") for name in columns]).encode()) <= _MOST_HEADER_BYTES:
-        return structured(columns, [np.float64] * len(columns))
-    rows = np.empty(len(time), [("time", np.float64), ("values", np.float64, (len(traces),))])
-    rows["time"] = time
-    for column, values in zip(rows["values"].T, traces.values(), strict=True):
-        column[:] = values
-    return rows
+    fields = [(name, "<f8", *([values.shape[1:]] if values.ndim > 1 else [])) for name, values in columns.items()]
+    if len(repr(fields).encode()) <= _MOST_HEADER_BYTES:
+        return structured(columns, [(np.float64, values.shape[1:]) for values in columns.values()])
+    values = np.column_stack(list(traces.values()))
+    return structured({"time": time, "values": values}, [np.float64, (np.float64, values.shape[1:])])
 
 
-def read_traces(path: Path, described: Any) -> tuple[Floats, dict[str, Floats]]:
-    """`described` is the report's list of traces."""
+def read_traces(path: Path, described: Any, copies: int) -> tuple[Floats, dict[str, Floats]]:
+    """`described` is the report's list of traces, and `copies` its number of those or 0."""
     rows = _read(path)
     fields = rows.dtype.names or ()
     if fields[0] != "time" or any(rows.dtype[field].base.kind != "f" for field in fields):
         raise ValueError("the fields are not time and then traces, all of floating-point numbers")
-    if all(rows[field].ndim == 1 for field in fields):
-        return rows["time"], {name: rows[name] for name in fields[1:]}
+    shape = (copies,) if copies else ()
     entries = described if isinstance(described, list) else []
     names = [entry["name"] for entry in entries if isinstance(entry, dict) and isinstance(entry.get("name"), str)]
-    if fields != ("time", "values") or rows["values"].shape[1:] != (len(names),):
+    if all(rows[field].shape[1:] == shape for field in fields[1:]):
+        return rows["time"], {name: rows[name] for name in fields[1:]}
+    if fields != ("time", "values") or rows["values"].shape[1:] != (len(names) * max(copies, 1),):
         raise ValueError(f"the values are not one for each of the report's {len(names)} traces")
-    return rows["time"], dict(zip(names, rows["values"].T, strict=True))
+    values = rows["values"].reshape(len(rows), len(names), *shape)
+    return rows["time"], dict(zip(names, values.swapaxes(0, 1), strict=True))

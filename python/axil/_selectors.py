@@ -6,7 +6,7 @@ from ._compiled import Compiled
 from ._values import given, only, to_json
 from .errors import InputError
 
-_KEYS = ("variable", "population", "cell", "at", "on", "of", "site", "projection", "connection", "mechanism")
+_KEYS = ("variable", "population", "cell", "at", "on", "of", "site", "projection", "connection", "mechanism", "copy")
 _FIXED_SETTINGS = ("celsius", "dt", "tstop", "v_init")
 
 

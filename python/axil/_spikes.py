@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 FIELDS = ("time", "population", "cell", "detector")
+ENSEMBLE_FIELDS = (*FIELDS, "copy")
 NAMED_FIELDS = ("population", "detector")
 
 # Text takes four bytes a letter, so a large network's is made and searched in pieces that stay in the cache.
@@ -17,13 +18,18 @@ def _pieces(count: int) -> Iterator[slice]:
     return (slice(first, first + _ROWS_AT_ONCE) for first in range(0, count, _ROWS_AT_ONCE))
 
 
+def fields_of(spikes: NDArray[np.void]) -> tuple[str, ...]:
+    return ENSEMBLE_FIELDS if "copy" in (spikes.dtype.names or ()) else FIELDS
+
+
 def with_names(columns: Sequence[NDArray[Any]], names: Mapping[str, Sequence[str]]) -> NDArray[np.void]:
-    """From a column for each of FIELDS, of which NAMED_FIELDS index `names`."""
+    """From a column for each of FIELDS or ENSEMBLE_FIELDS, of which NAMED_FIELDS index `names`."""
     texts = {field: np.array(names[field], str) for field in NAMED_FIELDS}
-    kinds = [np.float64, texts["population"].dtype, np.int64, texts["detector"].dtype]
-    spikes: NDArray[np.void] = np.empty(len(columns[0]), list(zip(FIELDS, kinds, strict=True)))
+    kinds = [np.float64, texts["population"].dtype, np.int64, texts["detector"].dtype, np.int64]
+    fields = ENSEMBLE_FIELDS[: len(columns)]
+    spikes: NDArray[np.void] = np.empty(len(columns[0]), list(zip(fields, kinds, strict=False)))
     for piece in _pieces(len(spikes)):
-        for field, column in zip(FIELDS, columns, strict=True):
+        for field, column in zip(fields, columns, strict=True):
             spikes[field][piece] = texts[field].take(column[piece]) if field in texts else column[piece]
     return spikes
 

@@ -136,6 +136,11 @@ def vector(values: Any, place: str) -> Floats:
     return array
 
 
+def by_column(name: str, trace: Floats) -> dict[str, Floats]:
+    """A trace under its name or, in an ensemble, each copy's under a name such as soma[3]."""
+    return {name: trace} if trace.ndim == 1 else {f"{name}[{copy}]": own for copy, own in enumerate(trace.T)}
+
+
 def is_path(value: Any) -> bool:
     return isinstance(value, str | os.PathLike)
 
@@ -153,6 +158,8 @@ def absolute_paths(paths: Paths, place: str) -> list[str]:
 
 
 def counted(count: int, noun: str) -> str:
+    if noun.endswith("y") and count != 1:
+        noun = noun[:-1] + "ie"
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 

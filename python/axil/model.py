@@ -57,7 +57,7 @@ class Model:
 
         `mechanisms` are .mod files or folders of them, and `globals` their shared values, as {"kdr": {"q10": 2.3}}.
         The other keywords are run settings: dt, sample, celsius, v_init, method, timing, tables, v_limit,
-        merge_synapses, seed and self_event_room.
+        merge_synapses, seed, trial and self_event_room.
         """
         self._data: dict[str, Any] = {
             "format": 1,
@@ -311,7 +311,7 @@ class Model:
         place = f"drives[{index}]"
         entry = given(place, to=to, target=target, weight=weight, poisson=poisson, regular=regular)
         if spikes is not None:
-            entry["spikes"] = _entries.drive_spikes(self._tables, f"drive-{index}", f"{place}.spikes", spikes)
+            entry["spikes"] = _entries.given_spikes(self._tables, f"drive-{index}", f"{place}.spikes", spikes)
         self.drives.append(entry)
         return index
 
@@ -360,6 +360,32 @@ class Model:
             population = only([key for key, it in self.populations.items() if "cell" in it], "simulated cells", place)
         self.records[name] = given(place, population=population, cell=cell, at=at, of=of, site=site, variable=variable)
 
+    def ensemble(
+        self,
+        copies: Index | None = None,
+        *,
+        vary: Mapping[str, Any] | None = None,
+        trials: ArrayLike | None = None,
+        share: Sequence[Mapping[str, Any]] | None = None,
+    ) -> None:
+        """Makes every simulation run `copies` copies of the model, in place of any earlier ensemble.
+
+        `vary` has a value for each copy under each path, and so implies their number: {"ball.step.amp": amplitudes}.
+        A path is cell type, label or region, and parameter; or such as "projections[0].weight", "input.spikes" and
+        "drives[0].poisson.rate". `trials` choose the copies' random streams, by default a different one for each.
+        `share` lists plastic projections that the copies learn together, each such as
+        {"projection": 0, "every": 100, "combine": "mean"}.
+
+        Without arguments, it removes the ensemble.
+        """
+        varied = None if vary is None else _entries.variations(self._tables, vary)
+        entry = given("ensemble", copies=copies, vary=varied, trials=trials, share=share)
+        lists = [values for values in [*(varied or {}).values(), entry.get("trials")] if isinstance(values, list)]
+        if entry:
+            self._data["ensemble"] = {"copies": len(lists[0]), **entry} if lists else entry
+        else:
+            self._data.pop("ensemble", None)
+
     def __repr__(self) -> str:
         data = self._data
         parts = [f"{data.get('run', {}).get('tstop')} ms", counted(len(data.get("cells", ())), "cell type")]
@@ -369,6 +395,8 @@ class Model:
             *[counted(len(data[key]), noun) for key, noun in _RARE_PARTS.items() if data.get(key)],
             counted(len(data.get("record", ())), "trace"),
         ]
+        if isinstance(data.get("ensemble"), dict):
+            parts.append(counted(data["ensemble"].get("copies", 0), "copy"))
         return f"<axil.Model: {'; '.join(parts)}>"
 
     def __getstate__(self) -> dict[str, Any]:
@@ -395,9 +423,11 @@ class Model:
         named = {parent[key] for parent, key in _files.path_slots(self._data)}
         return {name: table for name, table in self._tables.items() if name in named}
 
-    def _compile(self, threads: int = 0) -> _compiled.Compiled:
+    def _compile(self, threads: int = 0, unvaried: bool = False) -> _compiled.Compiled:
         data = self._contents()
         text = to_json(data)
+        if unvaried and "ensemble" in data:
+            return _compiled.Compiled(_compiled.read_text(text, self._used_tables(), threads, unvaried), data, text)
         compiled = self._compiled
         if compiled is None or not compiled.is_current(text):
             compiled = _compiled.Compiled(_compiled.read_text(text, self._used_tables(), threads), data, text)

@@ -48,7 +48,7 @@ def summary(result: Result) -> Figure:
     """Draws the spikes above the traces, on one time axis."""
     _check_result(result)
     panels = _traces.into_panels(_traces.choose(result, None))
-    is_network = result.report.get("cells", 0) > 1
+    is_network = result.report.get("cells", 0) * result.report.get("copies", 1) > 1
     if not (len(result.spikes) or is_network or not panels):
         return traces(result)
     axes = _time_panels(result, [1.5 if is_network else 0.25] + [1.0] * len(panels))
@@ -59,17 +59,22 @@ def summary(result: Result) -> Figure:
 
 
 def morphology(
-    simulation: Simulation, variable: str = "v", population: str | None = None, cell: int = 0, ax: Axes | None = None
+    simulation: Simulation,
+    variable: str = "v",
+    population: str | None = None,
+    cell: int = 0,
+    ax: Axes | None = None,
+    copy: int = 0,
 ) -> Figure:
     """Draws a cell in the x-y plane, coloured by a variable's present values, and grey where it has none.
 
     Sections without 3-D points are laid out schematically, at their true length and diameter.
-    `population` may be left out if only one has a morphology.
+    `population` may be left out if only one has a morphology. `copy` is one of an ensemble.
     """
     if not isinstance(simulation, Simulation):
         kind = type(simulation).__name__
         raise InputError(f"simulation: is a {kind}; expected an axil.Simulation, as from axil.Simulation(model)")
-    shown = _cell.read(simulation, variable, population, cell)
+    shown = _cell.read(simulation, variable, population, cell, copy)
     if ax is None:
         height_inches = min(max(6 * shown.aspect + 1, 2.4), 7.0)
         width_inches = min(max(6 / shown.aspect + 2, 4.5), _WIDTH_INCHES)

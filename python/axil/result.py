@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import csv
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from . import _csv, _files, _npy, _spikes
 from ._extras import require
 from ._tables import structured
-from ._values import Floats, PathLike, absolute, counted, listed
+from ._values import Floats, Index, PathLike, absolute, by_column, counted, listed, whole
 from .errors import InputError
 
 _FORMATS = ("csv", "npy")
@@ -35,6 +35,9 @@ class Result:
     traces: an array as long as `time` for each recording, by name
     spikes: a structured array with the fields time, population, cell and detector, sorted in that order
     report: counts and timings since the simulation's start or last reset, as in report.json
+
+    In an ensemble, each trace has a column for each copy and spikes have the field copy too. The report's "stopped"
+    lists the copies that diverged, whose traces are NaN from then on.
     """
 
     def __init__(
@@ -53,13 +56,30 @@ class Result:
         self._inputs = _inputs
         self._rank = _rank
 
+    def of_copy(self, copy: Index) -> Result:
+        """One copy's part of an ensemble's result, in the form that a model without an ensemble gives."""
+        index, count = whole(copy, "copy"), self.report.get("copies", 0)
+        if not 0 <= index < count:
+            known = f"the ensemble has {count}, counted from 0" if count else "this is no ensemble's result"
+            raise InputError(f"copy: there is no copy {index}; {known}")
+        own = self.spikes[self.spikes["copy"] == index]
+        spikes = structured({field: own[field] for field in _spikes.FIELDS})
+        traces = {name: values[:, index] for name, values in self.traces.items()}
+        report = {key: value for key, value in self.report.items() if key not in ("copies", "stopped")}
+        for stop in self.report["stopped"]:
+            if stop["copy"] == index:
+                report |= {"status": "failed", "error": stop["error"]}
+        return Result(self.time, traces, spikes, report, self._inputs, self._rank)
+
     def traces_table(self) -> Any:
         """The traces as a pandas DataFrame, with the columns of traces.csv."""
-        return require("pandas", "pandas").DataFrame({"time": self.time, **self.traces})
+        return require("pandas", "pandas").DataFrame({"time": self.time, **self._columns()})
 
     def spikes_table(self) -> Any:
         """The spikes as a pandas DataFrame, with the columns of spikes.csv."""
-        return require("pandas", "pandas").DataFrame({name: self.spikes[name] for name in _spikes.FIELDS})
+        return require("pandas", "pandas").DataFrame(
+            {name: self.spikes[name] for name in _spikes.fields_of(self.spikes)}
+        )
 
     def plot(self) -> Any:
         """Draws the traces and spikes, and returns the matplotlib Figure."""
@@ -96,7 +116,7 @@ class Result:
         """Reads what `save` or `axil run` wrote, in either format."""
         home = Path(absolute(folder, "folder"))
         report = _read_report(home)
-        format = report.get("format", "csv")
+        format, copies = report.get("format", "csv"), report.get("copies", 0)
         spikes_path, traces_path = _data_paths(home, format)
         with _reading(spikes_path):
             if format == "csv":
@@ -107,9 +127,9 @@ class Result:
         with _reading(traces_path):
             if format == "csv":
                 with _open_text(traces_path) as file:
-                    time, traces = _read_traces(file)
+                    time, traces = _read_traces(file, copies)
             else:
-                time, traces = _npy.read_traces(traces_path, report.get("traces"))
+                time, traces = _npy.read_traces(traces_path, report.get("traces"), copies)
         return cls(time, traces, spikes, {key: value for key, value in report.items() if key not in _FILE_KEYS})
 
     def __repr__(self) -> str:
@@ -117,9 +137,16 @@ class Result:
         if self.traces:
             span = f" from {self.time[0]:g} to {self.time[-1]:g} ms" if len(self.time) else ""
             traces = f"{counted(len(self.time), 'sample')}{span} of {listed(self.traces)}"
+        if "copies" in self.report:
+            stopped = len(self.report.get("stopped", ()))
+            traces += f"; {counted(self.report['copies'], 'copy')}" + (f", {stopped} stopped" if stopped else "")
         status = self.report.get("status", "completed")
         outcome = "" if status == "completed" else f", {status}"
         return f"<axil.Result{outcome}: {counted(len(self.spikes), 'spike')}; {traces}>"
+
+    def _columns(self) -> dict[str, Floats]:
+        """The traces as traces.csv has them."""
+        return {label: own for name, values in self.traces.items() for label, own in by_column(name, values).items()}
 
     def _fields(self, column: str) -> NDArray[Any]:
         names, index = _spikes.indexed(self.spikes[column])
@@ -127,10 +154,11 @@ class Result:
 
     def _write_csv(self, files: contextlib.ExitStack, spikes_path: Path, traces_path: Path) -> dict[str, Any]:
         spikes, traces = (files.enter_context(_csv.replacing(path)) for path in (spikes_path, traces_path))
-        columns = [self.spikes["time"], self._fields("population"), self.spikes["cell"], self._fields("detector")]
-        _csv.write(spikes, _spikes.FIELDS, [_TIME_FORMAT, "%s", "%d", "%s"], columns)
-        formats = [_TIME_FORMAT, *["%r"] * len(self.traces)]
-        _csv.write(traces, ["time", *self.traces], formats, [self.time, *self.traces.values()])
+        fields = _spikes.fields_of(self.spikes)
+        columns = [self._fields(field) if field in _spikes.NAMED_FIELDS else self.spikes[field] for field in fields]
+        _csv.write(spikes, fields, [_TIME_FORMAT, "%s", "%d", "%s", "%d"][: len(fields)], columns)
+        named = self._columns()
+        _csv.write(traces, ["time", *named], [_TIME_FORMAT, *["%r"] * len(named)], [self.time, *named.values()])
         return {}
 
     def _write_npy(self, files: contextlib.ExitStack, spikes_path: Path, traces_path: Path) -> dict[str, Any]:
@@ -176,28 +204,31 @@ def _read_report(folder: Path) -> dict[str, Any]:
             raise ValueError("holds no JSON object")
         if report.get("format", "csv") not in _FORMATS:
             raise ValueError(f"the format is {report['format']!r}")
+        if type(report.get("copies", 1)) is not int or report.get("copies", 1) < 1:
+            raise ValueError(f"the copies are {report['copies']!r}")
         return report
 
 
 def _read_spikes(file: TextIO) -> NDArray[np.void]:
     rows = csv.reader(file)
-    if tuple(next(rows, ())) != _spikes.FIELDS:
+    fields = tuple(next(rows, ()))
+    if fields not in (_spikes.FIELDS, _spikes.ENSEMBLE_FIELDS):
         raise ValueError(f"the header is not {','.join(_spikes.FIELDS)}")
-    times, populations, cells, detectors = [], [], [], []
+    readers: list[Callable[[str], Any]] = [float, _csv.unguard, int, _csv.unguard, int][: len(fields)]
+    columns: list[list[Any]] = [[] for _ in fields]
     for row in filter(None, rows):
         try:
-            time, population, cell, detector = row
-            times.append(float(time))
-            cells.append(int(cell))
+            for column, read, text in zip(columns, readers, row, strict=True):
+                column.append(read(text))
         except ValueError:
             raise ValueError(f"line {rows.line_num} is {','.join(row)[:80]!r}") from None
-        populations.append(_csv.unguard(population))
-        detectors.append(_csv.unguard(detector))
-    columns = np.array(times), np.array(populations, str), np.array(cells, np.int64), np.array(detectors, str)
-    return structured(dict(zip(_spikes.FIELDS, columns, strict=True)))
+    kinds = np.float64, str, np.int64, str, np.int64
+    return structured(
+        {field: np.array(column, kind) for field, column, kind in zip(fields, columns, kinds, strict=False)}
+    )
 
 
-def _read_traces(file: TextIO) -> tuple[Floats, dict[str, Floats]]:
+def _read_traces(file: TextIO, copies: int) -> tuple[Floats, dict[str, Floats]]:
     names = [_csv.unguard(field) for field in next(csv.reader([file.readline()]), [])]
     if names[:1] != ["time"] or len(set(names)) < len(names):
         raise ValueError("the header is not time and then distinct names")
@@ -208,4 +239,9 @@ def _read_traces(file: TextIO) -> tuple[Floats, dict[str, Floats]]:
         values = np.loadtxt(file, delimiter=",", comments=None, ndmin=2)
     if values.shape[1] != len(names):
         raise ValueError(f"the header has {len(names)} columns and the rows have {values.shape[1]}")
-    return values[:, 0], dict(zip(names[1:], values.T[1:], strict=True))
+    if not copies:
+        return values[:, 0], dict(zip(names[1:], values.T[1:], strict=True))
+    records = [name.removesuffix("[0]") for name in names[1::copies]]
+    if names[1:] != [f"{record}[{copy}]" for record in records for copy in range(copies)]:
+        raise ValueError(f"the header does not have each trace for the report's {copies} copies")
+    return values[:, 0], {record: values[:, 1 + i * copies :][:, :copies] for i, record in enumerate(records)}

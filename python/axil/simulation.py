@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import math
 import os
+import tempfile
 import threading
 import warnings
 from collections.abc import Callable
@@ -47,6 +48,7 @@ class Simulation:
         dt: Number | None = None,
         group_size: Index = 0,
         communicator: Any = None,
+        unvaried: bool = False,
     ) -> None:
         """Checks the model and sets it up at time 0.
 
@@ -55,6 +57,8 @@ class Simulation:
 
         The ranks of an mpi4py `communicator` share the cells. Each must then make the same calls in the same order,
         and rank 0 alone gets spikes and samples. If a call raises on one rank, it raises on all.
+
+        With `unvaried`, a model's ensemble is left out. Its copies can `resume` from such a simulation.
         """
         self._ranks = Alone() if communicator is None else Ranks(communicator)
         self._raised: list[BaseException] = []
@@ -73,7 +77,7 @@ class Simulation:
             )
             if dt is not None and options.dt_ms <= 0:
                 raise InputError(f"dt: is {dt}; expected a positive time in ms, or None for the model's")
-            self._model = model._compile(options.threads)
+            self._model = model._compile(options.threads, bool(unvaried))
             arguments = "axil_sim_create", "axil_sim_destroy", self._model.handle.pointer, options
             self._handle = Handle(*arguments, needs=self._ranks.handle, through=self._ranks.status_of)
             self._collector = Collector(self._handle, self._model, self._ranks.index)
@@ -82,6 +86,7 @@ class Simulation:
         self._trains_end_ms: float = getattr(model, "_trains_end_ms", math.inf)
         self._running = False
         self._time_ms = 0.0
+        self._n_stopped = 0
 
     @property
     def time(self) -> float:
@@ -112,6 +117,7 @@ class Simulation:
                 finally:
                     self._running = False
                     bar.erase()
+                self._warn_of_stopped_copies(result)
                 is_empty = not (self._ranks.index or len(result.time) or len(result.spikes))
                 if until is None and 0 < start_ms == self._time_ms and is_empty:
                     message = f"run() did nothing, as the simulation is at its tstop, {until_ms:g} ms"
@@ -137,11 +143,19 @@ class Simulation:
                 raise InputError(f"{target}: is an input of this simulation; expected another path for the checkpoint")
             self._call("axil_sim_checkpoint", os.fsencode(target))
 
-    def resume(self, path: PathLike) -> None:
-        """Goes to a checkpoint's time and state. The next `run` returns what happens after that time.
+    def resume(self, path: PathLike | Simulation) -> None:
+        """Goes to the time and state of a checkpoint, or of another simulation. The next `run` returns what follows.
 
-        The model and dt must be the same, but for tstop and what is recorded. After an InputError nothing has changed.
+        The model and dt must be the same, but for tstop and what is recorded. An ensemble also takes the state of its
+        unvaried model, for every copy. After an InputError nothing has changed.
         """
+        if isinstance(path, Simulation):
+            if self._ranks.handle or path._ranks.handle:
+                raise InputError("resume: ranks need a file that all can read; expected the path of a checkpoint")
+            with tempfile.TemporaryDirectory() as folder:
+                path.checkpoint(os.path.join(folder, "simulation"))
+                self.resume(os.path.join(folder, "simulation"))
+            return
         with self._turn(), self._together():
             source, is_refused = os.fsencode(absolute(path, "path")), False
             try:
@@ -159,6 +173,7 @@ class Simulation:
 
         It is asked about once a period, and returns (times, cells), {"time": times, "cell": cells} or None. Its
         exceptions stop the run as Ctrl-C does, and it is then asked for the same span again.
+        In an ensemble, spikes reach all copies unless there is a third array, "copy".
         `population` may be left out if the model has only one that is external.
         """
         with self._turn(), self._together():
@@ -185,6 +200,7 @@ class Simulation:
         projection: Index | None = None,
         connection: ArrayLike | None = None,
         mechanism: str | None = None,
+        copy: ArrayLike | None = None,
     ) -> Floats:
         """Returns the present values of a variable or parameter, as a flat array.
 
@@ -196,10 +212,14 @@ class Simulation:
 
         `connection` chooses some of a projection's connections, by one index or several.
         `population` may be left out if the model simulates only one.
+
+        An ensemble's values have a second axis, for all copies or those that `copy` lists; one index drops it.
         """
         with self._turn(), self._together():
-            keys = variable, population, cell, at, on, of, site, projection, connection, mechanism
-            return self._get(selector(self._model, self._facts, "get", *keys))
+            keys = variable, population, cell, at, on, of, site, projection, connection, mechanism, copy
+            values = self._get(selector(self._model, self._facts, "get", *keys))
+            width = self._count_copies(variable, projection, mechanism, copy)
+            return values if width is None else values.reshape(-1 if width else 0, width)
 
     def set(
         self,
@@ -215,14 +235,20 @@ class Simulation:
         projection: Index | None = None,
         connection: ArrayLike | None = None,
         mechanism: str | None = None,
+        copy: ArrayLike | None = None,
     ) -> None:
         """Changes parameters, states or weights, chosen as for `get`: to one value, or to an array in `get`'s order.
+
+        In an ensemble, the array is broadcast to the shape that `get` gives, so a flat one has a value for each copy.
 
         The model is not changed. After an InputError, neither is the simulation.
         """
         with self._turn(), self._together():
-            keys = variable, population, cell, at, on, of, site, projection, connection, mechanism
+            keys = variable, population, cell, at, on, of, site, projection, connection, mechanism, copy
             chosen, array = selector(self._model, self._facts, "set", *keys), floats(values, "values")
+            width = self._count_copies(variable, projection, mechanism, copy)
+            if width and array.size != 1:
+                array = _for_each_copy(array, (self._count(chosen) // width, width))
             self._call("axil_sim_set", chosen, array.ctypes.data, array.size)
 
     def inject(
@@ -234,18 +260,19 @@ class Simulation:
         cell: Index | None = None,
         of: str | None = None,
         site: Index | None = None,
+        copy: ArrayLike | None = None,
     ) -> None:
         """Adds events at `times` in ms, from the present on.
 
             inject([10, 12], 0.01, cell=3, of="syn")      to one synapse, with one weight or one for each
             inject([10, 12], population="input", cell=3)  as spikes of a given train, through its connections
 
-        `population` may be left out if the model has only one of that kind.
+        `population` may be left out if the model has only one of that kind. `copy` chooses some of an ensemble's.
         """
         with self._turn(), self._together():
             if population is None and of is None and weights is None:
                 population = only(self._model.given, "given spike trains", "inject")
-            keys = None, population, cell, None, None, of, site, None, None, None
+            keys = None, population, cell, None, None, of, site, None, None, None, copy
             chosen, time_ms = selector(self._model, self._facts, "inject", *keys), floats(times, "times")
             array = None if weights is None else _one_for_each(floats(weights, "weights"), time_ms)
             address = None if array is None else array.ctypes.data
@@ -270,6 +297,8 @@ class Simulation:
             return "<axil.Simulation, closed>"
         facts = self._facts
         size = ", ".join(counted(facts[f"{noun}s"], noun) for noun in ("cell", "compartment", "connection"))
+        if "copies" in facts:
+            size += f", in {counted(facts['copies'], 'copy')}"
         machine = f"{facts['backend']}, {counted(facts['threads'], 'thread')}"
         return f"<axil.Simulation at {self._time_ms:g} of {self._model.tstop_ms:g} ms: {size}; {machine}>"
 
@@ -284,6 +313,27 @@ class Simulation:
                 f" to {until_ms:g} ms; import with from_neuron(tstop={until_ms:g})"
             )
             warnings.warn(message, ModelWarning, stacklevel=3)
+
+    def _warn_of_stopped_copies(self, result: Result) -> None:
+        stopped = result.report.get("stopped", [])
+        if len(stopped) > self._n_stopped:
+            self._n_stopped, latest = len(stopped), max(stopped, key=lambda stop: stop["time_ms"])
+            message = (
+                f'{counted(len(stopped), "copy")} stopped, as the report\'s "stopped" lists; copy {latest["copy"]}'
+            )
+            warnings.warn(f"{message}: {latest['error']}", ModelWarning, stacklevel=3)
+
+    def _count_copies(self, variable: str, projection: object, mechanism: object, copy: Any) -> int | None:
+        """The length of the values' second axis, if they have one."""
+        is_common = mechanism is not None or (projection is not None and variable != "weight")
+        if not self._model.copies or is_common or (copy is not None and np.ndim(copy) == 0):
+            return None
+        return self._model.copies if copy is None else len(copy)
+
+    def _count(self, chosen: bytes) -> int:
+        count = ctypes.c_int64()
+        self._call("axil_sim_get", chosen, None, 0, ctypes.byref(count))
+        return count.value
 
     def _check_idle(self) -> None:
         if self._running:
@@ -323,6 +373,7 @@ class Simulation:
         self._time_ms = function("axil_sim_time_ms")(self._handle.pointer)
 
     def _forget_results(self) -> None:
+        self._n_stopped = 0
         self._collector.clear()
         for generator in self._generators.values():
             generator.forget()
@@ -361,6 +412,16 @@ class Simulation:
     def _result(self, **outcome: str) -> Result:
         self._read_time()
         return self._collector.result({**self._report(), "time_ms": float(f"{self._time_ms:.15g}"), **outcome})
+
+
+def _for_each_copy(values: Floats, shape: tuple[int, int]) -> Floats:
+    try:
+        return np.ascontiguousarray(np.broadcast_to(values, shape))
+    except ValueError:
+        raise InputError(
+            f"values: has the shape {values.shape}; expected {shape}, which has a column for each copy, or one that "
+            f"broadcasts to it: ({shape[1]},) by copy, or ({shape[0]}, 1) for all copies"
+        ) from None
 
 
 def _one_for_each(weights: Floats, time_ms: Floats) -> Floats:

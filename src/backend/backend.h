@@ -10,7 +10,7 @@
 
 #include "backend/lowered.h"
 
-enum { AX_BACKEND_VERSION = 4 };
+enum { AX_BACKEND_VERSION = 5 };
 
 typedef struct ax_backend_context ax_backend_context; /* What one simulation's groups share. */
 typedef struct ax_backend_group ax_backend_group;
@@ -25,7 +25,8 @@ typedef struct ax_backend_failure {
 typedef struct ax_backend_settings {
     double dt_ms, celsius, v_init_mV, v_limit_mV;
     bool crank_nicolson;
-    bool exact_timing; /* Each cell splits its steps at its events; see common/clocks.h. */
+    bool exact_timing;      /* Each cell splits its steps at its events; see common/clocks.h. */
+    bool outlasts_failures; /* Cells get verdicts, and the others go on; see ax_period_results. */
     uint64_t seed;
     /* By id; NULL for one that no simulated cell has. They outlive the context. */
     const struct ax_mechanism *const *mechanisms;
@@ -57,7 +58,8 @@ typedef struct ax_junction_end {
 typedef struct ax_group_spec {
     int32_t n_cells;
     const ax_lowered_cell *const *cells; /* Alike ones should be neighbours. */
-    const int32_t *cell_numbers;         /* Among all simulated cells; keys for random streams. */
+    /* Keys for random streams: each cell's number in the model, and its trial or NULL for 0. */
+    const int32_t *cell_numbers, *cell_trials;
     int32_t n_probes;
     const ax_probe *probes; /* By rising cell. */
     /* Connections that the back end keeps: those to mechanisms with connection values. Target t
@@ -140,11 +142,15 @@ typedef struct ax_period_results {
     /* A row of n_probes for each sample time after the batch's start, up to and with its end. */
     const double *samples;
     ax_health health;
+    /* In its place where the settings outlast failures: an ax_verdict for each cell, or NULL if all
+     * are healthy. A failed cell's results mean nothing from then on, and it may fail again. */
+    const unsigned long long *verdicts;
 } ax_period_results;
 
-/* A kept connection's value, as a probe's `mechanism`: `index` is the target in the cell, and
- * `column` the connection among that target's. It stands for the first value, the weight. */
-enum { AX_KEPT_WEIGHT = -4 };
+/* A kept connection's values, as a probe's `mechanism`: `index` is the target in the cell, and
+ * `column` the connection among that target's. Value k is AX_KEPT_VALUE - k. AX_KEPT_WEIGHT is
+ * value 0 too, but writing it also sets what a reset restores. */
+enum { AX_KEPT_WEIGHT = -4, AX_KEPT_VALUE = -5 };
 
 /* Since the context was opened. */
 typedef struct ax_device_counters {
@@ -185,8 +191,7 @@ typedef struct ax_backend {
      * before them is prepared again. */
 
     /* Places come by rising cell, and are voltages, fields that are live in their cell, states, or
-     * kept weights. An output can be read if a probe of the group reads it. Writing a kept weight
-     * also sets the one that a reset restores. */
+     * kept values. An output can be read if a probe of the group reads it. */
     bool (*read_values)(ax_backend_group *group, const ax_probe *places, int64_t count,
                         double *values, ax_backend_failure *failure);
     bool (*write_values)(ax_backend_group *group, const ax_probe *places, int64_t count,

@@ -13,7 +13,8 @@ typedef enum {
     AX_DIAMETER,        /* The model: the segment's, in um. */
     AX_AREA,            /* The model: the node's in um2, or 100 where it has no membrane. */
     AX_INSTANCE_NUMBER, /* The model: the instance's index in its ax_instances. */
-    AX_CELL_NUMBER      /* The back end: the cell's number among all simulated cells. */
+    AX_CELL_NUMBER,     /* The back end: the cell's number among all simulated cells. */
+    AX_TRIAL            /* The back end: the cell's trial. */
 } ax_parameter_role;
 
 /* Each element of an array is one, named like "rate[2]". */

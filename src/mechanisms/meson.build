@@ -39,5 +39,4 @@ builtin_files_left_to_nvrtc = files('builtin/ExpSynSTDP.mod')
 subdir('generate')
 
 library_sources += files('catalogue.c', 'catalogue_files.c', 'catalogue_ions.c')
-library_sources += files('../engine/description/point.c', '../engine/model/firing.c')
 library_dependencies += builtin_headers_dep

@@ -87,6 +87,12 @@ void *ax_arena_array(ax_arena *arena, int64_t count, size_t element_bytes, size_
     return array;
 }
 
+void *ax_arena_duplicate(ax_arena *arena, const void *elements, int64_t count, size_t element_bytes)
+{
+    void *copy = ax_arena_array(arena, count, element_bytes, _Alignof(double));
+    return copy && count > 0 ? memcpy(copy, elements, (size_t)count * element_bytes) : copy;
+}
+
 char *ax_arena_text(ax_arena *arena, const char *text)
 {
     size_t bytes = strlen(text) + 1;

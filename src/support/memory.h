@@ -33,6 +33,11 @@ typedef struct ax_arena {
 #define AX_NEW(arena, type, count)                                                                 \
     ((type *)ax_arena_array(arena, count, sizeof(type), _Alignof(type)))
 void *ax_arena_array(ax_arena *arena, int64_t count, size_t element_bytes, size_t alignment);
+/* A copy of the elements, or NULL. */
+#define AX_DUPLICATE(arena, elements, count)                                                       \
+    ax_arena_duplicate(arena, (const void *)(elements), count, sizeof *(elements))
+void *ax_arena_duplicate(ax_arena *arena, const void *elements, int64_t count,
+                         size_t element_bytes);
 char *ax_arena_text(ax_arena *arena, const char *text);
 void ax_arena_release(ax_arena *arena);
 

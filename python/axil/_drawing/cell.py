@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._values import whole
 from ..errors import InputError
 from . import labels, layout
 
@@ -96,9 +97,11 @@ def _corners(
     return np.stack([corners.real, corners.imag], axis=2)
 
 
-def read(simulation: Simulation, variable: str, population: str | None, cell: int) -> Cell:
+def read(simulation: Simulation, variable: str, population: str | None, cell: int, copy: int) -> Cell:
     population, sections = _find_sections(simulation._model.describe(), population, cell)
     place: dict[str, Any] = {"population": population, "cell": int(cell)}
+    if simulation._model.copies or copy != 0:
+        place["copy"] = whole(copy, "copy")
     x0, y0, z0, x1, y1, z1, diameter_um = (
         simulation.get(name, on="all", **place) for name in ("x0", "y0", "z0", "x1", "y1", "z1", "diam")
     )

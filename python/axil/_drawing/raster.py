@@ -116,7 +116,12 @@ def _label_bands(ax: Axes, names: list[str], counts: NDArray[np.int64], edges: N
 
 
 def draw(ax: Axes, result: Result) -> None:
+    """In an ensemble, a population's band has its cells copy after copy."""
     names, counts, band = _bands(result)
+    row, copies = result.spikes["cell"], result.report.get("copies", 0)
+    is_by_copy = copies > 1 and counts.tolist() == [1]
+    if copies:
+        row, counts = row + result.spikes["copy"] * counts[band], counts * copies
     if not len(band):
         labels.say_empty(ax, "No spikes")
     if not names:
@@ -127,7 +132,9 @@ def draw(ax: Axes, result: Result) -> None:
     edges = np.concatenate([[0], np.cumsum(heights)]) - 0.5
     ax.set_ylim(edges[-1], edges[0])
     _label_bands(ax, names, counts, edges)
-    y = edges[band] + (result.spikes["cell"] + 0.5) * (heights / counts)[band]
+    if copies > 1 and len(names) == 1:
+        ax.set_ylabel("Copy" if is_by_copy else "Cell, copy after copy")
+    y = edges[band] + (row + 0.5) * (heights / counts)[band]
     if len(band) <= _MOST_MARKS:
         _draw_marks(ax, result.spikes["time"], y, float(heights.sum()))
     else:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from .._values import by_column
 from ..errors import InputError
 from . import labels
 
@@ -39,7 +40,8 @@ def choose(result: Result, names: str | Sequence[str] | None) -> list[Trace]:
             raise InputError(f"names: there is no trace {name!r}; expected some of {list(result.traces)[:20]}")
         entry = recorded.get(name, {})
         unit = labels.printed_unit(entry.get("unit"))
-        chosen.append(Trace(name, entry.get("variable", name), unit, result.traces[name]))
+        lines = by_column(name, result.traces[name])
+        chosen += [Trace(label, entry.get("variable", name), unit, line) for label, line in lines.items()]
     return chosen
 
 

@@ -96,7 +96,7 @@ ax_whereabouts ax_find_in_tile(const ax_atlas *atlas, int32_t tile, int32_t cell
 static ax_location locate(const ax_atlas *atlas, int32_t tile, const ax_probe *place)
 {
     ax_observable what = place->observable;
-    if (what.mechanism == AX_KEPT_WEIGHT)
+    if (what.mechanism <= AX_KEPT_WEIGHT)
         what = instance_of_target(atlas->tiling->cells[place->cell], what);
     ax_whereabouts where = ax_find_in_tile(atlas, tile, place->cell, what.mechanism);
     return (ax_location){where.block, where.position[what.index], what.column, 0};
@@ -119,12 +119,15 @@ bool ax_transfer_values(ax_atlas *atlas, ax_transfer transfer, ax_value_finder *
         int32_t tile = ax_tile_of_cell(atlas->tiling, place->cell);
         if (!ax_map_tile(atlas, tile))
             return ax_backend_out_of_memory(failure);
-        ax_stored_value value = find(storage, tile, locate(atlas, tile, place),
-                                     place->observable.mechanism == AX_KEPT_WEIGHT);
+        int32_t kind = place->observable.mechanism;
+        ax_stored_value value =
+            find(storage, tile, locate(atlas, tile, place), kind <= AX_KEPT_WEIGHT);
         if (!value.present) {
             *failure = (ax_backend_failure){.message = "a value that was asked for is not stored"};
             return false;
         }
+        if (kind <= AX_KEPT_VALUE)
+            value = (ax_stored_value){.present = value.present + (AX_KEPT_VALUE - kind)};
         if (transfer.read)
             transfer.read[i] = *value.present;
         else

@@ -70,12 +70,12 @@ typedef struct ax_revision {
 bool ax_plan_revision(ax_atlas *atlas, int32_t tile, const ax_group_spec *spec,
                       ax_revision *revision);
 
-/* Whether the tile's next column has room for values that vary: it keeps any that it ever had.
- * Every revision must ask in the same order, at most once for each field, constant and link. */
-static inline bool ax_take_room(ax_revision *revision, bool varies_now)
+/* The back end's note of whether the tile's next column has room of its own for values that vary;
+ * false at first. Every revision must ask in the same order, at most once for each field, constant
+ * and link. */
+static inline bool *ax_take_room(ax_revision *revision)
 {
-    *revision->next_has_room |= varies_now;
-    return *revision->next_has_room++;
+    return revision->next_has_room++;
 }
 
 /* A field may have an array only for another cell's sake. Where it is constant in its own cell,

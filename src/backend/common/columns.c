@@ -10,15 +10,27 @@ typedef struct derivation {
     bool has_begun;
 } derivation;
 
+static double parameter_of(const ax_tile_plan *plan, const ax_instances *instances, int32_t cell,
+                           int32_t instance, int32_t parameter)
+{
+    const ax_group_spec *spec = plan->spec;
+    switch (instances->mechanism->parameters[parameter].role) {
+    case AX_CELL_NUMBER:
+        return spec->cell_numbers[plan->first_cell + cell];
+    case AX_TRIAL:
+        return spec->cell_trials ? spec->cell_trials[plan->first_cell + cell] : 0;
+    default:
+        return ax_value_at(instances->parameters[parameter], instance);
+    }
+}
+
 static void derive_constants(const ax_tile_plan *plan, const ax_instances *instances, int32_t cell,
                              int32_t instance, derivation *last)
 {
     const ax_mechanism *mechanism = plan->settings->mechanisms[instances->mechanism->id];
     bool changed = !last->has_begun;
     for (int32_t p = 0; p < mechanism->n_parameters; p++) {
-        double value = mechanism->parameters[p].role == AX_CELL_NUMBER
-                           ? plan->spec->cell_numbers[plan->first_cell + cell]
-                           : ax_value_at(instances->parameters[p], instance);
+        double value = parameter_of(plan, instances, cell, instance, p);
         double both[2] = {value, last->parameters[p]};
         changed |= ax_column_varies(both, 2);
         last->parameters[p] = value;

@@ -37,4 +37,35 @@ AX_COMMON int ax_failed_tile(unsigned long long failure_key)
     return (int)(failure_key & 0x7FFFFFFF);
 }
 
+enum { AX_FAULT_BITS = AX_ID_BITS + AX_LINE_BITS + AX_CAUSE_BITS };
+
+/* A verdict is one cell's first failure in a period, or AX_HEALTHY: the least of these. */
+AX_COMMON unsigned long long ax_verdict(int steps_done, unsigned long long fault_key)
+{
+    unsigned long long step = (unsigned long long)steps_done << (AX_FAULT_BITS + 1);
+    unsigned long long by_voltage = 1ULL << AX_FAULT_BITS;
+    return step | (fault_key == AX_HEALTHY ? by_voltage : fault_key & (by_voltage - 1));
+}
+
+AX_COMMON int ax_steps_to_verdict(unsigned long long verdict)
+{
+    return (int)(verdict >> (AX_FAULT_BITS + 1));
+}
+
+/* These take a fault key or a verdict. The cause is AX_NO_FAULT, or 0, if a voltage failed. */
+AX_COMMON int ax_cause_in(unsigned long long key)
+{
+    return (int)(key & ((1U << AX_CAUSE_BITS) - 1));
+}
+
+AX_COMMON int ax_line_in(unsigned long long key)
+{
+    return (int)(key >> AX_CAUSE_BITS & ((1U << AX_LINE_BITS) - 1));
+}
+
+AX_COMMON int ax_mechanism_in(unsigned long long key)
+{
+    return (int)(key >> (AX_CAUSE_BITS + AX_LINE_BITS) & ((1U << AX_ID_BITS) - 1));
+}
+
 #endif

@@ -6,6 +6,7 @@ backend_common_sources = files(
   'mailbox.c',
   'placement.c',
   'settings.c',
+  'shelf.c',
   'state.c',
   'tiling.c',
 )

@@ -156,17 +156,51 @@ bool ax_place_cells(const ax_lowered_cell *const *cells, int32_t n_cells,
     }
 }
 
+int32_t ax_count_band(const ax_lowered_cell *const *cells, int32_t n_cells, int32_t lanes)
+{
+    int32_t count = 1;
+    while (count < AX_MIN(n_cells, lanes) && cells[count]->parent == cells[0]->parent)
+        count++;
+    return count;
+}
+
+bool ax_place_abreast(const ax_lowered_cell *const *cells, int32_t n_cells, int32_t lanes,
+                      ax_arena *arena, ax_placement *out)
+{
+    static const ax_tile_rules one_lane = {.narrow_lanes = 1, .wide_lanes = 1, .gap_rows = 1};
+    int32_t *first_node = AX_NEW(arena, int32_t, (int64_t)n_cells + 1);
+    for (int32_t c = 0; first_node && c < n_cells; c++)
+        first_node[c + 1] = first_node[c] + cells[c]->n_nodes;
+    int32_t n_nodes = first_node ? first_node[n_cells] : 0, n_rows = 0;
+    int32_t *slot = AX_NEW(arena, int32_t, n_nodes);
+    bool *is_head = AX_NEW(arena, bool, n_nodes);
+    if (!first_node || !slot || !is_head)
+        return false;
+    for (int32_t c = 0; c < n_cells;) {
+        ax_placement alone;
+        if (!ax_place_cells(cells + c, 1, &one_lane, arena, &alone))
+            return false;
+        int32_t width = ax_count_band(cells + c, n_cells - c, lanes);
+        for (int32_t lane = 0; lane < width; lane++, c++) {
+            for (int32_t node = 0; node < alone.n_nodes; node++) {
+                slot[first_node[c] + node] = (n_rows + alone.slot[node]) * lanes + lane;
+                is_head[first_node[c] + node] = alone.is_head[node];
+            }
+        }
+        n_rows += alone.n_rows;
+    }
+    *out = (ax_placement){n_cells, n_nodes, n_rows, lanes, true, cells, first_node, slot, is_head};
+    return true;
+}
+
 ax_cable ax_fill_cable(const ax_placement *placement, const ax_backend_settings *settings,
                        double *zeroed)
 {
     int64_t n_slots = (int64_t)placement->n_rows * placement->lanes;
-    ax_cable cable;
-    cable.axial_uS = zeroed;
-    cable.capacitive_uS = zeroed + n_slots;
-    cable.fixed_uS = zeroed + 2 * n_slots;
-    cable.leak_drive_nA = zeroed + 3 * n_slots;
+    double *axial_uS = zeroed, *capacitive_uS = zeroed + n_slots;
+    double *fixed_uS = zeroed + 2 * n_slots, *leak_drive_nA = zeroed + 3 * n_slots;
     for (int64_t slot = 0; slot < n_slots; slot++)
-        cable.fixed_uS[slot] = 1;
+        fixed_uS[slot] = 1;
     double implicit_ms = ax_implicit_ms(settings);
     for (int32_t c = 0; c < placement->n_cells; c++) {
         const ax_lowered_cell *cell = placement->cells[c];
@@ -174,11 +208,11 @@ ax_cable ax_fill_cable(const ax_placement *placement, const ax_backend_settings 
         for (int32_t node = 0; node < cell->n_nodes; node++) {
             int32_t slot = ax_slot_of(placement, c, node);
             if (node > 0)
-                cable.axial_uS[slot] = is_head[node] ? -cell->axial_uS[node] : cell->axial_uS[node];
-            cable.capacitive_uS[slot] = cell->capacitance_nF[node] / implicit_ms;
-            cable.fixed_uS[slot] = cable.capacitive_uS[slot] + cell->leak_uS[node];
-            cable.leak_drive_nA[slot] = cell->leak_drive_nA[node];
+                axial_uS[slot] = is_head[node] ? -cell->axial_uS[node] : cell->axial_uS[node];
+            capacitive_uS[slot] = cell->capacitance_nF[node] / implicit_ms;
+            fixed_uS[slot] = capacitive_uS[slot] + cell->leak_uS[node];
+            leak_drive_nA[slot] = cell->leak_drive_nA[node];
         }
     }
-    return cable;
+    return ax_cable_in(zeroed, n_slots);
 }

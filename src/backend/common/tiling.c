@@ -1,6 +1,8 @@
 #include "backend/common/tiling.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* Branches can only begin below their parents, so lanes are nearly full only in a tile about twice
  * as tall as its tallest cell. */
@@ -16,6 +18,22 @@ static int32_t count_tile_cells(const ax_lowered_cell *const *cells, int32_t n_c
         if (taken > 0 && n_nodes > rules->most_nodes && !is_free)
             break;
         least_slots = AX_MAX(least_slots, (int64_t)cells[taken]->height * rules->wide_lanes);
+    }
+    return taken;
+}
+
+/* Zero if the first cells would leave more than a quarter of the lanes empty. */
+static int32_t count_abreast_cells(const ax_lowered_cell *const *cells, int32_t n_cells,
+                                   const ax_tile_rules *rules)
+{
+    int32_t taken = 0, n_rows = 0, lanes = rules->wide_lanes;
+    while (taken < n_cells && n_rows * lanes < rules->fewest_nodes &&
+           cells[taken]->n_nodes <= rules->most_abreast_nodes - n_rows) {
+        int32_t width = ax_count_band(cells + taken, n_cells - taken, lanes);
+        if (4 * width < 3 * lanes)
+            break;
+        n_rows += cells[taken]->n_nodes;
+        taken += width;
     }
     return taken;
 }
@@ -48,30 +66,48 @@ static int32_t keep_coupled_cells(const ax_lowered_cell *const *cells, const boo
     return last_free > 0 ? last_free : wanted;
 }
 
+typedef struct cut {
+    int32_t n_cells;
+    bool is_abreast;
+} cut;
+
+static cut choose_cut(const ax_lowered_cell *const *cells, int32_t n_cells, const bool *is_free,
+                      const ax_tile_rules *rules)
+{
+    int32_t n_abreast = count_abreast_cells(cells, n_cells, rules);
+    if (n_abreast > 0 && is_free[n_abreast])
+        return (cut){n_abreast, true};
+    int32_t wanted = count_tile_cells(cells, n_cells, rules);
+    return (cut){keep_coupled_cells(cells, is_free, wanted, rules), false};
+}
+
 static bool find_first_cells(const ax_group_spec *spec, ax_arena *arena, ax_tiling *tiling)
 {
     ax_arena temporary = {0};
-    int32_t *sizes = AX_NEW(&temporary, int32_t, spec->n_cells);
-    int32_t *first_cell = NULL;
+    cut *cuts = AX_NEW(&temporary, cut, spec->n_cells);
     const bool *is_free = find_free_cuts(spec, &temporary);
-    if (sizes && is_free) {
-        for (int32_t c = 0; c < spec->n_cells; c += sizes[tiling->n_tiles++]) {
-            int32_t wanted = count_tile_cells(spec->cells + c, spec->n_cells - c, &tiling->rules);
-            sizes[tiling->n_tiles] =
-                keep_coupled_cells(spec->cells + c, is_free + c, wanted, &tiling->rules);
-        }
-        first_cell = AX_NEW(arena, int32_t, tiling->n_tiles + 1);
-        for (int32_t t = 0; first_cell && t < tiling->n_tiles; t++)
-            first_cell[t + 1] = first_cell[t] + sizes[t];
+    for (int32_t c = 0; cuts && is_free && c < spec->n_cells; c += cuts[tiling->n_tiles++].n_cells)
+        cuts[tiling->n_tiles] =
+            choose_cut(spec->cells + c, spec->n_cells - c, is_free + c, &tiling->rules);
+    int32_t *first_cell = AX_NEW(arena, int32_t, tiling->n_tiles + 1);
+    bool *is_abreast = AX_NEW(arena, bool, tiling->n_tiles);
+    bool is_found = cuts && is_free && first_cell && is_abreast;
+    for (int32_t t = 0; is_found && t < tiling->n_tiles; t++) {
+        first_cell[t + 1] = first_cell[t] + cuts[t].n_cells;
+        is_abreast[t] = cuts[t].is_abreast;
     }
     ax_arena_release(&temporary);
     tiling->first_cell = first_cell;
-    return first_cell != NULL;
+    tiling->is_abreast = is_abreast;
+    return is_found;
 }
 
 bool ax_cut_into_tiles(const ax_group_spec *spec, ax_tile_rules rules, ax_arena *arena,
                        ax_tiling *out)
 {
+    const char *abreast = getenv("AXIL_ABREAST"); /* For comparing the two layouts. */
+    if (abreast && strcmp(abreast, "0") == 0)
+        rules.most_abreast_nodes = 0;
     *out = (ax_tiling){.rules = rules};
     if (!find_first_cells(spec, arena, out))
         return false;
@@ -125,9 +161,10 @@ int32_t ax_tile_of_cell(const ax_tiling *tiling, int32_t cell)
 
 bool ax_place_tile(const ax_tiling *tiling, int32_t tile, ax_arena *arena, ax_placement *out)
 {
-    int32_t first = tiling->first_cell[tile];
-    return ax_place_cells(tiling->cells + first, tiling->first_cell[tile + 1] - first,
-                          &tiling->rules, arena, out);
+    int32_t first = tiling->first_cell[tile], count = tiling->first_cell[tile + 1] - first;
+    if (tiling->is_abreast[tile])
+        return ax_place_abreast(tiling->cells + first, count, tiling->rules.wide_lanes, arena, out);
+    return ax_place_cells(tiling->cells + first, count, &tiling->rules, arena, out);
 }
 
 static bool find_worst_node(const ax_tiling *tiling, int32_t tile, const double *v_mV,
@@ -153,13 +190,6 @@ static bool find_worst_node(const ax_tiling *tiling, int32_t tile, const double 
     return placed;
 }
 
-static int32_t take_low_bits(uint64_t *key, int n_bits)
-{
-    int32_t low = (int32_t)(*key & ((1U << n_bits) - 1));
-    *key >>= n_bits;
-    return low;
-}
-
 bool ax_locate_failure(const ax_tiling *tiling, uint64_t failure_key, uint64_t fault_key,
                        const double *v_mV, double limit_mV, ax_health *health)
 {
@@ -167,9 +197,9 @@ bool ax_locate_failure(const ax_tiling *tiling, uint64_t failure_key, uint64_t f
     *health = (ax_health){.failed = true, .steps_done = (int32_t)(failure_key >> 32)};
     if (fault_key == AX_HEALTHY)
         return find_worst_node(tiling, tile, v_mV, limit_mV, health);
-    health->fault = take_low_bits(&fault_key, AX_CAUSE_BITS);
-    health->line = take_low_bits(&fault_key, AX_LINE_BITS);
-    health->mechanism_id = take_low_bits(&fault_key, AX_ID_BITS);
-    health->cell = tiling->first_cell[tile] + (int32_t)fault_key;
+    health->fault = ax_cause_in(fault_key);
+    health->line = ax_line_in(fault_key);
+    health->mechanism_id = ax_mechanism_in(fault_key);
+    health->cell = tiling->first_cell[tile] + (int32_t)(fault_key >> AX_FAULT_BITS);
     return true;
 }

@@ -11,6 +11,7 @@ typedef struct ax_tiling {
     int32_t n_tiles;
     const ax_lowered_cell **cells;
     const int32_t *first_cell, *first_target, *first_probe;
+    const bool *is_abreast; /* By tile. */
 } ax_tiling;
 
 int32_t ax_tile_of_cell(const ax_tiling *tiling, int32_t cell);

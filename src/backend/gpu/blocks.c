@@ -41,7 +41,10 @@ static bool add_columns(const ax_tile_builder *builder, const ax_census *census,
             continue;
         }
         bool varies = ax_column_varies(values, count);
-        columns[k].values = AX_APPEND(builder->image, values, varies ? count : 1);
+        /* One that does not vary stays the tile's own, and only keeps its place on the shelf. */
+        columns[k].values = AX_SHARE(builder, values, varies ? count : 0);
+        if (!varies)
+            columns[k].values = AX_APPEND(builder->image, values, 1);
         columns[k].position_mask = varies ? -1 : 0;
     }
     return true;
@@ -104,12 +107,12 @@ static bool add_block(const ax_tile_builder *builder, const ax_census *census,
         slots ? ax_position_cells(builder->plan, census, count, &builder->plan->arena) : NULL;
     if (!cells)
         return false;
-    block->slots = AX_APPEND(builder->image, slots, count);
+    block->slots = AX_SHARE(builder, slots, count);
     /* Here an emission may also find no room. */
-    bool can_fault = mechanism->can_fault || mechanism->emits_spikes;
+    bool can_fault = mechanism->can_fault || mechanism->emits_spikes || mechanism->sends_to_itself;
     builder->tile->can_fault |= can_fault;
     if (can_fault || builder->plan->is_ordered)
-        block->cells = AX_APPEND(builder->image, cells, count);
+        block->cells = AX_SHARE(builder, cells, count);
     block->stored = ax_append_zeros(builder->image, (int64_t)block->n_stored * block->stride);
     return add_columns(builder, census, block) &&
            (!mechanism->emits_spikes || add_emitters(builder, census, cells, block)) &&
@@ -159,7 +162,7 @@ static bool add_targets_and_probes(const ax_tile_builder *builder)
     for (int32_t i = 0; i < plan->n_probes; i++)
         probes[i] = place_of(builder, ax_probe_location(plan, i));
     builder->tile->n_probes = plan->n_probes;
-    builder->tile->targets = AX_APPEND(builder->image, targets, plan->n_targets);
+    builder->tile->targets = AX_SHARE(builder, targets, plan->n_targets);
     builder->tile->probes = AX_APPEND(builder->image, probes, plan->n_probes);
     return true;
 }

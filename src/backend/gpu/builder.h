@@ -3,12 +3,14 @@
 #define AX_GPU_BUILDER_H
 
 #include "backend/common/settings.h"
+#include "backend/common/shelf.h"
 #include "backend/gpu/image.h"
 
 typedef struct ax_tile_builder {
     ax_image *image;
     ax_tile_plan *plan;
-    ax_device_tile *tile;
+    ax_device_tile *tiles, *tile; /* The group's, and the one being added. */
+    ax_shelf *shelf;
     const ax_offset *shared;  /* By mechanism id, */
     const int32_t *members;   /* as is this. */
     ax_offset *fields;        /* By number, for those that are live. */
@@ -19,6 +21,11 @@ typedef struct ax_tile_builder {
 #define AX_APPEND(image, elements, count)                                                          \
     ax_append(image, elements, (int64_t)(count) * (int64_t)sizeof *(elements))
 ax_offset ax_append(ax_image *image, const void *data, int64_t bytes);
+
+/* The same for what kernels only read, unless the tile before has it already. */
+#define AX_SHARE(builder, elements, count)                                                         \
+    ax_share_bytes(builder, elements, (int64_t)(count) * (int64_t)sizeof *(elements))
+ax_offset ax_share_bytes(const ax_tile_builder *builder, const void *data, int64_t bytes);
 
 static inline ax_offset ax_append_zeros(ax_image *image, int64_t n_doubles)
 {

@@ -26,7 +26,8 @@ static ax_tile_rules rules_for(const struct cudaDeviceProp *device)
                            .fewest_nodes = 2 * AX_GPU_THREADS,
                            .most_nodes = most_slots * 7 / 8, /* Some slots stay empty. */
                            .gap_rows = 1,
-                           .most_slots = most_slots};
+                           .most_slots = most_slots,
+                           .most_abreast_nodes = most_slots / AX_GPU_LANES};
 }
 
 /* Every block of a launch gets the largest tile's shared memory. So cells beyond the usual share
@@ -140,6 +141,11 @@ bool ax_create_device_group(ax_backend_context *context, const ax_group_spec *sp
     for (int i = 0; i < 2; i++)
         group->staged[i].batch.is_pinned = group->staged[i].results.is_pinned = true;
     group->outbox.is_pinned = true;
+    if (context->settings.outlasts_failures) {
+        group->verdicts = AX_NEW(&group->arena, unsigned long long, spec->n_cells);
+        if (!group->verdicts)
+            return ax_backend_out_of_memory(failure);
+    }
     if (!build_image(group, spec) || !list_detectors(group, spec) ||
         !ax_lay_out_group(&group->tiling, context->settings.exact_timing, &group->arena, layout))
         return ax_backend_out_of_memory(failure);

@@ -24,7 +24,7 @@ typedef struct ax_staged_batch {
  *
  *     each emitter's count | outbox | emissions
  *
- * Last comes the annex, for columns that were uniform until an update made them vary. */
+ * Last comes the annex, for constants that were uniform or shared until an update changed them. */
 struct ax_backend_group {
     ax_arena arena;
     ax_backend_context *context;
@@ -50,11 +50,12 @@ struct ax_backend_group {
     char *burst; /* For a period with more words or emissions than the usual. */
     ax_crossing *crossings;
     ax_emission *emissions;
+    unsigned long long *verdicts; /* By cell, or NULL. */
     int64_t burst_capacity, crossing_capacity, emission_capacity;
 
     ax_atlas atlas;
-    const ax_device_tile *tiles; /* The host's copy; NULL until a call between periods needs it. */
-    ax_image annex;              /* Likewise, and empty at first. */
+    ax_device_tile *tiles; /* The host's copy; NULL until a call between periods needs it. */
+    ax_image annex;        /* Likewise, and empty at first. */
     size_t annex_at;
     int64_t globals_version; /* That its constants follow from; -1 after a failed update. */
 };

@@ -23,6 +23,22 @@ ax_offset ax_append(ax_image *image, const void *data, int64_t bytes)
     return offset;
 }
 
+ax_offset ax_share_bytes(const ax_tile_builder *builder, const void *data, int64_t bytes)
+{
+    bool is_known = false;
+    ax_shelved *item = ax_shelve(builder->shelf, data, bytes, &is_known);
+    if (!item) {
+        builder->image->failed = true;
+        return 0;
+    }
+    if (is_known)
+        builder->tiles[item->tile].shares_constants = builder->tile->shares_constants = true;
+    else
+        item->offset = ax_append(builder->image, data, bytes);
+    item->tile = (int32_t)(builder->tile - builder->tiles);
+    return item->offset;
+}
+
 static bool add_cable(const ax_tile_builder *builder)
 {
     const ax_placement *placement = &builder->plan->placement;
@@ -46,11 +62,11 @@ static bool add_cable(const ax_tile_builder *builder)
     }
     ax_cable cable = ax_fill_cable(placement, builder->plan->settings, values);
     tile->v_mV = ax_append_zeros(builder->image, n_slots);
-    tile->axial_uS = AX_APPEND(builder->image, cable.axial_uS, n_slots);
-    tile->capacitive_uS = AX_APPEND(builder->image, cable.capacitive_uS, n_slots);
-    tile->fixed_uS = AX_APPEND(builder->image, cable.fixed_uS, n_slots);
-    tile->leak_drive_nA = AX_APPEND(builder->image, cable.leak_drive_nA, n_slots);
-    tile->branches = AX_APPEND(builder->image, branches, n_slots);
+    tile->axial_uS = AX_SHARE(builder, cable.axial_uS, n_slots);
+    tile->capacitive_uS = AX_SHARE(builder, cable.capacitive_uS, n_slots);
+    tile->fixed_uS = AX_SHARE(builder, cable.fixed_uS, n_slots);
+    tile->leak_drive_nA = AX_SHARE(builder, cable.leak_drive_nA, n_slots);
+    tile->branches = AX_SHARE(builder, branches, n_slots);
     return true;
 }
 
@@ -109,16 +125,12 @@ static bool add_clocks(const ax_tile_builder *builder)
     ax_tile_plan *plan = builder->plan;
     ax_image *image = builder->image;
     ax_device_tile *tile = builder->tile;
-    const int32_t *slot_cells = ax_slot_cells(&plan->placement, &plan->arena);
     const int32_t *probe_cells = ax_probe_cells(plan, &plan->arena);
     int64_t n_emitters = (int64_t)image->n_emitters + plan->n_detectors;
-    if (!slot_cells || !probe_cells || n_emitters > INT32_MAX ||
+    if (!probe_cells || n_emitters > INT32_MAX ||
         !AX_RESERVE(image->emitters, image->emitter_capacity, n_emitters))
         return false;
-    tile->first_cell = plan->first_cell;
-    tile->n_cells = plan->placement.n_cells;
     tile->clocks = ax_append(image, NULL, (tile->n_cells + 1) * (int64_t)sizeof(ax_cell_clock));
-    tile->slot_cells = AX_APPEND(image, slot_cells, tile->n_slots);
     tile->probe_cells = AX_APPEND(image, probe_cells, plan->n_probes);
     tile->first_detector_emitter = image->n_emitters;
     for (int32_t c = 0; c < tile->n_cells; c++)
@@ -127,13 +139,26 @@ static bool add_clocks(const ax_tile_builder *builder)
     return true;
 }
 
+static bool add_slot_cells(const ax_tile_builder *builder)
+{
+    const int32_t *cells = ax_slot_cells(&builder->plan->placement, &builder->plan->arena);
+    if (cells)
+        builder->tile->slot_cells = AX_SHARE(builder, cells, builder->tile->n_slots);
+    return cells != NULL;
+}
+
 static bool add_tile(ax_tile_builder *builder, ax_port_range ports)
 {
+    const ax_backend_settings *settings = builder->plan->settings;
+    builder->shelf->next = 0;
+    builder->tile->first_cell = builder->plan->first_cell;
+    builder->tile->n_cells = builder->plan->placement.n_cells;
     builder->tile->first_port = ports.first;
     builder->tile->n_ports = ports.end - ports.first;
     return add_cable(builder) && add_fields(builder) && ax_add_blocks(builder) &&
            ax_add_jobs(builder) && add_detectors(builder) &&
-           (!builder->plan->settings->exact_timing || add_clocks(builder)) &&
+           (!settings->exact_timing || add_clocks(builder)) &&
+           (!(settings->exact_timing || settings->outlasts_failures) || add_slot_cells(builder)) &&
            !builder->image->failed;
 }
 
@@ -151,6 +176,7 @@ bool ax_build_image(const ax_tiling *tiling, const ax_port_plan *coupling,
 {
     const ax_backend_settings *settings = inputs.settings;
     ax_arena temporary = {0};
+    ax_shelf shelf = {0};
     ax_device_tile *tiles = AX_NEW(&temporary, ax_device_tile, tiling->n_tiles);
     ax_offset *shared = AX_NEW(&temporary, ax_offset, settings->n_mechanisms);
     bool built = tiles && shared;
@@ -160,7 +186,9 @@ bool ax_build_image(const ax_tiling *tiling, const ax_port_plan *coupling,
         ax_tile_plan plan;
         ax_tile_builder builder = {.image = image,
                                    .plan = &plan,
+                                   .tiles = tiles,
                                    .tile = &tiles[t],
+                                   .shelf = &shelf,
                                    .shared = shared,
                                    .members = inputs.members};
         tiles[t].first_target = tiling->first_target[t];
@@ -173,10 +201,12 @@ bool ax_build_image(const ax_tiling *tiling, const ax_port_plan *coupling,
     if (built) {
         image->tiles = AX_APPEND(image, tiles, tiling->n_tiles);
         image->fault_keys = ax_append_zeros(image, tiling->n_tiles);
+        image->verdicts = ax_append_zeros(image, settings->outlasts_failures ? spec->n_cells : 0);
         image->ports = AX_APPEND(image, coupling->ports, coupling->n_ports);
         image->bridges = AX_APPEND(image, coupling->bridges, coupling->n_bridges);
         image->published_mV = ax_append_zeros(image, 2 * (int64_t)coupling->n_ports);
     }
+    ax_release_shelf(&shelf);
     ax_arena_release(&temporary);
     return built && !image->failed;
 }

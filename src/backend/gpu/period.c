@@ -60,6 +60,7 @@ static ax_launch describe_period(const ax_backend_group *group, const ax_staged_
         .memory = memory,
         .tiles = (const ax_device_tile *)(memory + group->image.tiles),
         .fault_keys = (unsigned long long *)(memory + group->image.fault_keys),
+        .verdicts = group->verdicts ? (unsigned long long *)(memory + group->image.verdicts) : NULL,
         .samples = (double *)(memory + group->summary_at - sample_bytes(group, staged)),
         .crossing_words = (unsigned long long *)(memory + group->words_at),
         .summary = summary_on_device(group),
@@ -144,9 +145,9 @@ bool ax_dispatch_to_device(ax_backend_group *group, ax_backend_failure *failure)
          !ax_queue_copy(context, group->batch.bytes, staged->batch.bytes, staged->bytes,
                         cudaMemcpyHostToDevice, group->stream, failure)))
         return false;
-    if (staged->n_steps == 0 && /* Every byte of AX_HEALTHY is 0xFF. */
-        !AX_CUDA(failure, cudaMemsetAsync, &summary_on_device(group)->failure_key, 0xFF,
-                 sizeof(unsigned long long), group->stream))
+    if (staged->n_steps == 0 && /* Every byte of AX_HEALTHY is 0xFF, which is also true. */
+        !AX_CUDA(failure, cudaMemsetAsync, summary_on_device(group), 0xFF,
+                 offsetof(ax_device_summary, n_crossing_words), group->stream))
         return false;
     size_t before_bytes = sample_bytes(group, staged);
     size_t after_bytes = sizeof(ax_device_summary) + (size_t)group->usual_words * sizeof(uint64_t);
@@ -228,6 +229,15 @@ static bool read_health(ax_backend_group *group, unsigned long long failure_key,
     return located;
 }
 
+static bool read_verdicts(ax_backend_group *group, ax_period_results *results,
+                          ax_backend_failure *failure)
+{
+    size_t n_cells = (size_t)group->tiling.first_cell[group->tiling.n_tiles];
+    results->verdicts = group->verdicts;
+    return ax_fetch(group, group->verdicts, (size_t)group->image.verdicts,
+                    n_cells * sizeof *group->verdicts, failure);
+}
+
 bool ax_collect_from_device(ax_backend_group *group, ax_period_results *results,
                             ax_backend_failure *failure)
 {
@@ -240,5 +250,6 @@ bool ax_collect_from_device(ax_backend_group *group, ax_period_results *results,
     *results = (ax_period_results){.samples = (const double *)staged->results.bytes};
     return read_crossings(group, summary, results, failure) &&
            ax_read_emissions(group, results, failure) &&
+           (summary->is_without_verdicts || read_verdicts(group, results, failure)) &&
            read_health(group, summary->failure_key, &results->health, failure);
 }

@@ -7,30 +7,59 @@
 
 typedef struct update {
     ax_window window;
-    ax_span in_annex; /* Holds all that was written there, counted from its start. */
+    ax_span in_annex;   /* Holds all that was written there, counted from its start. */
+    bool has_new_tiles; /* Some offsets in the host's list of them. */
     int32_t tile;
     ax_revision revision;
 } update;
 
-static void put(const update *work, ax_offset offset, const double *values, int64_t count)
+/* Into the window, or the annex. */
+static void put(update *work, ax_offset offset, const double *values, int64_t count)
 {
-    memcpy(work->window.bytes + offset, values, (size_t)count * sizeof *values);
+    ax_backend_group *group = work->window.group;
+    ax_offset begin = offset - (ax_offset)group->annex_at,
+              bytes = count * (ax_offset)sizeof *values;
+    memcpy(begin < 0 ? work->window.bytes + offset : group->annex.bytes + begin, values,
+           (size_t)bytes);
+    if (begin < 0)
+        return;
+    work->in_annex.begin = AX_MIN(work->in_annex.begin, begin);
+    work->in_annex.end = AX_MAX(work->in_annex.end, begin + bytes);
 }
 
+static bool move_to_annex(ax_backend_group *group, ax_offset *offset, int64_t count)
+{
+    ax_offset begin = ax_append_zeros(&group->annex, count);
+    if (!group->annex.failed)
+        *offset = (ax_offset)group->annex_at + begin;
+    return !group->annex.failed;
+}
+
+static bool revise_in_cable(update *work, ax_offset *offset, const double *values)
+{
+    ax_backend_group *group = work->window.group;
+    const ax_device_tile *tile = &group->tiles[work->tile];
+    if (tile->shares_constants && *offset < (ax_offset)group->annex_at) {
+        work->has_new_tiles = true;
+        if (!move_to_annex(group, offset, tile->n_slots))
+            return false;
+    }
+    put(work, *offset, values, tile->n_slots);
+    return true;
+}
+
+/* Axial conductances never change. */
 static bool revise_cable(update *work)
 {
     ax_tile_plan *plan = &work->revision.plan;
-    const ax_device_tile *tile = &work->window.group->tiles[work->tile];
-    int64_t n_slots = tile->n_slots;
-    double *values = AX_NEW(&plan->arena, double, n_slots *AX_CABLE_ARRAYS);
+    ax_device_tile *tile = &work->window.group->tiles[work->tile];
+    double *values = AX_NEW(&plan->arena, double, (int64_t)tile->n_slots *AX_CABLE_ARRAYS);
     if (!values)
         return false;
     ax_cable cable = ax_fill_cable(&plan->placement, plan->settings, values);
-    put(work, tile->axial_uS, cable.axial_uS, n_slots);
-    put(work, tile->capacitive_uS, cable.capacitive_uS, n_slots);
-    put(work, tile->fixed_uS, cable.fixed_uS, n_slots);
-    put(work, tile->leak_drive_nA, cable.leak_drive_nA, n_slots);
-    return true;
+    return revise_in_cable(work, &tile->capacitive_uS, cable.capacitive_uS) &&
+           revise_in_cable(work, &tile->fixed_uS, cable.fixed_uS) &&
+           revise_in_cable(work, &tile->leak_drive_nA, cable.leak_drive_nA);
 }
 
 static void revise_fields(update *work)
@@ -53,23 +82,16 @@ static bool revise_column(update *work, const double *values, int64_t count,
                           ax_device_column *column)
 {
     ax_backend_group *group = work->window.group;
-    bool has_room = ax_take_room(&work->revision, column->position_mask != 0);
-    bool varies = ax_column_varies(values, count);
-    if (varies && !has_room)
-        column->values = (ax_offset)group->annex_at + ax_append_zeros(&group->annex, count);
-    if (group->annex.failed)
-        return false;
-    column->position_mask = varies ? -1 : 0;
-    int64_t n_kept = varies ? count : 1;
-    ax_offset begin = column->values - (ax_offset)group->annex_at;
-    if (begin < 0) {
-        put(work, column->values, values, n_kept);
-        return true;
+    bool *has_room = ax_take_room(&work->revision);
+    bool varies = ax_column_varies(values, count), varied = column->position_mask != 0;
+    *has_room |= varied && !group->tiles[work->tile].shares_constants;
+    if (!*has_room && (varies || varied)) {
+        if (!move_to_annex(group, &column->values, count))
+            return false;
+        *has_room = true;
     }
-    ax_offset bytes = n_kept * (ax_offset)sizeof *values;
-    memcpy(group->annex.bytes + begin, values, (size_t)bytes);
-    work->in_annex.begin = AX_MIN(work->in_annex.begin, begin);
-    work->in_annex.end = AX_MAX(work->in_annex.end, begin + bytes);
+    column->position_mask = varies ? -1 : 0;
+    put(work, column->values, values, varies ? count : 1);
     return true;
 }
 
@@ -153,6 +175,9 @@ static bool revise_wanted_tiles(update *work, const ax_group_spec *spec,
            (written.end == 0 ||
             store(group, group->annex_at + (size_t)written.begin,
                   group->annex.bytes + written.begin, written.end - written.begin, failure)) &&
+           (!work->has_new_tiles ||
+            store(group, (size_t)group->image.tiles, (const char *)group->tiles,
+                  group->tiling.n_tiles * (ax_offset)sizeof *group->tiles, failure)) &&
            ax_store_window(&work->window, failure);
 }
 

@@ -62,6 +62,7 @@ struct ax_pass {
     double *v_mV;
     ax_equations equations;
     const double *capacitive_uS, *leak_drive_nA;
+    int cable_shift; /* As the tile's. */
 
     const ax_delivery *delivery, *deliveries_end;
     const ax_event *events;
@@ -74,6 +75,8 @@ struct ax_pass {
     ax_cell_clock *clocks; /* If they are here, they take the faults. */
 
     unsigned long long fault_key;
+    unsigned long long *verdicts; /* By cell, where the settings outlast failures. */
+    int32_t steps_done;           /* Once the present step is. */
     void (*emit)(ax_pass *pass, double time_ms, int32_t cell, int32_t source);
 };
 
@@ -90,16 +93,24 @@ static inline intptr_t ax_first_column(intptr_t position, intptr_t n_columns, in
     return (position & -lanes) * n_columns + (position & (lanes - 1));
 }
 
+static inline void ax_lower_verdict(unsigned long long *verdict, unsigned long long other)
+{
+    if (other < *verdict)
+        *verdict = other;
+}
+
 static inline void ax_note_fault(const ax_block *block, ax_pass *pass, intptr_t position, int cause,
                                  int line)
 {
     if (cause == AX_NO_FAULT)
         return;
-    uint64_t key = ax_fault_key(block->cells[position], block->id, line, cause);
-    unsigned long long *least =
-        pass->clocks ? &pass->clocks[block->cells[position]].fault_key : &pass->fault_key;
+    int32_t cell = block->cells[position];
+    uint64_t key = ax_fault_key(cell, block->id, line, cause);
+    unsigned long long *least = pass->clocks ? &pass->clocks[cell].fault_key : &pass->fault_key;
     if (key < *least)
         *least = key;
+    if (pass->verdicts && !pass->clocks)
+        ax_lower_verdict(&pass->verdicts[cell], ax_verdict(pass->steps_done, key));
 }
 
 #endif

@@ -1,19 +1,5 @@
 /* Fills a tile's blocks, and points targets, probes and POINTERs at their values. */
-#include <string.h>
-
 #include "backend/multicore/build.h"
-
-bool ax_keep_column(const ax_tile_builder *builder, const double *values, int64_t count,
-                    ax_column *column)
-{
-    bool varies = ax_column_varies(values, count);
-    int64_t n_kept = varies ? count : builder->vector_lanes;
-    double *kept = ax_new_vectors(builder, n_kept);
-    if (!kept)
-        return false;
-    *column = (ax_column){memcpy(kept, values, (size_t)n_kept * sizeof *values), varies ? -1 : 0};
-    return true;
-}
 
 static bool keep_scale(const ax_tile_builder *builder, const ax_census *all, const double *values,
                        ax_block *block)
@@ -66,13 +52,17 @@ static bool add_variables(const ax_tile_builder *builder, const ax_census *all, 
 static bool add_messages(const ax_tile_builder *builder, const ax_census *all, ax_block *block)
 {
     const ax_mechanism *mechanism = all->mechanism;
+    int32_t count = block->n_positions;
     if (mechanism->can_fault || mechanism->sends_to_itself || mechanism->emits_spikes) {
-        block->cells = ax_position_cells(builder->plan, all, block->n_positions, builder->kept);
+        const int32_t *cells = ax_position_cells(builder->plan, all, count, &builder->plan->arena);
+        block->cells = AX_KEEP(builder, cells, count);
         if (!block->cells)
             return false;
     }
     if (mechanism->emits_spikes) {
-        block->sources = ax_position_sources(builder->plan, all, block->n_positions, builder->kept);
+        const int32_t *sources =
+            ax_position_sources(builder->plan, all, count, &builder->plan->arena);
+        block->sources = AX_KEEP(builder, sources, count);
         if (!block->sources)
             return false;
     }
@@ -161,9 +151,8 @@ static bool list_blocks(const ax_tile_builder *builder, const ax_tile *tile, int
 
 bool ax_build_blocks(const ax_tile_builder *builder, ax_tile *tile)
 {
-    const ax_tile_plan *plan = builder->plan;
-    ax_address *targets = AX_NEW(builder->kept, ax_address, plan->n_targets);
-    tile->targets = targets;
+    ax_tile_plan *plan = builder->plan;
+    ax_address *targets = AX_NEW(&plan->arena, ax_address, plan->n_targets);
     tile->n_blocks = plan->n_mechanisms;
     tile->blocks = AX_NEW(builder->kept, ax_block, tile->n_blocks);
     tile->n_probes = plan->n_probes;
@@ -180,5 +169,6 @@ bool ax_build_blocks(const ax_tile_builder *builder, ax_tile *tile)
     ax_fill_target_addresses(plan, targets);
     for (int32_t i = 0; i < tile->n_probes; i++)
         tile->probes[i] = value_at(builder, tile, ax_probe_location(plan, i));
-    return true;
+    tile->targets = AX_KEEP(builder, targets, plan->n_targets);
+    return tile->targets != NULL;
 }

@@ -6,8 +6,8 @@ static bool sort_by_row(const ax_tile_builder *builder, const ax_joint *joints, 
                         int32_t n_joints, ax_joints *out)
 {
     int32_t n_rows = builder->plan->placement.n_rows;
-    ax_joint *sorted = AX_NEW(builder->kept, ax_joint, n_joints);
-    int32_t *first = AX_NEW(builder->kept, int32_t, n_rows + 1);
+    ax_joint *sorted = AX_NEW(&builder->plan->arena, ax_joint, n_joints);
+    int32_t *first = AX_NEW(&builder->plan->arena, int32_t, n_rows + 1);
     if (!sorted || !first)
         return false;
     for (int32_t j = 0; j < n_joints; j++)
@@ -16,8 +16,9 @@ static bool sort_by_row(const ax_tile_builder *builder, const ax_joint *joints, 
         first[r + 1] += first[r];
     for (int32_t j = n_joints - 1; j >= 0; j--)
         sorted[--first[row[j]]] = joints[j];
-    *out = (ax_joints){sorted, first};
-    return true;
+    out->joints = AX_KEEP(builder, sorted, n_joints);
+    out->first = AX_KEEP(builder, first, n_rows + 1);
+    return out->joints && out->first;
 }
 
 /* Each joint applies as early as it can, far from the vector load that needs it. Going up, it also
@@ -35,6 +36,8 @@ static bool build_joints(const ax_tile_builder *builder, ax_tile *tile)
     int32_t n_joints = 0;
     for (int32_t c = 0; c < placement->n_cells; c++) {
         int32_t first_node = placement->first_node[c];
+        if (tile->is_abreast && placement->slot[first_node] % tile->lanes != 0)
+            continue;
         for (int32_t node = placement->cells[c]->n_nodes - 1; node > 0; node--) {
             if (!placement->is_head[first_node + node])
                 continue;
@@ -75,9 +78,47 @@ static bool build_detectors(const ax_tile_builder *builder, ax_tile *tile)
 static bool build_clocks(const ax_tile_builder *builder, ax_tile *tile)
 {
     tile->clocks = AX_NEW(builder->kept, ax_cell_clock, tile->n_cells + 1);
-    tile->slot_cells = ax_slot_cells(&builder->plan->placement, builder->kept);
     tile->probe_cells = ax_probe_cells(builder->plan, builder->kept);
-    return tile->clocks && tile->slot_cells && tile->probe_cells;
+    return tile->clocks && tile->probe_cells;
+}
+
+static bool keep_slot_cells(const ax_tile_builder *builder, ax_tile *tile)
+{
+    const int32_t *cells = ax_slot_cells(&builder->plan->placement, &builder->plan->arena);
+    tile->slot_cells = AX_KEEP(builder, cells, tile->n_rows * tile->lanes);
+    return tile->slot_cells != NULL;
+}
+
+const double *ax_plan_cable(ax_tile_plan *plan, int64_t *count, int *shift)
+{
+    const ax_placement *placement = &plan->placement;
+    int64_t n_rows = (int64_t)AX_CABLE_ARRAYS * placement->n_rows, lanes = placement->lanes;
+    double *values = AX_NEW(&plan->arena, double, n_rows *lanes);
+    if (!values)
+        return NULL;
+    ax_fill_cable(placement, plan->settings, values);
+    bool is_by_row = placement->is_abreast;
+    for (int64_t row = 0; is_by_row && row < n_rows; row++)
+        is_by_row = !ax_column_varies(values + row * lanes, lanes);
+    for (int64_t row = 0; is_by_row && row < n_rows; row++)
+        values[row] = values[row * lanes];
+    *count = placement->n_rows * (is_by_row ? 1 : lanes);
+    *shift = is_by_row ? __builtin_ctz((unsigned)lanes) : 0;
+    return values;
+}
+
+static bool keep_cable(const ax_tile_builder *builder, ax_tile *tile)
+{
+    int64_t count = 0;
+    const double *values = ax_plan_cable(builder->plan, &count, &tile->cable_shift);
+    if (!values)
+        return false;
+    ax_cable *cable = &tile->cable;
+    cable->axial_uS = AX_KEEP(builder, values, count);
+    cable->capacitive_uS = AX_KEEP(builder, values + count, count);
+    cable->fixed_uS = AX_KEEP(builder, values + 2 * count, count);
+    cable->leak_drive_nA = AX_KEEP(builder, values + 3 * count, count);
+    return cable->axial_uS && cable->capacitive_uS && cable->fixed_uS && cable->leak_drive_nA;
 }
 
 bool ax_build_cable(const ax_tile_builder *builder, ax_tile *tile)
@@ -86,12 +127,10 @@ bool ax_build_cable(const ax_tile_builder *builder, ax_tile *tile)
     tile->n_cells = plan->placement.n_cells;
     tile->n_rows = plan->placement.n_rows;
     tile->lanes = plan->placement.lanes;
-    int64_t n_slots = (int64_t)tile->n_rows * tile->lanes;
-    tile->v_mV = ax_new_vectors(builder, ax_slots_with_spare_row(tile) + AX_CABLE_ARRAYS * n_slots);
-    if (!tile->v_mV)
-        return false;
-    tile->cable =
-        ax_fill_cable(&plan->placement, plan->settings, tile->v_mV + ax_slots_with_spare_row(tile));
-    return build_joints(builder, tile) && build_detectors(builder, tile) &&
-           (!plan->settings->exact_timing || build_clocks(builder, tile));
+    tile->is_abreast = plan->placement.is_abreast;
+    tile->v_mV = ax_new_vectors(builder, ax_slots_with_spare_row(tile));
+    bool has_clocks = plan->settings->exact_timing;
+    return tile->v_mV && keep_cable(builder, tile) && build_joints(builder, tile) &&
+           build_detectors(builder, tile) && (!has_clocks || build_clocks(builder, tile)) &&
+           (!(has_clocks || plan->settings->outlasts_failures) || keep_slot_cells(builder, tile));
 }

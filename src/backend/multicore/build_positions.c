@@ -6,7 +6,7 @@ enum { OPERATIONS_PER_PACKED_LANE = 6 };
 
 static bool pack_instances(const ax_tile_builder *builder, const ax_census *all, ax_block *block)
 {
-    int32_t *slots = AX_NEW(builder->kept, int32_t, block->n_positions);
+    int32_t *slots = AX_NEW(&builder->plan->arena, int32_t, block->n_positions);
     if (!slots)
         return false;
     int32_t spare_slot = builder->plan->placement.n_rows * builder->plan->placement.lanes;
@@ -14,8 +14,8 @@ static bool pack_instances(const ax_tile_builder *builder, const ax_census *all,
         slots[i] = i < all->count ? all->slot[i] : spare_slot + i % builder->vector_lanes;
     for (int32_t i = 0; i < all->count; i++)
         all->position[i] = i;
-    block->slots = slots;
-    return true;
+    block->slots = AX_KEEP(builder, slots, block->n_positions);
+    return block->slots != NULL;
 }
 
 /* Aligns instances with their nodes, unless empty lanes would cost more than packing. A node's
@@ -45,7 +45,7 @@ bool ax_choose_positions(const ax_tile_builder *builder, const ax_census *all, a
     if (!block->is_aligned)
         return pack_instances(builder, all, block);
 
-    int32_t *slots = AX_NEW(builder->kept, int32_t, n_aligned);
+    int32_t *slots = AX_NEW(&builder->plan->arena, int32_t, n_aligned);
     if (!slots)
         return false;
     for (int32_t i = 0; i < all->count; i++) {
@@ -54,6 +54,6 @@ bool ax_choose_positions(const ax_tile_builder *builder, const ax_census *all, a
         slots[vector] = all->slot[i] - lane;
         all->position[i] = vector * lanes + lane;
     }
-    block->slots = slots;
-    return true;
+    block->slots = AX_KEEP(builder, slots, n_aligned);
+    return block->slots != NULL;
 }

@@ -35,6 +35,7 @@ struct ax_backend_group {
     ax_team **teams; /* By tile; NULL without junctions. */
     ax_batch prepared, running;
     double *samples;
+    unsigned long long *verdicts; /* By cell, or NULL. */
     ax_crossing *crossings;
     ax_emission *emissions;
     int64_t crossing_capacity, emission_capacity;

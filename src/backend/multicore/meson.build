@@ -1,4 +1,5 @@
 library_sources += files(
+  'build_arrays.c',
   'build_blocks.c',
   'build_cable.c',
   'build_fields.c',

@@ -49,25 +49,44 @@ static ax_tile_rules rules_for(const ax_isa *isa)
         .most_nodes = 16384,
         /* A joint is a scalar store, and a vector load soon after it would stall. */
         .gap_rows = 4,
+        .most_abreast_nodes = 16384 / isa->wide_lanes,
     };
 }
 
-static bool build_tile(ax_backend_group *group, const ax_group_spec *spec, int32_t index)
+static bool build_tile(ax_backend_group *group, const ax_group_spec *spec, int32_t index,
+                       ax_shelf *shelf)
 {
     const ax_backend_context *context = group->context;
     ax_tile *tile = &group->tiles[index];
     tile->first_cell = group->tiling.first_cell[index];
     tile->first_target = group->tiling.first_target[index];
     tile->first_probe = group->tiling.first_probe[index];
+    tile->verdicts = group->verdicts ? group->verdicts + tile->first_cell : NULL;
     ax_tile_plan plan;
-    ax_tile_builder builder = {&plan, context->isa->vector_lanes, context->shared,
-                               context->kernels.of_mechanism, &group->arena};
+    ax_tile_builder builder = {&plan,           context->isa->vector_lanes,
+                               context->shared, context->kernels.of_mechanism,
+                               &group->arena,   shelf};
+    shelf->next = 0;
     bool built = ax_plan_tile(&group->tiling, index, spec, &context->settings, &plan) &&
                  ax_build_cable(&builder, tile) && ax_build_fields(&builder, tile) &&
                  ax_build_blocks(&builder, tile);
     if (built)
         tile->ports = ax_place_ports(&group->coupling, &group->tiling, index, &plan.placement);
     ax_arena_release(&plan.arena);
+    return built;
+}
+
+static bool build_tiles(ax_backend_group *group, const ax_group_spec *spec)
+{
+    bool built = true;
+    if (group->context->settings.outlasts_failures) {
+        group->verdicts = AX_NEW(&group->arena, unsigned long long, spec->n_cells);
+        built = group->verdicts != NULL;
+    }
+    ax_shelf shelf = {0};
+    for (int32_t t = 0; built && t < group->tiling.n_tiles; t++)
+        built = build_tile(group, spec, t, &shelf);
+    ax_release_shelf(&shelf);
     return built;
 }
 
@@ -115,11 +134,8 @@ static bool create_group(ax_backend_context *context, const ax_group_spec *spec,
     if (!group->tiles || !group->samples || !couple_tiles(group, spec) ||
         !ax_lay_out_group(&group->tiling, context->settings.exact_timing, &group->arena, layout))
         return ax_backend_out_of_memory(failure);
-    for (int32_t t = 0; t < n_tiles; t++)
-        if (!build_tile(group, spec, t))
-            return ax_backend_out_of_memory(failure);
     layout->n_host_tasks = n_tiles;
-    return true;
+    return build_tiles(group, spec) || ax_backend_out_of_memory(failure);
 }
 
 static void destroy_group(ax_backend_group *group)
@@ -240,6 +256,8 @@ static bool collect(ax_backend_group *group, ax_period_results *results,
         if (tile->is_unhealthy)
             failure_key =
                 AX_MIN(failure_key, ax_failure_key(tile->unhealthy_steps_done, t, tile->fault_key));
+        if (tile->has_verdicts)
+            results->verdicts = group->verdicts;
         if (!collect_spikes(group, tile, results))
             return ax_backend_out_of_memory(failure);
     }

@@ -41,9 +41,14 @@ typedef struct ax_tile {
     int32_t n_cells, first_cell, first_target, first_probe;
 
     double *v_mV; /* By slot, and a spare row where the padding of packed blocks points. */
+    /* Slot s has its constants at s >> cable_shift: where no lane differs, a row has one each. */
     ax_cable cable;
+    int cable_shift;
+    double *own_cable; /* Room for revised ones, or NULL. Those first built may be shared. */
 
-    /* Each joint twice, under the row after which it applies going up and going down. */
+    /* Each joint twice, under the row after which it applies going up and going down. Where cells
+     * lie abreast, the first lane's stand for whole rows. */
+    bool is_abreast;
     ax_joints upward, downward;
 
     int32_t n_fields; /* Up to the last live one. */
@@ -62,7 +67,7 @@ typedef struct ax_tile {
 
     /* For exact timing. One more clock, which never runs, is that of the empty slots. */
     ax_cell_clock *clocks;
-    const int32_t *slot_cells, *probe_cells;
+    const int32_t *slot_cells, *probe_cells; /* The former also for verdicts. */
 
     /* Where the present period has got to. */
     const ax_delivery *delivery, *deliveries_end;
@@ -76,6 +81,8 @@ typedef struct ax_tile {
     bool is_unhealthy;
     int32_t unhealthy_steps_done;
     uint64_t fault_key;
+    unsigned long long *verdicts; /* Among the group's; NULL unless it outlasts failures. */
+    bool has_verdicts;
 } ax_tile;
 
 void ax_reset_tile(ax_tile *tile, double v_init_mV);

@@ -21,7 +21,7 @@ static axil_status check_form(const ax_selector *selector, axil_error **err)
 }
 
 static axil_status find_train(const ax_selector *selector, const ax_population *population,
-                              bool has_weights, ax_injection *out, axil_error **err)
+                              int32_t k, bool has_weights, ax_injection *out, axil_error **err)
 {
     if (selector->of)
         return ax_refuse_selector(
@@ -33,7 +33,8 @@ static axil_status find_train(const ax_selector *selector, const ax_population *
                        population->name);
     *out =
         (ax_injection){.group = AX_EVERY_GROUP,
-                       .address = population->first_source + ax_selected_cell(selector, 0).index};
+                       .address = population->first_source + ax_selected_cell(selector, 0, k).index,
+                       .copy = selector->copies ? selector->copies[k] : AX_EVERY_COPY};
     return AXIL_OK;
 }
 
@@ -55,13 +56,13 @@ static axil_status check_label(const ax_selector *selector, const ax_label *labe
     return AXIL_OK;
 }
 
-static axil_status find_synapse(const axil_sim *sim, const ax_selector *selector, ax_injection *out,
-                                bool *is_here, axil_error **err)
+static axil_status find_synapse(const axil_sim *sim, const ax_selector *selector, int32_t k,
+                                ax_injection *out, bool *is_here, axil_error **err)
 {
     if (!selector->of)
         return ax_refuse_selector(err,
                                   "of: is missing; expected the label of a synapse to inject into");
-    ax_cell_ref cell = ax_selected_cell(selector, 0);
+    ax_cell_ref cell = ax_selected_cell(selector, 0, k);
     const ax_label *label = NULL;
     AX_TRY(ax_find_selected_label(selector, ax_type_of_cell(sim->model, cell), &label, err));
     AX_TRY(check_label(selector, label, err));
@@ -69,7 +70,7 @@ static axil_status find_synapse(const axil_sim *sim, const ax_selector *selector
     *is_here = place.group != AX_ELSEWHERE;
     if (!*is_here)
         return AXIL_OK;
-    int32_t first_target = sim->groups[place.group].connections.first_target[place.index];
+    int32_t first_target = sim->groups[place.group].first_target[place.index];
     *out = (ax_injection){.group = place.group,
                           .address = first_target + label->sites.target[AX_MAX(selector->site, 0)]};
     return AXIL_OK;
@@ -93,26 +94,39 @@ static axil_status check_events(const axil_sim *sim, const double *time_ms, cons
     return AXIL_OK;
 }
 
-axil_status ax_inject(axil_sim *sim, const ax_selector *selector, const double *time_ms,
-                      const double *weights, int64_t count, axil_error **err)
+/* Into the k-th copy that is selected. */
+static axil_status inject_once(axil_sim *sim, const ax_selector *selector, int32_t k,
+                               const double *time_ms, const double *weights, int64_t count,
+                               axil_error **err)
 {
-    AX_TRY(check_form(selector, err));
     const ax_population *population = &sim->model->populations[selector->population];
     ax_injection pattern = {0};
     bool is_here = true;
     if (population->n_cell_types == 0) {
-        AX_TRY(find_train(selector, population, weights != NULL, &pattern, err));
+        AX_TRY(find_train(selector, population, k, weights != NULL, &pattern, err));
     } else {
-        AX_TRY(find_synapse(sim, selector, &pattern, &is_here, err));
+        AX_TRY(find_synapse(sim, selector, k, &pattern, &is_here, err));
         if (!weights && count > 0)
             return ax_fail(err, AXIL_E_INPUT,
                            "the weights are missing; expected one for each event to a synapse");
     }
-    AX_TRY(check_events(sim, time_ms, weights, count, err));
+    if (k == 0)
+        AX_TRY(check_events(sim, time_ms, weights, count, err));
     /* Serial numbers mean the same on all ranks. */
     if (!is_here)
         sim->feed.injected.n_ever += count;
     else if (!ax_add_injections(&sim->feed.injected, pattern, time_ms, weights, count))
         return ax_out_of_memory(err);
+    return AXIL_OK;
+}
+
+axil_status ax_inject(axil_sim *sim, const ax_selector *selector, const double *time_ms,
+                      const double *weights, int64_t count, axil_error **err)
+{
+    AX_TRY(check_form(selector, err));
+    bool is_one_for_all =
+        sim->model->populations[selector->population].n_cell_types == 0 && !selector->copies;
+    for (int32_t k = 0; k < (is_one_for_all ? 1 : selector->n_copies); k++)
+        AX_TRY(inject_once(sim, selector, k, time_ms, weights, count, err));
     return AXIL_OK;
 }

@@ -2,6 +2,7 @@ library_sources += files(
   'access.c',
   'inject.c',
   'meaning.c',
+  'rows.c',
   'sections.c',
   'selector.c',
   'slots.c',

@@ -36,6 +36,33 @@ static axil_status read_cells(const ax_field *field, const ax_population *popula
     return AXIL_OK;
 }
 
+static axil_status read_copies(const axil_model *model, const ax_field *root, ax_selector *out)
+{
+    ax_field field = ax_member(root, "copy");
+    out->n_copies = model->n_copies;
+    if (!field.is_given)
+        return AXIL_OK;
+    if (!model->ensemble)
+        return ax_refuse(&field, "the model has no ensemble");
+    if (ax_member(root, "mechanism").is_given)
+        return ax_refuse(&field, "all copies share a GLOBAL");
+    ax_collection kind = ax_is(&field, json_type_array) ? AX_ELEMENTS : AX_ONE_OR_MORE;
+    AX_TRY(AX_READ_ITEMS(&field, kind, read_index, out->copies, out->n_copies));
+    bool *is_listed = AX_NEW(&out->arena, bool, model->n_copies);
+    if (!is_listed)
+        return ax_out_of_memory(field.reader->err);
+    for (int32_t k = 0; k < out->n_copies; k++) {
+        int32_t copy = out->copies[k];
+        if (copy >= model->n_copies)
+            return ax_refuse(&field, "there is no copy %d; the ensemble has %d, counted from 0",
+                             copy, model->n_copies);
+        if (is_listed[copy])
+            return ax_refuse(&field, "%d is listed twice", copy);
+        is_listed[copy] = true;
+    }
+    return AXIL_OK;
+}
+
 static axil_status read_place(const ax_field *root, ax_selector *out)
 {
     AX_TRY(ax_check_not_both(root, "at", "on"));
@@ -130,7 +157,8 @@ static axil_status read_mechanism(const ax_catalogue *catalogue, const ax_field 
 static axil_status read_root(const axil_model *model, const ax_field *root, ax_selector *out)
 {
     AX_TRY(AX_CHECK_KEYS(root, "population", "cell", "at", "on", "of", "site", "projection",
-                         "connection", "mechanism", "variable"));
+                         "connection", "mechanism", "variable", "copy"));
+    AX_TRY(read_copies(model, root, out));
     AX_TRY(read_connections(root, out));
     ax_field variable = ax_member(root, "variable"), projection = ax_member(root, "projection"),
              mechanism = ax_member(root, "mechanism");

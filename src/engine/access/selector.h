@@ -14,6 +14,11 @@ typedef struct ax_selector {
     ax_selector_kind kind;
     const char *variable; /* NULL if it is not given. */
 
+    /* Values come for each of these, as the innermost index. NULL: all, or the one that a model
+     * without an ensemble has. */
+    int32_t n_copies;
+    const int32_t *copies;
+
     int32_t projection;
     bool has_connections; /* Or else it means all of the projection's. */
     int32_t n_connections;
@@ -34,9 +39,16 @@ typedef struct ax_selector {
 axil_status ax_read_selector(const axil_model *model, const char *json, ax_selector *out,
                              axil_error **err);
 
-static inline ax_cell_ref ax_selected_cell(const ax_selector *selector, int32_t i)
+static inline int32_t ax_selected_copy(const ax_selector *selector, int32_t k)
 {
-    return (ax_cell_ref){selector->population, selector->cells ? selector->cells[i] : i};
+    return selector->copies ? selector->copies[k] : k;
+}
+
+/* The i-th cell, in the k-th copy. */
+static inline ax_cell_ref ax_selected_cell(const ax_selector *selector, int32_t i, int32_t k)
+{
+    return (ax_cell_ref){selector->population, selector->cells ? selector->cells[i] : i,
+                         ax_selected_copy(selector, k)};
 }
 
 /* The label that `of` names in one cell type. It holds point processes, and has the `site`. */

@@ -1,11 +1,12 @@
 #include "engine/access/slots.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "engine/access/meaning.h"
 #include "engine/access/sections.h"
-#include "engine/simulation/changes.h"
+#include "engine/model/editor.h"
 
 typedef struct finder {
     const axil_model *model;
@@ -93,6 +94,20 @@ static ax_value_range range_of(const ax_meaning *meaning)
     bool must_be_positive = meaning->parameter >= 0 &&
                             meaning->mechanism->parameters[meaning->parameter].must_be_positive;
     return must_be_positive ? AX_ABOVE_ZERO : AX_ANY_FINITE;
+}
+
+const char *ax_what_range_expects(ax_value_range range, double value, double v_limit_mV)
+{
+    static const char *const expected[] = {
+        [AX_ANY_FINITE] = "a finite number",
+        [AX_ZERO_OR_MORE] = "a finite number, zero or more",
+        [AX_ABOVE_ZERO] = "a finite, positive number",
+        [AX_WITHIN_VOLTAGE_LIMIT] = "a voltage within run.v_limit",
+    };
+    bool fits = isfinite(value) && (range != AX_ZERO_OR_MORE || value >= 0) &&
+                (range != AX_ABOVE_ZERO || value > 0) &&
+                (range != AX_WITHIN_VOLTAGE_LIMIT || fabs(value) <= v_limit_mV);
+    return fits ? NULL : expected[range];
 }
 
 /* Once the meaning is known. */

@@ -26,6 +26,9 @@ typedef enum {
     AX_WITHIN_VOLTAGE_LIMIT
 } ax_value_range;
 
+/* What the range expects, for people, or NULL if the value is in it. */
+const char *ax_what_range_expects(ax_value_range range, double value, double v_limit_mV);
+
 typedef struct ax_slots {
     int32_t count;
     ax_slot *items;

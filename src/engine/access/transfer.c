@@ -30,8 +30,12 @@ static int64_t list_places(const transfer *move, ax_probe *places, int64_t *posi
         for (int32_t i = 0; i < chosen->slots->count; i++) {
             if (!ax_is_live(&chosen->slots->items[i]))
                 continue;
+            if (move->read && ax_has_stopped(move->sim, chosen->cell.copy)) {
+                move->read[ax_position_of_slot(chosen, i)] = NAN;
+                continue;
+            }
             places[count] = (ax_probe){chosen->place.index, chosen->slots->items[i].live};
-            positions[count++] = chosen->first_value + i;
+            positions[count++] = ax_position_of_slot(chosen, i);
         }
     }
     return count;

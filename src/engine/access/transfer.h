@@ -9,11 +9,16 @@ typedef struct ax_chosen_cell {
     ax_cell_ref cell;
     ax_cell_place place;
     const ax_slots *slots;
-    int64_t first_value; /* In the caller's array. */
+    int64_t first_value, stride; /* In the caller's array. */
 } ax_chosen_cell;
 
+static inline int64_t ax_position_of_slot(const ax_chosen_cell *chosen, int32_t slot)
+{
+    return chosen->first_value + slot * chosen->stride;
+}
+
 typedef struct ax_choice {
-    int32_t n_cells;
+    int64_t n_cells;
     ax_chosen_cell *cells; /* Those of this rank. */
     int64_t n_values;
     bool has_live;

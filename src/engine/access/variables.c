@@ -43,22 +43,26 @@ static axil_status choose_cells(request *call)
     const ax_population *population = &model->populations[selector->population];
     ax_slots *of_type = AX_NEW(&selector->arena, ax_slots, population->n_cell_types);
     ax_choice *choice = &call->choice;
-    choice->cells = AX_NEW(&selector->arena, ax_chosen_cell, selector->n_cells);
+    choice->cells =
+        AX_NEW(&selector->arena, ax_chosen_cell, (int64_t)selector->n_cells * selector->n_copies);
     if (!of_type || !choice->cells)
         return ax_out_of_memory(call->err);
-    for (int32_t i = 0; i < selector->n_cells; i++) {
-        ax_cell_ref cell = ax_selected_cell(selector, i);
+    for (int32_t i = 0; selector->n_copies > 0 && i < selector->n_cells; i++) {
+        ax_cell_ref cell = ax_selected_cell(selector, i, 0);
         ax_slots *slots = &of_type[cell.index % population->n_cell_types];
         if (!slots->items) {
             AX_TRY(ax_find_slots(model, selector, ax_type_of_cell(model, cell), call->is_setting,
                                  slots, call->err));
             survey_slots(call, slots);
         }
-        ax_cell_place place = ax_place_of_cell(call->sim, cell);
-        if (place.group != AX_ELSEWHERE)
-            choice->cells[choice->n_cells++] =
-                (ax_chosen_cell){cell, place, slots, choice->n_values};
-        choice->n_values += slots->count;
+        for (int32_t k = 0; k < selector->n_copies; k++) {
+            cell.copy = ax_selected_copy(selector, k);
+            ax_cell_place place = ax_place_of_cell(call->sim, cell);
+            if (place.group != AX_ELSEWHERE)
+                choice->cells[choice->n_cells++] =
+                    (ax_chosen_cell){cell, place, slots, choice->n_values + k, selector->n_copies};
+        }
+        choice->n_values += (int64_t)slots->count * selector->n_copies;
     }
     return AXIL_OK;
 }
@@ -136,16 +140,17 @@ static void read_constants(const axil_sim *sim, const ax_chosen_cell *chosen, do
 {
     for (int32_t i = 0; i < chosen->slots->count; i++) {
         const ax_slot *slot = &chosen->slots->items[i];
-        values[i] = slot->constant.kind == AX_UNCHANGING
-                        ? slot->live.value
-                        : ax_get_constant(sim, chosen->cell, slot->constant);
+        values[ax_position_of_slot(chosen, i)] =
+            slot->constant.kind == AX_UNCHANGING
+                ? slot->live.value
+                : ax_get_constant(sim, chosen->cell, slot->constant);
     }
 }
 
 static axil_status check_getting(request *call)
 {
     AX_TRY(choose(call));
-    for (int32_t i = 0; i < call->choice.n_cells; i++)
+    for (int64_t i = 0; i < call->choice.n_cells; i++)
         AX_TRY(check_recorded(call, &call->choice.cells[i]));
     return call->choice.has_live ? check_not_failed(call) : AXIL_OK;
 }
@@ -160,8 +165,8 @@ axil_status ax_get_variables(axil_sim *sim, ax_selector *selector, double *value
     if (capacity < *count || *count == 0)
         return AXIL_OK;
     ax_blank_values(sim, values, *count);
-    for (int32_t i = 0; i < choice->n_cells; i++)
-        read_constants(sim, &choice->cells[i], values + choice->cells[i].first_value);
+    for (int64_t i = 0; i < choice->n_cells; i++)
+        read_constants(sim, &choice->cells[i], values);
     if (choice->has_live)
         AX_TRY(ax_apply_changes(sim, err));
     axil_status status = choice->has_live ? ax_read_live(sim, choice, values, err) : AXIL_OK;
@@ -171,18 +176,11 @@ axil_status ax_get_variables(axil_sim *sim, ax_selector *selector, double *value
 static axil_status check_range(const request *call, ax_value_range range, double value,
                                int64_t position)
 {
-    static const char *const expected[] = {
-        [AX_ANY_FINITE] = "a finite number",
-        [AX_ZERO_OR_MORE] = "a finite number, zero or more",
-        [AX_ABOVE_ZERO] = "a finite, positive number",
-        [AX_WITHIN_VOLTAGE_LIMIT] = "a voltage within run.v_limit",
-    };
-    if (isfinite(value) && (range != AX_ZERO_OR_MORE || value >= 0) &&
-        (range != AX_ABOVE_ZERO || value > 0) &&
-        (range != AX_WITHIN_VOLTAGE_LIMIT || fabs(value) <= call->sim->settings.v_limit_mV))
+    const char *expected = ax_what_range_expects(range, value, call->sim->settings.v_limit_mV);
+    if (!expected)
         return AXIL_OK;
     return ax_fail(call->err, AXIL_E_INPUT, "value %" PRId64 " for \"%s\" is %g; expected %s",
-                   position, call->selector->variable, isnan(value) ? NAN : value, expected[range]);
+                   position, call->selector->variable, isnan(value) ? NAN : value, expected);
 }
 
 static axil_status check_values(const request *call, const ax_chosen_cell *chosen, ax_values values)
@@ -190,11 +188,13 @@ static axil_status check_values(const request *call, const ax_chosen_cell *chose
     const ax_slots *slots = chosen->slots;
     for (int32_t i = 0; i < slots->count; i++) {
         const ax_slot *slot = &slots->items[i];
-        double value = ax_given_value(values, chosen->first_value + i);
-        AX_TRY(check_range(call, slots->range, value, values.each ? chosen->first_value + i : 0));
-        double others = slot->is_shared
-                            ? ax_get_constant(call->sim, chosen->cell, slot->constant)
-                            : ax_given_value(values, chosen->first_value + slot->first_alike);
+        double value = ax_given_value(values, ax_position_of_slot(chosen, i));
+        AX_TRY(check_range(call, slots->range, value,
+                           values.each ? ax_position_of_slot(chosen, i) : 0));
+        double others =
+            slot->is_shared
+                ? ax_get_constant(call->sim, chosen->cell, slot->constant)
+                : ax_given_value(values, ax_position_of_slot(chosen, slot->first_alike));
         if (value == others)
             continue;
         char place[PLACE_BYTES];
@@ -214,7 +214,7 @@ static axil_status write_constants(const request *call, const ax_chosen_cell *ch
     for (int32_t i = 0; i < chosen->slots->count; i++) {
         ax_constant constant = chosen->slots->items[i].constant;
         /* Adding zero turns -0 into 0, as reading a model file does. */
-        double value = ax_given_value(values, chosen->first_value + i) + 0.0;
+        double value = ax_given_value(values, ax_position_of_slot(chosen, i)) + 0.0;
         if (constant.kind != AX_UNCHANGING)
             AX_TRY(ax_set_constant(call->sim, chosen->cell, constant, value, call->err));
     }
@@ -244,7 +244,7 @@ static axil_status check_setting(request *call, ax_values given, int64_t count)
             call->err, AXIL_E_INPUT,
             "there are %" PRId64 " values for \"%s\"; expected %" PRId64 ", or one for all", count,
             call->selector->variable ? call->selector->variable : "", choice->n_values);
-    for (int32_t i = 0; i < choice->n_cells; i++)
+    for (int64_t i = 0; i < choice->n_cells; i++)
         AX_TRY(check_values(call, &choice->cells[i], given));
     return call->has_states ? check_not_failed(call) : AXIL_OK;
 }
@@ -257,7 +257,7 @@ axil_status ax_set_variables(axil_sim *sim, ax_selector *selector, const double 
     ax_values given = count == 1 ? (ax_values){.all = values[0]} : (ax_values){.each = values};
     AX_TRY(ax_ranks_agree(sim->ranks, check_setting(&call, given, count), err));
     axil_status status = AXIL_OK;
-    for (int32_t i = 0; status == AXIL_OK && i < choice->n_cells; i++)
+    for (int64_t i = 0; status == AXIL_OK && i < choice->n_cells; i++)
         status = write_constants(&call, &choice->cells[i], given);
     AX_TRY(ax_agree_on_changes(sim, status, err));
     return choice->has_live ? write_states(&call, given) : AXIL_OK;

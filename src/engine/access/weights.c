@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "engine/access/rows.h"
+#include "engine/simulation/kept.h"
+#include "engine/simulation/learning.h"
 
 typedef enum { WEIGHT, DELAY, SOURCE, CELL, SITE, N_PROPERTIES } property;
 
@@ -54,33 +56,43 @@ static axil_status get_fixed(const axil_model *model, const ax_projection *proje
     return has_room ? AXIL_OK : ax_out_of_memory(err);
 }
 
-/* One projection's weights on their way to or from the caller. */
+/* One projection's weights on their way to or from the caller, who has a row for each position and
+ * a column for each selected copy. */
 typedef struct transfer {
     axil_sim *sim;
+    ax_selector *selector;
     const ax_projection *projection;
     ax_rows rows;
     ax_incoming incoming;
-    double *read;          /* By position; NULL when setting. */
-    const double *written; /* By position times the stride, which is 0 where one stands for all. */
-    int64_t stride;
+    const int32_t *column_of_copy; /* -1 for one that is not selected. */
+    double *read;                  /* NULL when setting. */
+    const double *written;
+    int64_t row_stride, column_stride; /* Zero where one value stands for all. */
 } transfer;
 
-/* A group's part of that. */
+/* A circuit's part of that. */
 typedef struct share {
     const transfer *job;
-    ax_group *group;
+    ax_circuit *circuit;
     bool has_new_payloads;
     /* The connections whose weight the back end keeps. Events carry those of the others. */
-    int64_t n_kept, place_capacity, position_capacity;
-    ax_probe *places;
+    int64_t n_kept, connection_capacity, position_capacity;
+    int32_t *connections;
     int64_t *positions;
-    double *weights;
 } share;
 
-static double new_weight(const transfer *job, int64_t position)
+static double new_weight(const transfer *job, int64_t position, int32_t column)
 {
-    return job->written[position * job->stride] +
-           0.0; /* Turns -0 into 0, as reading a file does. */
+    /* Adding zero turns -0 into 0, as reading a file does. */
+    return job->written[position * job->row_stride + column * job->column_stride] + 0.0;
+}
+
+static bool is_one_for_all_copies(const transfer *job, int64_t position)
+{
+    for (int32_t k = 1; job->column_stride > 0 && k < job->selector->n_copies; k++)
+        if (new_weight(job, position, k) != new_weight(job, position, 0))
+            return false;
+    return job->selector->n_copies == job->sim->model->n_copies;
 }
 
 /* Of several new weights for one connection, the last counts. */
@@ -95,24 +107,40 @@ static ax_matches matches_of(const transfer *job, const ax_bundle *b, int32_t n)
 /* All of a bundle's targets have one mechanism. */
 static bool is_kept(const share *part, const ax_group_bundle *b)
 {
-    const ax_cell_type *type = ax_type_of_cell(part->job->sim->model, part->group->cells[b->cell]);
+    const ax_cell_type *type =
+        ax_type_of_cell(part->job->sim->model, part->circuit->cells[b->cell]);
     return ax_target_keeps_connections(&type->lowered, ax_target_in(&b->bundle, 0));
 }
 
 static bool list_kept(share *part, const ax_group_bundle *b)
 {
-    const ax_connections *table = &part->group->connections;
     for (int32_t n = 0; n < b->bundle.count; n++) {
-        ax_observable weight = {.mechanism = AX_KEPT_WEIGHT,
-                                .index = ax_target_in(&b->bundle, n),
-                                .column = (int32_t)table->payload.each[table->place[b->first + n]]};
         for (ax_matches m = matches_of(part->job, &b->bundle, n); m.begin < m.end; m.begin++) {
-            if (!AX_RESERVE(part->places, part->place_capacity, part->n_kept + 1) ||
+            if (!AX_RESERVE(part->connections, part->connection_capacity, part->n_kept + 1) ||
                 !AX_RESERVE(part->positions, part->position_capacity, part->n_kept + 1))
                 return false;
-            part->places[part->n_kept] = (ax_probe){b->cell, weight};
+            part->connections[part->n_kept] = part->circuit->connections.place[b->first + n];
             part->positions[part->n_kept++] = ax_position_of_match(&part->job->rows, m.begin);
         }
+    }
+    return true;
+}
+
+static bool move_payload(const transfer *job, ax_connections *table, int32_t connection,
+                         int64_t position)
+{
+    if (!job->read && is_one_for_all_copies(job, position))
+        return ax_set_payload(table, connection, table->first_copy, table->n_copies,
+                              new_weight(job, position, 0));
+    for (int32_t copy = table->first_copy; copy < table->first_copy + table->n_copies; copy++) {
+        int32_t column = job->column_of_copy[copy];
+        if (column < 0)
+            continue;
+        if (job->read)
+            job->read[position * job->row_stride + column] =
+                ax_payload_in_copy(table, connection, copy);
+        else if (!ax_set_payload(table, connection, copy, 1, new_weight(job, position, column)))
+            return false;
     }
     return true;
 }
@@ -120,20 +148,13 @@ static bool list_kept(share *part, const ax_group_bundle *b)
 static bool move_carried(share *part, const ax_group_bundle *b)
 {
     const transfer *job = part->job;
-    ax_connections *table = &part->group->connections;
-    if (!job->read && !ax_make_payloads_writable(table))
-        return false;
+    ax_connections *table = &part->circuit->connections;
     part->has_new_payloads = !job->read;
-    for (int32_t n = 0; n < b->bundle.count; n++) {
-        int32_t place = table->place[b->first + n];
-        for (ax_matches m = matches_of(job, &b->bundle, n); m.begin < m.end; m.begin++) {
-            int64_t position = ax_position_of_match(&job->rows, m.begin);
-            if (job->read)
-                job->read[position] = ax_value_at(table->payload, place);
-            else
-                table->writable_payload[place] = new_weight(job, position);
-        }
-    }
+    for (int32_t n = 0; n < b->bundle.count; n++)
+        for (ax_matches m = matches_of(job, &b->bundle, n); m.begin < m.end; m.begin++)
+            if (!move_payload(job, table, table->place[b->first + n],
+                              ax_position_of_match(&job->rows, m.begin)))
+                return false;
     return true;
 }
 
@@ -145,40 +166,34 @@ static bool move_bundle(void *context, const ax_group_bundle *b)
     return is_kept(part, b) ? list_kept(part, b) : move_carried(part, b);
 }
 
-static axil_status read_kept(const share *part, axil_error **err)
+static axil_status move_kept(const share *part, axil_error **err)
 {
-    axil_sim *sim = part->job->sim;
+    const transfer *job = part->job;
+    axil_sim *sim = job->sim;
     /* NET_RECEIVE's INITIAL may be due to run again, and may assign the weight. */
-    if (!sim->needs_reset)
+    if (job->read && !sim->needs_reset)
         AX_TRY(ax_apply_changes(sim, err));
-    ax_backend_failure failure = {0};
-    if (!sim->backend->read_values(part->group->lowered, part->places, part->n_kept, part->weights,
-                                   &failure))
-        return ax_backend_error(sim, &failure, err);
-    for (int64_t i = 0; i < part->n_kept; i++)
-        part->job->read[part->positions[i]] = part->weights[i];
-    return AXIL_OK;
-}
-
-static axil_status write_kept(const share *part, axil_error **err)
-{
-    axil_sim *sim = part->job->sim;
-    for (int64_t i = 0; i < part->n_kept; i++)
-        part->weights[i] = new_weight(part->job, part->positions[i]);
-    ax_backend_failure failure = {0};
-    if (!sim->backend->write_values(part->group->lowered, part->places, part->n_kept, part->weights,
-                                    &failure))
-        return ax_backend_error(sim, &failure, err);
+    AX_TRY(ax_transfer_kept(sim,
+                            &(ax_kept_transfer){part->circuit, AX_KEPT_WEIGHT, part->n_kept,
+                                                part->connections, part->positions,
+                                                job->column_of_copy, job->row_stride,
+                                                job->column_stride, job->read, job->written},
+                            err));
+    if (job->read)
+        return AXIL_OK;
+    bool is_shared = ax_rule_for_weights(sim->model, job->selector->projection) != NULL;
+    for (int64_t i = 0; is_shared && i < part->n_kept; i++)
+        part->circuit->shared_values[part->connections[i]] = new_weight(job, part->positions[i], 0);
     /* NET_RECEIVE's INITIAL may read the weight, so at time 0 it counts as a new parameter. */
     sim->changes.is_pending |= ax_would_initialise(sim);
     return AXIL_OK;
 }
 
-static bool may_reach(const transfer *job, const ax_group *group)
+static bool may_reach(const transfer *job, const ax_circuit *circuit)
 {
-    for (int32_t i = 0; i < group->n_cells; i++)
-        if (group->cells[i].population == job->projection->to &&
-            ax_expected_in_bundle(job->sim->model, job->projection, group->cells[i].index) > 0)
+    for (int32_t i = 0; i < circuit->n_cells; i++)
+        if (circuit->cells[i].population == job->projection->to &&
+            ax_expected_in_bundle(job->sim->model, job->projection, circuit->cells[i].index) > 0)
             return true;
     return false;
 }
@@ -186,74 +201,108 @@ static bool may_reach(const transfer *job, const ax_group *group)
 static axil_status move_share(share *part, axil_error **err)
 {
     const transfer *job = part->job;
-    ax_group *group = part->group;
-    if (!may_reach(job, group))
+    ax_circuit *circuit = part->circuit;
+    if (!may_reach(job, circuit))
         return AXIL_OK;
-    ax_walk walk = {job->sim->model, &job->incoming, group->cells, group->n_cells};
-    if (!ax_find_places(walk.model, walk.incoming, walk.cells, walk.n_cells, &group->connections) ||
+    ax_walk walk = {job->sim->model, &job->incoming, circuit->cells, circuit->n_cells};
+    if (!ax_find_places(walk.model, walk.incoming, walk.cells, walk.n_cells,
+                        &circuit->connections) ||
         !ax_visit_bundles(&walk, AX_WITH_SITES, move_bundle, part))
         return ax_out_of_memory(err);
-    if (part->has_new_payloads)
-        ax_calendar_refresh_payloads(&group->calendar);
-    if (part->n_kept == 0)
-        return AXIL_OK;
-    part->weights = calloc((size_t)part->n_kept, sizeof *part->weights);
-    if (!part->weights)
-        return ax_out_of_memory(err);
-    return job->read ? read_kept(part, err) : write_kept(part, err);
+    for (int32_t g = 0; part->has_new_payloads && g < circuit->n_groups; g++)
+        ax_calendar_refresh_payloads(&circuit->groups[g].calendar);
+    return part->n_kept > 0 ? move_kept(part, err) : AXIL_OK;
 }
 
 /* A batch left by a cancelled run needs no care: every run makes its first one anew. */
-static axil_status move_weights(transfer *job, ax_arena *arena, axil_error **err)
+static axil_status move_weights(transfer *job, axil_error **err)
 {
-    AX_TRY(ax_list_incoming(job->sim->model, arena, &job->incoming, err));
-    for (int32_t g = 0; g < job->sim->n_groups; g++) {
-        share part = {.job = job, .group = &job->sim->groups[g]};
+    const axil_model *model = job->sim->model;
+    ax_selector *selector = job->selector;
+    int32_t *column_of_copy = AX_NEW(&selector->arena, int32_t, model->n_copies);
+    if (!column_of_copy)
+        return ax_out_of_memory(err);
+    memset(column_of_copy, -1, (size_t)model->n_copies * sizeof *column_of_copy);
+    for (int32_t k = 0; k < selector->n_copies; k++)
+        column_of_copy[ax_selected_copy(selector, k)] = k;
+    job->column_of_copy = column_of_copy;
+    AX_TRY(ax_list_incoming(model, &selector->arena, &job->incoming, err));
+    for (int32_t c = 0; c < job->sim->n_circuits; c++) {
+        share part = {.job = job, .circuit = &job->sim->circuits[c]};
         axil_status status = move_share(&part, err);
-        free(part.places);
+        free(part.connections);
         free(part.positions);
-        free(part.weights);
         AX_TRY(status);
     }
     return AXIL_OK;
 }
 
+static axil_status begin_transfer(axil_sim *sim, ax_selector *selector, transfer *out,
+                                  axil_error **err)
+{
+    *out = (transfer){.sim = sim,
+                      .selector = selector,
+                      .projection = &sim->model->projections[selector->projection],
+                      .row_stride = selector->n_copies,
+                      .column_stride = 1};
+    return ax_select_rows(sim, selector, &out->rows, err);
+}
+
 axil_status ax_get_connections(axil_sim *sim, ax_selector *selector, double *values,
                                int64_t capacity, int64_t *count, axil_error **err)
 {
-    const ax_projection *projection = &sim->model->projections[selector->projection];
     property wanted = WEIGHT;
     AX_TRY(find_property(selector, &wanted, err));
-    transfer job = {.sim = sim, .projection = projection, .read = values};
-    AX_TRY(ax_select_rows(sim, selector, &job.rows, err));
-    *count = job.rows.count;
+    if (wanted != WEIGHT && selector->copies)
+        return ax_refuse_selector(err, "copy: all copies share a connection's \"%s\"",
+                                  selector->variable);
+    transfer job;
+    AX_TRY(begin_transfer(sim, selector, &job, err));
+    *count = job.rows.count * (wanted == WEIGHT ? selector->n_copies : 1);
     if (*count == 0 || *count > capacity)
         return AXIL_OK;
     if (wanted != WEIGHT)
-        return get_fixed(sim->model, projection, &job.rows, wanted, values, err);
-    return move_weights(&job, &selector->arena, err);
+        return get_fixed(sim->model, job.projection, &job.rows, wanted, values, err);
+    job.read = values;
+    return move_weights(&job, err);
+}
+
+static axil_status check_weights(const transfer *job, int64_t count, axil_error **err)
+{
+    const ax_selector *selector = job->selector;
+    if (count != 1 && count != job->rows.count * selector->n_copies)
+        return ax_fail(err, AXIL_E_INPUT,
+                       "got %" PRId64 " weights for projection %d; expected %" PRId64
+                       ", or one for all its selected connections",
+                       count, selector->projection, job->rows.count * selector->n_copies);
+    for (int64_t i = 0; i < count; i++)
+        if (!isfinite(job->written[i]))
+            return ax_fail(err, AXIL_E_INPUT, "weight %" PRId64 " is %g; expected a finite number",
+                           i, job->written[i]);
+    bool is_shared = ax_rule_for_weights(job->sim->model, selector->projection) != NULL;
+    for (int64_t position = 0; is_shared && position < job->rows.count; position++)
+        if (!is_one_for_all_copies(job, position))
+            return ax_fail(err, AXIL_E_INPUT,
+                           "the copies share the weights of projection %d; expected the same for "
+                           "all of them",
+                           selector->projection);
+    return AXIL_OK;
 }
 
 axil_status ax_set_weights(axil_sim *sim, ax_selector *selector, const double *values,
                            int64_t count, axil_error **err)
 {
-    const ax_projection *projection = &sim->model->projections[selector->projection];
     property wanted = WEIGHT;
     AX_TRY(find_property(selector, &wanted, err));
     if (wanted != WEIGHT)
         return ax_refuse_selector(
             err, "variable: a connection's \"%s\" cannot be set; only its \"weight\" can",
             selector->variable);
-    transfer job = {.sim = sim, .projection = projection, .written = values, .stride = count > 1};
-    AX_TRY(ax_select_rows(sim, selector, &job.rows, err));
-    if (count != 1 && count != job.rows.count)
-        return ax_fail(err, AXIL_E_INPUT,
-                       "got %" PRId64 " weights for projection %d; expected %" PRId64
-                       ", or one for all its selected connections",
-                       count, selector->projection, job.rows.count);
-    for (int64_t i = 0; i < count; i++)
-        if (!isfinite(values[i]))
-            return ax_fail(err, AXIL_E_INPUT, "weight %" PRId64 " is %g; expected a finite number",
-                           i, values[i]);
-    return move_weights(&job, &selector->arena, err);
+    transfer job;
+    AX_TRY(begin_transfer(sim, selector, &job, err));
+    job.written = values;
+    if (count == 1)
+        job.row_stride = job.column_stride = 0;
+    AX_TRY(check_weights(&job, count, err));
+    return move_weights(&job, err);
 }

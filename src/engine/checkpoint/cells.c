@@ -93,7 +93,7 @@ static bool save_cell(void *context, ax_cell_state *state)
     const ax_lowered_cell *cell = now->lowered;
     ax_output *out = now->out;
     ax_begin_record(out, AX_CELL_SECTION);
-    ax_put_int(out, ax_number_of_cell(now->sim->model, now->cell));
+    ax_put_int(out, ax_serial_of_cell(now->sim->model, now->cell));
     int64_t begun = ax_begin_length(out);
     ax_put_numbers(out, state->v_mV, cell->n_nodes);
     for (int32_t f = 0; f < now->sim->settings.n_fields; f++)
@@ -120,27 +120,40 @@ void ax_save_cells(const axil_sim *sim, ax_output *out)
     }
 }
 
+static int32_t count_saved_cells(const ax_resume *resume)
+{
+    return resume->sim->model->n_cells * AX_MAX(resume->moment.n_copies, 1);
+}
+
+static ax_extent extent_of(const ax_resume *resume, ax_cell_ref cell)
+{
+    const axil_model *model = resume->sim->model;
+    return resume->cells[ax_is_branching(resume) ? ax_number_of_cell(model, cell)
+                                                 : ax_serial_of_cell(model, cell)];
+}
+
 static axil_status note_cell(ax_resume *resume, ax_cursor *from, void *context)
 {
     (void)context;
-    int32_t number = ax_take_int(from, 0, resume->sim->model->n_cells - 1);
+    int32_t serial = ax_take_int(from, 0, count_saved_cells(resume) - 1);
     int64_t length = ax_take_long(from, 1, INT64_MAX), offset = from->offset;
-    if (ax_take_bytes(from, length) && ax_require(from, resume->cells[number].length == 0))
-        resume->cells[number] = (ax_extent){offset, length};
+    if (ax_take_bytes(from, length) && ax_require(from, resume->cells[serial].length == 0))
+        resume->cells[serial] = (ax_extent){offset, length};
     return AXIL_OK;
 }
 
 axil_status ax_find_cells(ax_resume *resume)
 {
     const axil_model *model = resume->sim->model;
-    resume->cells = AX_NEW(&resume->arena, ax_extent, model->n_cells);
+    resume->cells = AX_NEW(&resume->arena, ax_extent, count_saved_cells(resume));
     if (!resume->cells)
         return ax_out_of_memory(resume->err);
     AX_TRY(ax_read_records(resume, AX_CELL_SECTION, note_cell, NULL));
-    for (int32_t number = 0; number < model->n_cells; number++)
-        if (resume->cells[number].length == 0 ||
-            !ax_saved_type_of(resume, ax_cell_of_number(model, number))->is_saved)
+    for (int32_t serial = 0; serial < ax_count_serials(model); serial++) {
+        ax_cell_ref cell = ax_cell_of_serial(model, serial);
+        if (extent_of(resume, cell).length == 0 || !ax_saved_type_of(resume, cell)->is_saved)
             return ax_misfit(resume, AX_CELL_SECTION);
+    }
     return AXIL_OK;
 }
 
@@ -270,9 +283,7 @@ static axil_status restore_cell(const visit *now)
     ax_resume *resume = now->resume;
     const ax_saved_type *type = ax_saved_type_of(resume, now->cell);
     ax_cursor from;
-    AX_TRY(ax_read_extent(&resume->input,
-                          resume->cells[ax_number_of_cell(now->sim->model, now->cell)], &from,
-                          resume->err));
+    AX_TRY(ax_read_extent(&resume->input, extent_of(resume, now->cell), &from, resume->err));
     ax_take_numbers(&from, now->state->v_mV, now->lowered->n_nodes);
     restore_fields(now, type, &from);
     for (int32_t i = 0; i < now->lowered->n_detectors; i++)

@@ -30,6 +30,7 @@ static void save_moment(const axil_sim *sim, ax_output *out)
     ax_put_long(out, sim->totals.spikes);
     ax_put_long(out, sums[EVENTS]);
     ax_put_long(out, sim->totals.periods);
+    ax_put_int(out, (int32_t)axil_model_copies(sim->model));
     ax_put_flag(out, sim->changes.has_set_state);
     ax_put_flag(out, sums[RANKS_WITH_CONSTANTS] > 0);
 }
@@ -51,6 +52,7 @@ axil_status axil_sim_checkpoint(axil_sim *sim, const char *path, axil_error **er
     }
     ax_save_constants(sim, &out);
     ax_save_weights(sim, &out);
+    ax_save_copies(sim, &out);
     ax_save_cells(sim, &out);
     ax_save_events(sim, &out);
     return ax_finish_output(&out);
@@ -67,16 +69,19 @@ static axil_status read_moment(ax_resume *resume, ax_cursor *from, void *context
     moment->n_spikes = ax_take_long(from, 0, INT64_MAX / 2);
     moment->n_events = ax_take_long(from, 0, INT64_MAX / 2);
     moment->n_periods = ax_take_long(from, 0, INT64_MAX / 2);
+    moment->n_copies = ax_take_int(from, 0, AX_MOST_COPIES);
     moment->has_set_state = ax_take_flag(from);
     moment->has_set_constants = ax_take_flag(from);
     return AXIL_OK;
 }
 
-static axil_status check_moment(ax_resume *resume)
+static axil_status check_model_and_moment(ax_resume *resume)
 {
     double dt_ms = NAN, our_dt_ms = resume->sim->settings.dt_ms;
     AX_TRY(ax_read_records(resume, AX_TIME_SECTION, read_moment, &dt_ms));
-    if (isnan(dt_ms))
+    AX_TRY(ax_check_fingerprint(resume));
+    if (isnan(dt_ms) || (!ax_is_branching(resume) &&
+                         resume->moment.n_copies != axil_model_copies(resume->sim->model)))
         return ax_misfit(resume, AX_TIME_SECTION);
     if (dt_ms == our_dt_ms)
         return AXIL_OK;
@@ -89,14 +94,14 @@ static axil_status check_moment(ax_resume *resume)
 static axil_status check_file(ax_resume *resume, const char *path)
 {
     AX_TRY(ax_open_input(&resume->input, path, resume->err));
-    AX_TRY(ax_check_fingerprint(resume));
-    AX_TRY(check_moment(resume));
+    AX_TRY(check_model_and_moment(resume));
     AX_TRY(ax_read_layout(resume));
     AX_TRY(ax_find_cells(resume));
     AX_TRY(ax_restore_cells(resume));
     AX_TRY(ax_restore_constants(resume));
     AX_TRY(ax_restore_weights(resume));
     AX_TRY(ax_restore_events(resume));
+    AX_TRY(ax_restore_copies(resume));
     return ax_restore_spikes(resume);
 }
 
@@ -113,6 +118,7 @@ static void go_to_moment(axil_sim *sim, const ax_saved_moment *moment)
     sim->clock_ms = moment->clock_ms;
     ax_seek_feed(sim, moment->fed_step);
     sim->n_unsent = 0;
+    ax_restart_copies(sim);
     ax_held_spikes_clear(&sim->held);
     ax_queue_clear(&sim->spikes);
     ax_queue_clear(&sim->samples);
@@ -131,6 +137,7 @@ static axil_status restore_state(ax_resume *resume)
     AX_TRY(ax_restore_weights(resume));
     AX_TRY(ax_restore_cells(resume));
     AX_TRY(ax_restore_events(resume));
+    AX_TRY(ax_restore_copies(resume));
     return ax_restore_spikes(resume);
 }
 
@@ -147,9 +154,11 @@ static axil_status apply_file(ax_resume *resume)
     sim->changes.has_set_state = !ax_is_at_start(&resume->moment);
     AX_TRY(ax_agree_on_changes(sim, ax_restore_constants(resume), err));
     AX_TRY(ax_apply_changes(sim, err));
-    sim->changes.has_set_state = resume->moment.has_set_state;
+    /* Initialising again would lose the state that the copies have from their one model. */
+    sim->changes.has_set_state = resume->moment.has_set_state || ax_is_branching(resume);
     sim->changes.has_set_constants = resume->moment.has_set_constants;
-    return ax_ranks_agree(sim->ranks, restore_state(resume), err);
+    AX_TRY(ax_ranks_agree(sim->ranks, restore_state(resume), err));
+    return ax_is_branching(resume) ? ax_branch_copies(sim, err) : AXIL_OK;
 }
 
 static axil_status resume_from(ax_resume *resume, const char *path)

@@ -34,7 +34,7 @@ static void survey_globals(survey *walk)
 
 static void survey_parameters(survey *walk, ax_cell_ref cell, const ax_own_cell *own)
 {
-    const ax_cell_type *type = ax_type_of_cell(walk->sim->model, cell);
+    const ax_cell_type *type = ax_variant_of_cell(walk->sim->model, cell);
     for (int32_t m = 0; m < type->lowered.n_mechanisms; m++) {
         const ax_instances *models = &type->lowered.mechanisms[m];
         const ax_mechanism *mechanism = models->mechanism;
@@ -52,11 +52,11 @@ static void survey_parameters(survey *walk, ax_cell_ref cell, const ax_own_cell 
     }
 }
 
-static void survey_cell(survey *walk, int32_t number)
+static void survey_cell(survey *walk, int32_t serial)
 {
-    const ax_own_cell *own = walk->sim->changes.cells[number];
-    ax_cell_ref cell = ax_cell_of_number(walk->sim->model, number);
-    const ax_lowered_cell *models = &ax_type_of_cell(walk->sim->model, cell)->lowered;
+    const ax_own_cell *own = walk->sim->changes.cells[serial];
+    ax_cell_ref cell = ax_cell_of_serial(walk->sim->model, serial);
+    const ax_lowered_cell *models = &ax_variant_of_cell(walk->sim->model, cell)->lowered;
     if (own->cm_uF_per_cm2)
         survey_column(walk, cell, (ax_constant){.kind = AX_CM}, models->n_nodes);
     /* Concentrations first, since a reversal potential may follow from them. */
@@ -70,9 +70,9 @@ static void survey_cell(survey *walk, int32_t number)
 static void survey_cells(survey *walk)
 {
     const axil_sim *sim = walk->sim;
-    for (int32_t number = 0; sim->changes.cells && number < sim->model->n_cells; number++)
-        if (sim->changes.cells[number])
-            survey_cell(walk, number);
+    for (int32_t serial = 0; sim->changes.cells && serial < ax_count_serials(sim->model); serial++)
+        if (sim->changes.cells[serial])
+            survey_cell(walk, serial);
 }
 
 static void save_constant(survey *walk, ax_cell_ref cell, ax_constant constant)
@@ -80,7 +80,7 @@ static void save_constant(survey *walk, ax_cell_ref cell, ax_constant constant)
     const axil_model *model = walk->sim->model;
     ax_output *out = walk->out;
     ax_begin_record(out, AX_CONSTANT_SECTION);
-    ax_put_int(out, constant.kind == AX_GLOBAL ? NO_CELL : ax_number_of_cell(model, cell));
+    ax_put_int(out, constant.kind == AX_GLOBAL ? NO_CELL : ax_serial_of_cell(model, cell));
     if (constant.kind == AX_GLOBAL || constant.kind == AX_PARAMETER) {
         const ax_mechanism *owner = model->catalogue.mechanisms[constant.mechanism_id];
         const ax_parameter *list = constant.kind == AX_GLOBAL ? owner->globals : owner->parameters;
@@ -190,7 +190,8 @@ static axil_status restore_constant(ax_resume *resume, ax_cursor *from, void *co
 {
     (void)context;
     const axil_model *model = resume->sim->model;
-    int32_t number = ax_take_int(from, NO_CELL, model->n_cells - 1);
+    ax_saved_serial saved = ax_take_serial(resume, from, NO_CELL, model->n_cells);
+    int32_t number = saved.number;
     const char *owner = ax_take_text(from);
     const char *name = ax_take_text(from);
     ax_cell_ref cell = number == NO_CELL ? (ax_cell_ref){0} : ax_cell_of_number(model, number);
@@ -200,10 +201,14 @@ static axil_status restore_constant(ax_resume *resume, ax_cursor *from, void *co
     else
         AX_TRY(take_in_cell(resume, cell, owner, name, from, &constant));
     double value = ax_take_number(from);
-    if (from->is_spoilt || !resume->applies ||
-        (number != NO_CELL && ax_place_of_number(resume->sim, number).group == AX_ELSEWHERE))
+    if (from->is_spoilt || !resume->applies)
         return AXIL_OK;
-    return ax_set_constant(resume->sim, cell, constant, value, resume->err);
+    if (number == NO_CELL)
+        return ax_set_constant(resume->sim, cell, constant, value, resume->err);
+    for (cell.copy = saved.first_copy; cell.copy < saved.end_copy; cell.copy++)
+        if (ax_place_of_cell(resume->sim, cell).group != AX_ELSEWHERE)
+            AX_TRY(ax_set_constant(resume->sim, cell, constant, value, resume->err));
+    return AXIL_OK;
 }
 
 axil_status ax_restore_constants(ax_resume *resume)

@@ -16,7 +16,7 @@ typedef struct part_list {
     ax_arena arena;
     ax_model_part *parts;
     int64_t count, capacity;
-    bool lacks_memory;
+    bool lacks_memory, is_without_ensemble;
 } part_list;
 
 static void add(part_list *list, const char *name, uint64_t digest)
@@ -47,6 +47,7 @@ static void add_run(part_list *list)
     add(list, "run.tables", run->use_tables);
     add(list, "run.merge_synapses", run->merge_synapses);
     add(list, "run.seed", run->seed);
+    add(list, "run.trial", (uint64_t)run->trial);
 }
 
 static bool is_from_file(const ax_catalogue *catalogue, const ax_mechanism *mechanism)
@@ -164,6 +165,23 @@ static void add_tables(part_list *list)
     }
 }
 
+/* The outline has only the names of their tables. */
+static void add_varied_trains(part_list *list)
+{
+    const axil_model *model = list->model;
+    uint64_t digest = 0;
+    for (int32_t copy = 0; copy < model->n_copies; copy++) {
+        for (int32_t i = 0; i < model->n_populations; i++)
+            if (model->populations[i].of_copy)
+                digest =
+                    ax_digest_word(digest, digest_sequence(&model->populations[i].of_copy[copy]));
+        for (int32_t i = 0; i < model->n_drives; i++)
+            digest =
+                ax_digest_word(digest, digest_sequence(model->drives[i].of_copy[copy].generator));
+    }
+    add(list, "ensemble.vary", digest);
+}
+
 static int compare_parts(const void *first, const void *second)
 {
     return strcmp(((const ax_model_part *)first)->name, ((const ax_model_part *)second)->name);
@@ -173,8 +191,12 @@ static int compare_parts(const void *first, const void *second)
 static bool list_parts(part_list *list)
 {
     const ax_fingerprint *outline = list->model->fingerprint;
+    bool has_ensemble = list->model->ensemble && !list->is_without_ensemble;
     for (int32_t i = 0; i < outline->n_parts; i++)
-        add(list, outline->parts[i].name, outline->parts[i].digest);
+        if (has_ensemble || strncmp(outline->parts[i].name, "ensemble.", strlen("ensemble.")) != 0)
+            add(list, outline->parts[i].name, outline->parts[i].digest);
+    if (has_ensemble)
+        add_varied_trains(list);
     add_run(list);
     add_mechanisms(list);
     add_populations(list);
@@ -243,7 +265,8 @@ static axil_status compare_next(ax_resume *resume, ax_cursor *from, void *contex
 
 axil_status ax_check_fingerprint(ax_resume *resume)
 {
-    comparison both = {.list.model = resume->sim->model};
+    comparison both = {
+        .list = {.model = resume->sim->model, .is_without_ensemble = ax_is_branching(resume)}};
     axil_status status = list_parts(&both.list)
                              ? ax_read_records(resume, AX_MODEL_SECTION, compare_next, &both)
                              : ax_out_of_memory(resume->err);

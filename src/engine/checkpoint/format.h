@@ -23,6 +23,8 @@ enum {
     X(AX_TYPE_SECTION, "TYPE")                                                                     \
     X(AX_CONSTANT_SECTION, "CONS")                                                                 \
     X(AX_WEIGHT_SECTION, "WGHT")                                                                   \
+    X(AX_SHARED_SECTION, "SHRD")                                                                   \
+    X(AX_STOP_SECTION, "STOP")                                                                     \
     X(AX_CELL_SECTION, "CELL")                                                                     \
     X(AX_EVENT_SECTION, "EVNT")                                                                    \
     X(AX_INJECTION_SECTION, "INJC")                                                                \

@@ -1,8 +1,10 @@
 library_sources += files(
   'addresses.c',
+  'branch.c',
   'cells.c',
   'checkpoint.c',
   'constants.c',
+  'copies.c',
   'events.c',
   'fingerprint.c',
   'input.c',

@@ -25,16 +25,12 @@ axil_status ax_read_records(ax_resume *resume, ax_section_kind kind, ax_record_r
     return AXIL_OK;
 }
 
-/* It is in the last population that begins at or before it. Those without cells come earlier. */
-ax_cell_ref ax_cell_of_number(const axil_model *model, int32_t number)
+ax_saved_serial ax_take_serial(const ax_resume *resume, ax_cursor *from, int32_t least,
+                               int32_t count)
 {
-    int32_t low = 0, high = model->n_populations - 1;
-    while (low < high) {
-        int32_t middle = high - (high - low) / 2;
-        if (model->populations[middle].first_cell <= number)
-            low = middle;
-        else
-            high = middle - 1;
-    }
-    return (ax_cell_ref){low, number - model->populations[low].first_cell};
+    int32_t n_saved = AX_MAX(resume->moment.n_copies, 1);
+    int32_t serial = ax_take_int(from, least, count * n_saved - 1);
+    if (serial < 0 || ax_is_branching(resume))
+        return (ax_saved_serial){serial, 0, resume->sim->model->n_copies};
+    return (ax_saved_serial){serial / n_saved, serial % n_saved, serial % n_saved + 1};
 }

@@ -6,95 +6,100 @@
 typedef struct survey {
     const axil_model *model;
     ax_output *out;
-    ax_arena arena;
-    ax_incoming incoming;
-    ax_bundle_room room;
+    ax_circuit *circuit;
 } survey;
 
-/* `place` has the bundle's connections' indices in the table. */
-static void survey_bundle(const survey *walk, const ax_group *group, const ax_bundle *bundle,
-                          const int32_t *place)
+static bool is_changed(const ax_connections *table, int32_t connection, const ax_bundle *bundle,
+                       int32_t n, int32_t copy)
 {
-    double *weights = group->connections.writable_payload;
-    for (int32_t n = 0; n < bundle->count; n++) {
-        if (weights[place[n]] == ax_weight_in(bundle, n))
+    return ax_payload_in_copy(table, connection, copy) !=
+           ax_weight_in_copy(bundle->projection, ax_weight_in(bundle, n), copy);
+}
+
+/* A record stands for neighbouring copies with one weight. */
+static void save_weight(const survey *walk, int32_t connection, const ax_bundle *bundle, int32_t n)
+{
+    const ax_connections *table = &walk->circuit->connections;
+    int32_t last = table->first_copy + table->n_copies;
+    for (int32_t first = table->first_copy, end = first; first < last; first = end) {
+        double weight = ax_payload_in_copy(table, connection, first);
+        bool differs = false;
+        for (; end < last && ax_payload_in_copy(table, connection, end) == weight; end++)
+            differs |= is_changed(table, connection, bundle, n, end);
+        end = AX_MAX(end, first + 1);
+        if (!differs)
             continue;
-        if (!walk->out) {
-            weights[place[n]] = ax_weight_in(bundle, n);
-            continue;
-        }
         ax_begin_record(walk->out, AX_WEIGHT_SECTION);
-        ax_put_connection(walk->model, group, place[n], walk->out);
-        ax_put_number(walk->out, weights[place[n]]);
+        ax_put_connection(walk->model, walk->circuit, connection, first, walk->out);
+        ax_put_int(walk->out, end - first);
+        ax_put_number(walk->out, weight);
     }
 }
 
-/* This and the next are false for lack of memory. */
-static bool survey_group(survey *walk, const ax_group *group)
+static bool survey_bundle(void *context, const ax_group_bundle *b)
 {
-    const ax_connections *table = &group->connections;
-    const int32_t *place = table->place;
-    for (const ax_cell_ref *cell = group->cells; cell < group->cells + group->n_cells; cell++) {
-        for (int32_t p = walk->incoming.first[cell->population]; p >= 0;
-             p = walk->incoming.next[p]) {
-            ax_bundle bundle;
-            if (!ax_expand_bundle(walk->model, &walk->model->projections[p], cell->index,
-                                  AX_WITH_WEIGHTS, &walk->room, &bundle))
-                return false;
-            if (bundle.count > 0 &&
-                !ax_keeps_connections(walk->model, group, table->target[*place]))
-                survey_bundle(walk, group, &bundle, place);
-            place += bundle.count;
-        }
+    const survey *walk = context;
+    ax_connections *table = &walk->circuit->connections;
+    const int32_t *place = table->place + b->first;
+    if (ax_is_kept_connection(walk->model, walk->circuit, *place))
+        return true;
+    int32_t projection = (int32_t)(b->bundle.projection - walk->model->projections);
+    for (int32_t n = 0; n < b->bundle.count; n++) {
+        if (walk->out)
+            save_weight(walk, place[n], &b->bundle, n);
+        else if (!ax_revert_payload(table, place[n], projection, ax_weight_in(&b->bundle, n)))
+            return false;
     }
     return true;
 }
 
-/* Whatever changes a weight first finds the table's places, so other tables cost nothing. */
-static bool survey_groups(const axil_sim *sim, ax_output *out)
+/* Whatever changes a weight first finds the table's places, so other tables cost nothing. False for
+ * lack of memory. */
+static bool survey_circuits(const axil_sim *sim, ax_output *out)
 {
-    survey walk = {.model = sim->model, .out = out};
-    bool is_done = ax_list_incoming(sim->model, &walk.arena, &walk.incoming, NULL) == AXIL_OK;
-    for (int32_t g = 0; is_done && g < sim->n_groups; g++) {
-        const ax_group *group = &sim->groups[g];
-        if (group->connections.place && group->connections.writable_payload)
-            is_done = survey_group(&walk, group);
+    ax_arena arena = {0};
+    ax_incoming incoming;
+    bool is_done = ax_list_incoming(sim->model, &arena, &incoming, NULL) == AXIL_OK;
+    for (int32_t c = 0; is_done && c < sim->n_circuits; c++) {
+        ax_circuit *circuit = &sim->circuits[c];
+        ax_walk walk = {sim->model, &incoming, circuit->cells, circuit->n_cells};
+        if (circuit->connections.place)
+            is_done = ax_visit_bundles(&walk, AX_WITH_WEIGHTS, survey_bundle,
+                                       &(survey){sim->model, out, circuit});
     }
-    ax_bundle_room_release(&walk.room);
-    ax_arena_release(&walk.arena);
+    ax_arena_release(&arena);
     return is_done;
 }
 
 void ax_save_weights(const axil_sim *sim, ax_output *out)
 {
-    if (!survey_groups(sim, out))
+    if (!survey_circuits(sim, out))
         ax_note_lack_of_memory(out);
 }
 
 axil_status ax_revert_weights(axil_sim *sim, axil_error **err)
 {
-    return survey_groups(sim, NULL) ? AXIL_OK : ax_out_of_memory(err);
+    return survey_circuits(sim, NULL) ? AXIL_OK : ax_out_of_memory(err);
 }
 
 /* The context is the model's ax_incoming. */
 static axil_status restore_weight(ax_resume *resume, ax_cursor *from, void *context)
 {
     const axil_model *model = resume->sim->model;
-    int32_t cell = ax_take_int(from, 0, model->n_cells - 1);
+    ax_saved_serial cell = ax_take_serial(resume, from, 0, model->n_cells);
     int32_t source = ax_take_int(from, 0, model->n_sources - 1);
-    ax_found found = ax_take_connection(resume, cell, source, from);
+    ax_found_connection found = ax_take_connection(resume, cell.number, source, from);
+    int32_t n_copies = ax_take_int(from, 1, model->n_copies - cell.first_copy);
     double weight = ax_take_number(from);
-    if (!found.group)
-        return AXIL_OK;
-    ax_connections *table = &found.group->connections;
-    if (!ax_require(from, !ax_keeps_connections(model, found.group, table->target[found.index])) ||
+    ax_circuit *circuit = found.circuit;
+    if (!circuit || !ax_require(from, !ax_is_kept_connection(model, circuit, found.index)) ||
         !resume->applies)
         return AXIL_OK;
-    if (!ax_find_places(model, context, found.group->cells, found.group->n_cells, table) ||
-        !ax_make_payloads_writable(table))
-        return ax_out_of_memory(resume->err);
-    table->writable_payload[found.index] = weight;
-    return AXIL_OK;
+    if (ax_find_places(model, context, circuit->cells, circuit->n_cells, &circuit->connections) &&
+        ax_set_payload(&circuit->connections, found.index, cell.first_copy,
+                       ax_is_branching(resume) ? model->n_copies : n_copies, weight))
+        return AXIL_OK;
+    return ax_out_of_memory(resume->err);
 }
 
 axil_status ax_restore_weights(ax_resume *resume)

@@ -1,5 +1,6 @@
 #include "engine/connectivity/connections.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "engine/connectivity/placer.h"
@@ -20,6 +21,8 @@ typedef struct builder {
     column payload, delay_ms;
     double max_delay_ms;
     int32_t *target;
+    bool varies_by_copy;
+    int32_t *variation, *kept_projection; /* NULL unless it does. */
 
     /* NULL unless a target keeps its connections. */
     int32_t *n_kept; /* For each target: how many were visited so far, or NOT_KEPT. */
@@ -58,6 +61,7 @@ static void survey(builder *build)
             const ax_projection *p = &walk->model->projections[k];
             if (ax_expected_in_bundle(walk->model, p, cell.index) == 0)
                 continue;
+            build->varies_by_copy |= p->weight_of_copy != NULL;
             build->payload.varies |= p->drawn_weight != NULL;
             build->delay_ms.varies |= p->drawn_delay != NULL;
             if (!p->drawn_weight)
@@ -66,6 +70,18 @@ static void survey(builder *build)
                 survey_column(&build->delay_ms, p, cell.index, p->edges.delay_ms, p->delay_ms);
         }
     }
+}
+
+static int32_t number_of_projection(const builder *build, const ax_group_bundle *b)
+{
+    return (int32_t)(b->bundle.projection - build->walk.model->projections);
+}
+
+/* All of a bundle's targets have one mechanism. */
+static bool is_carried(const builder *build, const ax_group_bundle *b)
+{
+    return !build->n_kept ||
+           build->n_kept[b->first_target + ax_target_in(&b->bundle, 0)] == NOT_KEPT;
 }
 
 /* A target's connections come here in the model's order. */
@@ -79,6 +95,8 @@ static inline double keep_or_carry(builder *build, const ax_group_bundle *b, int
         return weight;
     int32_t index = build->n_kept[target]++;
     build->kept_weights[build->first_kept[target] + index] = weight;
+    if (build->kept_projection)
+        build->kept_projection[build->first_kept[target] + index] = number_of_projection(build, b);
     return index;
 }
 
@@ -91,6 +109,9 @@ static bool fill_columns(void *context, const ax_group_bundle *in_group)
         build->target[places[n]] = in_group->first_target + ax_target_in(b, n);
     for (int32_t n = 0; build->payload.each && n < b->count; n++)
         build->payload.each[places[n]] = keep_or_carry(build, in_group, n);
+    bool is_varied = b->projection->weight_of_copy && is_carried(build, in_group);
+    for (int32_t n = 0; is_varied && n < b->count; n++)
+        build->variation[places[n]] = -1 - number_of_projection(build, in_group);
     double longest_ms = build->max_delay_ms;
     for (int32_t n = 0; build->delay_ms.each && n < b->count; n++) {
         double delay_ms = build->delay_ms.each[places[n]] = ax_delay_in(b, n);
@@ -112,7 +133,10 @@ static bool fill_table(builder *build, ax_connections *table)
 {
     table->target = build->target = AX_NEW(&table->arena, int32_t, table->count);
     build->max_delay_ms = build->delay_ms.first;
-    if (!table->target || !allocate_column(&build->payload, table, &table->payload) ||
+    if (build->varies_by_copy)
+        table->variation = build->variation = AX_NEW(&table->arena, int32_t, table->count);
+    if (!table->target || (build->varies_by_copy && !table->variation) ||
+        !allocate_column(&build->payload, table, &table->payload) ||
         !allocate_column(&build->delay_ms, table, &table->delay_ms) ||
         !ax_visit_bundles(&build->walk, AX_WITH_ALL, fill_columns, build))
         return false;
@@ -199,7 +223,9 @@ static bool make_room_for_kept(builder *build, ax_kept_connections *kept)
     build->payload.varies |= first[n_targets] > 0;
     kept->first = build->first_kept = first;
     kept->weights = build->kept_weights = AX_NEW(&kept->arena, double, first[n_targets]);
-    return kept->weights != NULL;
+    if (build->varies_by_copy)
+        kept->projection = build->kept_projection = AX_NEW(&kept->arena, int32_t, first[n_targets]);
+    return kept->weights && (!build->varies_by_copy || kept->projection);
 }
 
 static bool list_first_targets(const builder *build, ax_connections *table)
@@ -230,7 +256,7 @@ axil_status ax_connect_cells(const axil_model *model, const ax_incoming *incomin
                              const ax_cell_ref *cells, int32_t n_cells, ax_connections *out,
                              axil_error **err)
 {
-    *out = (ax_connections){0};
+    *out = (ax_connections){.projections = model->projections, .n_copies = model->n_copies};
     builder build = {.walk = {model, incoming, cells, n_cells}};
     axil_status status = build_table(&build, out, err);
     ax_placer_release(&build.placer);
@@ -266,19 +292,9 @@ bool ax_find_places(const axil_model *model, const ax_incoming *incoming, const 
     return table->place != NULL;
 }
 
-bool ax_make_payloads_writable(ax_connections *table)
-{
-    if (table->writable_payload)
-        return true;
-    double *each = AX_NEW(&table->arena, double, table->count);
-    for (int32_t i = 0; each && i < table->count; i++)
-        each[i] = table->payload.all;
-    table->payload.each = table->writable_payload = each;
-    return each != NULL;
-}
-
 void ax_connections_release(ax_connections *connections)
 {
+    free(connections->own_payloads);
     ax_arena_release(&connections->arena);
     ax_arena_release(&connections->kept.arena);
 }

@@ -16,7 +16,8 @@ typedef enum {
     AX_FOR_JUNCTIONS = 6,
     AX_FOR_CONDUCTANCES = 7,
     AX_FOR_TRAINS = 8,
-    AX_FOR_DRIVES = 9
+    AX_FOR_DRIVES = 9,
+    AX_FOR_TRIALS = 10
 } ax_purpose;
 
 typedef struct ax_random_block {
@@ -46,6 +47,11 @@ static inline uint64_t ax_stream_key(uint64_t seed, ax_purpose purpose, uint64_t
     /* The last word keeps keys apart from what mechanisms draw with the seed itself. */
     return ax_random_block_at(seed, (uint32_t)object, (uint32_t)(object >> 32), purpose, UINT32_MAX)
         .first;
+}
+
+static inline uint64_t ax_key_in_trial(uint64_t key, int32_t trial)
+{
+    return trial == 0 ? key : ax_stream_key(key, AX_FOR_TRIALS, (uint64_t)trial);
 }
 
 /* FNV-1a. A population that is keyed by its name keeps its draws when others are added. */

@@ -4,15 +4,6 @@
 
 #include "engine/connectivity/bundles.h"
 
-typedef struct ax_cell_ref {
-    int32_t population, index;
-} ax_cell_ref;
-
-static inline const ax_cell_type *ax_type_of_cell(const axil_model *model, ax_cell_ref cell)
-{
-    return ax_type_of(model, &model->populations[cell.population], cell.index);
-}
-
 /* The projections into each population as linked lists, in the model's order and ending in -1. */
 typedef struct ax_incoming {
     int32_t *first; /* For each population. */

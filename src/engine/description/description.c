@@ -8,6 +8,7 @@
 #include "engine/description/generators.h"
 #include "engine/description/json_text.h"
 #include "engine/description/parts.h"
+#include "engine/ensemble/spec.h"
 #include "engine/junctions/spec.h"
 
 enum { MOST_SELF_EVENT_ROOM = 65536 };
@@ -69,10 +70,11 @@ static axil_status read_run(const ax_field *field, ax_run_settings *run)
     if (!field->is_given)
         return ax_expected(field, "an object such as {\"tstop\": 100}");
     AX_TRY(AX_CHECK_KEYS(field, "tstop", "dt", "celsius", "v_init", "sample", "method", "timing",
-                         "tables", "seed", "v_limit", "merge_synapses", "self_event_room"));
+                         "tables", "seed", "trial", "v_limit", "merge_synapses",
+                         "self_event_room"));
     ax_field tstop = ax_member(field, "tstop"), method = ax_member(field, "method"),
              timing = ax_member(field, "timing"), seed = ax_member(field, "seed"),
-             room = ax_member(field, "self_event_room");
+             trial = ax_member(field, "trial"), room = ax_member(field, "self_event_room");
     AX_TRY(ax_read_number(&tstop, AX_NOT_NEGATIVE, &run->tstop_ms));
     AX_TRY(ax_optional_number(field, "dt", AX_POSITIVE, &run->dt_ms));
     AX_TRY(ax_optional_number(field, "sample", AX_POSITIVE, &run->sample_ms));
@@ -81,13 +83,16 @@ static axil_status read_run(const ax_field *field, ax_run_settings *run)
     AX_TRY(read_timing(&timing, &run->exact_timing));
     AX_TRY(ax_optional_flag(field, "tables", &run->use_tables));
     AX_TRY(ax_optional_flag(field, "merge_synapses", &run->merge_synapses));
-    int64_t seed_value = 0, room_value = 4;
+    int64_t seed_value = 0, trial_value = 0, room_value = 4;
     if (room.is_given)
         AX_TRY(ax_read_whole(&room, 1, MOST_SELF_EVENT_ROOM, &room_value));
     run->self_event_room = (int32_t)room_value;
     if (seed.is_given)
         AX_TRY(ax_read_whole(&seed, 0, INT64_MAX, &seed_value));
     run->seed = (uint64_t)seed_value;
+    if (trial.is_given)
+        AX_TRY(ax_read_whole(&trial, 0, AX_LAST_TRIAL, &trial_value));
+    run->trial = (int32_t)trial_value;
     return AXIL_OK;
 }
 
@@ -114,7 +119,7 @@ static axil_status read_model(const ax_field *root, ax_description *out)
     if (format.is_given)
         AX_TRY(check_format(&format));
     AX_TRY(AX_CHECK_KEYS(root, "format", "run", "mechanisms", "globals", "cells", "populations",
-                         "projections", "drives", "junctions", "record"));
+                         "projections", "drives", "junctions", "record", "ensemble"));
     if (!format.is_given)
         return ax_expected(&format, "1");
     AX_TRY(AX_READ_ITEMS(&mechanisms, AX_ELEMENTS, read_mechanism_path, out->mechanism_paths,
@@ -132,7 +137,8 @@ static axil_status read_model(const ax_field *root, ax_description *out)
     AX_TRY(AX_READ_ITEMS(&drives, AX_ELEMENTS, ax_read_drive_spec, out->drives, out->n_drives));
     AX_TRY(AX_READ_ITEMS(&junctions, AX_ELEMENTS, ax_read_junction_spec, out->junction_sets,
                          out->n_junction_sets));
-    return AX_READ_ITEMS(&record, AX_MEMBERS, read_record, out->records, out->n_records);
+    AX_TRY(AX_READ_ITEMS(&record, AX_MEMBERS, read_record, out->records, out->n_records));
+    return ax_read_ensemble(root, out);
 }
 
 axil_status ax_description_read(const char *json, const char *origin, const char *folder,

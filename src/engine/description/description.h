@@ -18,6 +18,7 @@ typedef struct ax_run_settings {
     bool crank_nicolson, exact_timing, use_tables, merge_synapses;
     int32_t self_event_room; /* How many events an instance may have on their way to itself. */
     uint64_t seed;
+    int32_t trial; /* Selects other generated trains and noise, in the same network. */
 } ax_run_settings;
 
 /* "dend[3]" is {"dend", 3}. Without an index it is -1: a whole region, or "all". */
@@ -144,6 +145,7 @@ typedef struct ax_cell_spec {
     int32_t n_paints, n_places;
     const ax_paint_spec *paints;
     const ax_place_spec *places;
+    const struct ax_variation *variations; /* A list; NULL if nothing varies. */
 } ax_cell_spec;
 
 typedef struct ax_spike_spec {
@@ -160,6 +162,7 @@ typedef struct ax_population_spec {
     const ax_spike_spec *spikes;          /* In any order; from the model file or its CSV file. */
     const struct ax_generator *generator; /* NULL, or in place of the spikes. */
     const struct ax_positions_spec *positions; /* NULL: not given. */
+    const struct ax_population_spec *of_copy;  /* NULL unless an ensemble varies its trains. */
 } ax_population_spec;
 
 typedef enum {
@@ -194,6 +197,8 @@ typedef struct ax_projection_spec {
     bool draws_sites;
     int32_t n_site_weights; /* Zero: all sites are equally likely. */
     const double *site_weights;
+    const double *weight_of_copy; /* NULL unless an ensemble varies it. */
+    bool copies_scale;            /* Those are factors. */
 } ax_projection_spec;
 
 typedef struct ax_record_spec {
@@ -217,6 +222,7 @@ typedef struct ax_description {
     int32_t n_drives, n_junction_sets;
     const struct ax_drive_spec *drives;
     const struct ax_junction_spec *junction_sets;
+    const struct ax_ensemble_spec *ensemble;  /* NULL if there is none. */
     const struct ax_table_file *table_files;  /* Every file that ax_read_table read. */
     const struct ax_fingerprint *fingerprint; /* What a checkpoint knows the file by. */
 } ax_description;

@@ -16,6 +16,7 @@ bool ax_calendar_init(ax_calendar *calendar, const ax_connections *connections, 
         n_buckets *= 2;
     ax_bucket *buckets = calloc((size_t)n_buckets, sizeof *buckets);
     *calendar = (ax_calendar){.connections = connections,
+                              .copies.count = 1,
                               .dt_ms = dt_ms,
                               .exact_timing = exact_timing,
                               .periods_per_step = 1.0 / period_steps,
@@ -64,10 +65,15 @@ static inline bool add_event(ax_calendar *calendar, ax_pending_event event)
 
 /* An event's step is base_step plus the delivery step of offset_ms and its delay, or
  * earliest_step if that is later. */
-static bool add_spike(ax_calendar *calendar, int32_t source, double time_ms, int64_t base_step,
-                      double offset_ms, int64_t earliest_step)
+static bool add_spike(ax_calendar *calendar, int32_t source, int32_t copy, double time_ms,
+                      int64_t base_step, double offset_ms, int64_t earliest_step)
 {
     const ax_connections *table = calendar->connections;
+    const ax_copies *copies = &calendar->copies;
+    if (copy != AX_EVERY_COPY && !ax_has_copy(copies, copy))
+        return true;
+    int32_t first_copy = copy == AX_EVERY_COPY ? copies->first : copy;
+    int32_t end_copy = first_copy + (copy == AX_EVERY_COPY ? copies->count : 1);
     ax_span span = ax_connections_from(table, source);
     for (int32_t i = span.begin; i < span.end; i++) {
         double delay_ms = ax_value_at(table->delay_ms, i);
@@ -76,29 +82,32 @@ static bool add_spike(ax_calendar *calendar, int32_t source, double time_ms, int
         step = AX_MAX(step, earliest_step);
         if (step >= AX_NEVER)
             continue;
-        ax_pending_event event = {time_ms + delay_ms, ax_value_at(table->payload, i), step,
-                                  table->target[i], i};
-        if (!add_event(calendar, event))
-            return false;
+        for (int32_t own = first_copy; own < end_copy; own++) {
+            ax_pending_event event = {time_ms + delay_ms, ax_payload_in_copy(table, i, own), step,
+                                      ax_spread_to(copies, copies->targets, table->target[i], own),
+                                      i};
+            if (!add_event(calendar, event))
+                return false;
+        }
     }
     return true;
 }
 
-bool ax_calendar_add_fired(ax_calendar *calendar, int32_t source, int64_t step)
+bool ax_calendar_add_fired(ax_calendar *calendar, int32_t source, int32_t copy, int64_t step)
 {
     /* Counting from the spike's step makes a delay the same number of steps all through a run. */
-    return add_spike(calendar, source, (double)step * calendar->dt_ms, step, 0, 0);
+    return add_spike(calendar, source, copy, (double)step * calendar->dt_ms, step, 0, 0);
 }
 
-bool ax_calendar_add_given(ax_calendar *calendar, int32_t source, double time_ms)
+bool ax_calendar_add_given(ax_calendar *calendar, int32_t source, int32_t copy, double time_ms)
 {
-    return add_spike(calendar, source, time_ms, 0, time_ms, 0);
+    return add_spike(calendar, source, copy, time_ms, 0, time_ms, 0);
 }
 
-bool ax_calendar_add_emitted(ax_calendar *calendar, int32_t source, double time_ms,
+bool ax_calendar_add_emitted(ax_calendar *calendar, int32_t source, int32_t copy, double time_ms,
                              int64_t earliest_step)
 {
-    return add_spike(calendar, source, time_ms, 0, AX_MAX(time_ms, 0), earliest_step);
+    return add_spike(calendar, source, copy, time_ms, 0, AX_MAX(time_ms, 0), earliest_step);
 }
 
 bool ax_calendar_add_injected(ax_calendar *calendar, int32_t target, double time_ms, double weight)
@@ -114,12 +123,14 @@ bool ax_calendar_add(ax_calendar *calendar, ax_pending_event event)
 
 void ax_calendar_refresh_payloads(ax_calendar *calendar)
 {
+    const ax_connections *table = calendar->connections;
     for (int32_t b = 0; b < calendar->n_buckets; b++) {
         ax_pending_event *events = calendar->buckets[b].events;
         for (int64_t i = 0; i < calendar->buckets[b].count; i++)
             if (events[i].connection >= 0)
                 events[i].payload =
-                    ax_value_at(calendar->connections->payload, events[i].connection);
+                    ax_payload_in_copy(table, events[i].connection,
+                                       ax_copy_of_event(&calendar->copies, table, &events[i]));
     }
 }
 

@@ -12,6 +12,7 @@ typedef struct ax_injection {
     double time_ms, weight;
     int32_t group;   /* AX_EVERY_GROUP for a given train's spike, which has no weight. */
     int32_t address; /* The target in the group, or the train's source. */
+    int32_t copy;    /* Of a train's spike; it may be AX_EVERY_COPY. */
     int64_t serial;  /* Orders simultaneous ones. */
 } ax_injection;
 

@@ -4,6 +4,7 @@
 
 #include "engine/connectivity/stream.h"
 #include "engine/description/csv.h"
+#include "engine/ensemble/ensemble.h"
 #include "engine/model/targets.h"
 
 static axil_status find_sites(const ax_drive_spec *spec, const ax_cell_type *type, ax_sites *sites,
@@ -72,6 +73,33 @@ static axil_status check_given(const ax_compiler *compiler, const ax_drive_spec 
     return AXIL_OK;
 }
 
+static axil_status compile_copies(const ax_compiler *compiler, const ax_drive_spec *spec,
+                                  uint64_t key, ax_drive *drive)
+{
+    axil_model *model = compiler->model;
+    ax_drive *of_copy = AX_NEW(&model->arena, ax_drive, model->n_copies);
+    ax_generator *generators = AX_NEW(&model->arena, ax_generator, model->n_copies);
+    if (!of_copy || !generators)
+        return ax_out_of_memory(compiler->err);
+    for (int32_t copy = 0; copy < model->n_copies; copy++) {
+        const ax_drive_spec *own = spec->of_copy ? &spec->of_copy[copy] : spec;
+        const ax_generator *generator = drive->generator;
+        if (spec->of_copy) {
+            AX_TRY(check_given(compiler, own, drive));
+            generator = ax_compile_generator(own->generator, 0, &model->arena);
+        }
+        if (!generator)
+            return ax_out_of_memory(compiler->err);
+        generators[copy] = *generator;
+        generators[copy].key = ax_key_in_trial(key, ax_trial_of(model, copy));
+        of_copy[copy] = *drive;
+        of_copy[copy].weight = own->weight;
+        of_copy[copy].generator = &generators[copy];
+    }
+    drive->of_copy = of_copy;
+    return AXIL_OK;
+}
+
 /* `n_drives_to` counts each population's drives so far. Keyed by that and by the population's name,
  * a drive keeps its trains whatever drives the others. */
 static axil_status compile_drive(const ax_compiler *compiler, const ax_drive_spec *spec,
@@ -87,11 +115,14 @@ static axil_status compile_drive(const ax_compiler *compiler, const ax_drive_spe
     key = ax_stream_key(key, AX_FOR_DRIVES, n_drives_to[drive->to]++);
     drive->weight = spec->weight;
     drive->target_label = ax_arena_text(&model->arena, spec->target);
-    drive->generator = ax_compile_generator(spec->generator, key, &model->arena);
+    drive->generator = ax_compile_generator(spec->generator, ax_key_in_trial(key, model->run.trial),
+                                            &model->arena);
     if (!drive->target_label || !drive->generator)
         return ax_out_of_memory(compiler->err);
     AX_TRY(resolve_sites(compiler, spec, drive));
     AX_TRY(check_given(compiler, spec, drive));
+    if (model->ensemble)
+        AX_TRY(compile_copies(compiler, spec, key, drive));
     if (drive->n_sites == 0)
         return ax_warn(&model->warnings, compiler->err, "%s: %s: drives no synapses",
                        compiler->description->origin, spec->where);
@@ -125,17 +156,27 @@ double ax_drive_events_per_ms(const axil_model *model, int32_t population, int32
     return n_events / duration_ms;
 }
 
-double ax_peak_generated_events_per_ms(const axil_model *model)
+static double peak_in_copy(const axil_model *model, int32_t copy)
 {
     double peak = 0;
-    for (int32_t i = 0; i < model->n_drives; i++)
-        peak +=
-            (double)model->drives[i].n_sites * ax_peak_spikes_per_ms(model->drives[i].generator);
+    for (int32_t i = 0; i < model->n_drives; i++) {
+        const ax_drive *drive = ax_drive_in_copy(&model->drives[i], copy);
+        peak += (double)drive->n_sites * ax_peak_spikes_per_ms(drive->generator);
+    }
     for (int32_t i = 0; i < model->n_projections; i++) {
         const ax_projection *projection = &model->projections[i];
-        const ax_generator *generator = model->populations[projection->from].generator;
+        const ax_generator *generator =
+            ax_generator_in_copy(&model->populations[projection->from], copy);
         if (generator)
             peak += (double)projection->n_connections * ax_peak_spikes_per_ms(generator);
     }
+    return peak;
+}
+
+double ax_peak_generated_events_per_ms(const axil_model *model)
+{
+    double peak = 0;
+    for (int32_t copy = 0; copy < model->n_copies; copy++)
+        peak += peak_in_copy(model, copy);
     return peak;
 }

@@ -90,22 +90,35 @@ static axil_status check_spikes(const ax_externals *externals, const double *tim
     return AXIL_OK;
 }
 
-static axil_status add_spikes(const ax_externals *externals, const double *time_ms,
-                              const int64_t *cell, int64_t count, axil_error **err)
+static axil_status check_copies(const axil_model *model, const int64_t *copy, int64_t count,
+                                axil_error **err)
 {
-    ax_external *asked = externals->asked;
-    AX_TRY(check_spikes(externals, time_ms, cell, count, err));
+    for (int64_t i = 0; copy && i < count; i++)
+        if (copy[i] < 0 || copy[i] >= model->n_copies)
+            return ax_fail(err, AXIL_E_INPUT,
+                           "copy %" PRId64 " is %" PRId64 ", but the model has %d, counted from 0",
+                           i, copy[i], model->n_copies);
+    return AXIL_OK;
+}
+
+static axil_status add_spikes(const axil_sim *sim, const double *time_ms, const int64_t *cell,
+                              const int64_t *copy, int64_t count, axil_error **err)
+{
+    ax_external *asked = sim->feed.externals.asked;
+    AX_TRY(check_spikes(&sim->feed.externals, time_ms, cell, count, err));
+    AX_TRY(check_copies(sim->model, copy, count, err));
     if (!AX_RESERVE(asked->spikes, asked->capacity, asked->count + count))
         return ax_out_of_memory(err);
     /* Adding zero turns -0 into 0, as reading a file does. */
     for (int64_t i = 0; i < count; i++)
         asked->spikes[asked->count++] =
-            (ax_given_spike){time_ms[i] + 0.0, asked->population->first_source + (int32_t)cell[i]};
+            (ax_answer){time_ms[i] + 0.0, asked->population->first_source + (int32_t)cell[i],
+                        copy ? (int32_t)copy[i] : AX_EVERY_COPY};
     return AXIL_OK;
 }
 
-axil_status axil_sim_emit(axil_sim *sim, const double *time_ms, const int64_t *cell, int64_t count,
-                          axil_error **err)
+axil_status axil_sim_emit(axil_sim *sim, const double *time_ms, const int64_t *cell,
+                          const int64_t *copy, int64_t count, axil_error **err)
 {
     if (!sim)
         return ax_fail(err, AXIL_E_INPUT, "%s: sim is NULL", __func__);
@@ -116,7 +129,7 @@ axil_status axil_sim_emit(axil_sim *sim, const double *time_ms, const int64_t *c
                        __func__);
     /* The run must hear of a failure even if the generator does not pass it on. */
     if (externals->refusal == AXIL_OK)
-        externals->refusal = add_spikes(externals, time_ms, cell, count, &externals->reason);
+        externals->refusal = add_spikes(sim, time_ms, cell, copy, count, &externals->reason);
     if (externals->refusal == AXIL_OK)
         return AXIL_OK;
     return ax_fail(err, externals->refusal, "the generator of \"%s\": %s",

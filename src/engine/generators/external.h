@@ -4,6 +4,11 @@
 
 #include "engine/model/model.h"
 
+typedef struct ax_answer {
+    double time_ms;
+    int32_t source, copy; /* The latter may be AX_EVERY_COPY. */
+} ax_answer;
+
 typedef struct ax_external {
     const ax_population *population;
     axil_generator_fn generate; /* NULL until it is set. */
@@ -11,7 +16,7 @@ typedef struct ax_external {
     int64_t asked_step; /* It has answered for the time before this. */
     /* Its answers that the calendars have not had. A checkpoint does without them, since a resumed
      * run asks again from where the calendars were fed. */
-    ax_given_spike *spikes;
+    ax_answer *spikes;
     int64_t count, capacity;
 } ax_external;
 

@@ -1,7 +1,4 @@
 library_sources += files(
-  '../description/drives.c',
-  '../description/generators.c',
-  '../model/targets.c',
   'describe.c',
   'drives.c',
   'export.c',

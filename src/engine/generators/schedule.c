@@ -11,12 +11,14 @@ typedef struct ax_scheduled {
     ax_trains trains;
     int32_t drive;   /* NONE for a population's train. */
     int32_t address; /* The cell's first target in the group, or the train's source. */
-    int64_t next;    /* In its slot. */
+    int32_t copy;
+    int64_t next; /* In its slot. */
 } entry;
 
 static bool is_generated(const ax_population *population)
 {
-    return population->generator && population->generator->kind != AX_EXTERNAL;
+    return population->of_copy ||
+           (population->generator && population->generator->kind != AX_EXTERNAL);
 }
 
 bool ax_generates_spikes(const axil_model *model)
@@ -52,16 +54,18 @@ bool ax_index_generators(const axil_model *model, ax_arena *arena, ax_generator_
     return true;
 }
 
-double ax_expected_events(const axil_model *model, const ax_generator_index *index, double from_ms,
-                          double until_ms)
+double ax_expected_events(const axil_model *model, const ax_generator_index *index, int32_t copy,
+                          double from_ms, double until_ms)
 {
     double count = 0;
-    for (int32_t i = 0; i < model->n_drives; i++)
-        count += (double)model->drives[i].n_sites *
-                 ax_expected_spikes(model->drives[i].generator, from_ms, until_ms);
+    for (int32_t i = 0; i < model->n_drives; i++) {
+        const ax_drive *drive = ax_drive_in_copy(&model->drives[i], copy);
+        count += (double)drive->n_sites * ax_expected_spikes(drive->generator, from_ms, until_ms);
+    }
     for (int32_t i = 0; i < index->n_projections; i++) {
         const ax_projection *projection = &model->projections[index->projections[i]];
-        const ax_generator *generator = model->populations[projection->from].generator;
+        const ax_generator *generator =
+            ax_generator_in_copy(&model->populations[projection->from], copy);
         count +=
             (double)projection->n_connections * ax_expected_spikes(generator, from_ms, until_ms);
     }
@@ -90,7 +94,7 @@ static bool add_entry(ax_schedule *schedule, const ax_calendar *calendar, entry 
     return true;
 }
 
-static bool add_sources(ax_schedule *schedule, const ax_population *population,
+static bool add_sources(ax_schedule *schedule, const ax_population *population, int32_t copy,
                         const ax_calendar *calendar)
 {
     const ax_connections *table = calendar->connections;
@@ -99,9 +103,12 @@ static bool add_sources(ax_schedule *schedule, const ax_population *population,
         int32_t cell = table->source[i] - population->first_source;
         if (cell >= population->count)
             break;
-        entry added = {.trains = {.generator = population->generator, .cell = cell, .n_sites = 1},
+        entry added = {.trains = {.generator = ax_generator_in_copy(population, copy),
+                                  .cell = cell,
+                                  .n_sites = 1},
                        .drive = NONE,
-                       .address = table->source[i]};
+                       .address = table->source[i],
+                       .copy = copy};
         if (!add_entry(schedule, calendar, added))
             return false;
     }
@@ -112,12 +119,13 @@ static bool add_drives(ax_schedule *schedule, const axil_model *model, const ax_
                        ax_cell_ref cell, int32_t first_target, const ax_calendar *calendar)
 {
     for (int32_t i = drives->first[cell.population]; i != NONE; i = drives->next[i]) {
-        const ax_drive *drive = &model->drives[i];
+        const ax_drive *drive = ax_drive_in_copy(&model->drives[i], cell.copy);
         entry added = {.trains = {.generator = drive->generator,
                                   .cell = cell.index,
                                   .n_sites = ax_driven_sites(model, drive, cell.index)->count},
                        .drive = i,
-                       .address = first_target};
+                       .address = first_target,
+                       .copy = cell.copy};
         if (!add_entry(schedule, calendar, added))
             return false;
     }
@@ -147,16 +155,18 @@ static bool make_slots(ax_schedule *schedule, const ax_calendar *calendar)
 }
 
 bool ax_start_schedule(ax_schedule *schedule, const axil_model *model,
-                       const ax_generator_index *index, const ax_cell_ref *cells, int32_t n_cells,
-                       const ax_calendar *calendar, int64_t step)
+                       const ax_generator_index *index, const ax_cell_ref *cells,
+                       const int32_t *first_target, int32_t n_cells, const ax_calendar *calendar,
+                       int64_t step)
 {
     schedule->step = step;
-    for (int32_t i = 0; i < index->n_populations; i++)
-        if (!add_sources(schedule, &model->populations[index->populations[i]], calendar))
-            return false;
+    const ax_copies *copies = &calendar->copies;
+    for (int32_t copy = copies->first; copy < copies->first + copies->count; copy++)
+        for (int32_t i = 0; i < index->n_populations; i++)
+            if (!add_sources(schedule, &model->populations[index->populations[i]], copy, calendar))
+                return false;
     for (int32_t i = 0; i < n_cells; i++)
-        if (!add_drives(schedule, model, &index->drives, cells[i],
-                        calendar->connections->first_target[i], calendar))
+        if (!add_drives(schedule, model, &index->drives, cells[i], first_target[i], calendar))
             return false;
     return make_slots(schedule, calendar);
 }
@@ -164,14 +174,14 @@ bool ax_start_schedule(ax_schedule *schedule, const axil_model *model,
 static bool send_source(entry *due, int64_t end_step, ax_calendar *calendar)
 {
     for (; step_of(&due->trains, calendar) < end_step; ax_next_spike(&due->trains))
-        if (!ax_calendar_add_given(calendar, due->address, due->trains.time_ms))
+        if (!ax_calendar_add_given(calendar, due->address, due->copy, due->trains.time_ms))
             return false;
     return true;
 }
 
 static bool send_drive(entry *due, const axil_model *model, int64_t end_step, ax_calendar *calendar)
 {
-    const ax_drive *drive = &model->drives[due->drive];
+    const ax_drive *drive = ax_drive_in_copy(&model->drives[due->drive], due->copy);
     ax_trains *trains = &due->trains;
     const int32_t *target = ax_driven_sites(model, drive, trains->cell)->target;
     for (int64_t step; (step = step_of(trains, calendar)) < end_step; ax_next_spike(trains)) {

@@ -20,9 +20,9 @@ bool ax_generates_spikes(const axil_model *model);
 /* These and the calls below are false if memory ran out. */
 bool ax_index_generators(const axil_model *model, ax_arena *arena, ax_generator_index *out);
 
-/* How many events they cause in that time, on average. */
-double ax_expected_events(const axil_model *model, const ax_generator_index *index, double from_ms,
-                          double until_ms);
+/* How many events they cause in one copy in that time, on average. */
+double ax_expected_events(const axil_model *model, const ax_generator_index *index, int32_t copy,
+                          double from_ms, double until_ms);
 
 /* Zero-initialised, this has not been started. */
 typedef struct ax_schedule {
@@ -36,8 +36,9 @@ typedef struct ax_schedule {
 
 /* Takes on the sources that the calendar's group has connections from, and its cells' drives. */
 bool ax_start_schedule(ax_schedule *schedule, const axil_model *model,
-                       const ax_generator_index *index, const ax_cell_ref *cells, int32_t n_cells,
-                       const ax_calendar *calendar, int64_t step);
+                       const ax_generator_index *index, const ax_cell_ref *cells,
+                       const int32_t *first_target, int32_t n_cells, const ax_calendar *calendar,
+                       int64_t step);
 
 /* Gives the calendar the spikes of the steps before end_step. */
 bool ax_send_scheduled(ax_schedule *schedule, const axil_model *model, int64_t end_step,

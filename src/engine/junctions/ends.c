@@ -11,43 +11,44 @@ static int compare_keys(const void *a, const void *b)
 }
 
 /* Coupled cells share a group. */
-static int32_t index_in_group(const ax_keyed *by_number, int32_t n_cells, int32_t number)
+static int32_t index_in_group(const ax_keyed *by_serial, int32_t n_cells, int32_t serial)
 {
-    ax_keyed wanted = {.key = number};
+    ax_keyed wanted = {.key = serial};
     const ax_keyed *found =
-        bsearch(&wanted, by_number, (size_t)n_cells, sizeof wanted, compare_keys);
+        bsearch(&wanted, by_serial, (size_t)n_cells, sizeof wanted, compare_keys);
     assert(found);
     return found->index;
 }
 
-axil_status ax_list_junction_ends(const axil_model *model, ax_arena *arena, ax_group_spec *spec,
-                                  axil_error **err)
+axil_status ax_list_junction_ends(const axil_model *model, const ax_cell_ref *cells,
+                                  ax_arena *arena, ax_group_spec *spec, axil_error **err)
 {
     const ax_coupling *coupling = model->coupling;
     if (!coupling)
         return AXIL_OK;
     const int32_t *first = coupling->first_end, *numbers = spec->cell_numbers;
-    int32_t n_ends = 0;
+    int64_t n_ends = 0;
     for (int32_t i = 0; i < spec->n_cells; i++)
         n_ends += first[numbers[i] + 1] - first[numbers[i]];
     if (n_ends == 0)
         return AXIL_OK;
 
-    ax_keyed *by_number = AX_NEW(arena, ax_keyed, 2 * (int64_t)spec->n_cells);
+    ax_keyed *by_serial = AX_NEW(arena, ax_keyed, 2 * (int64_t)spec->n_cells);
     ax_junction_end *next = AX_NEW(arena, ax_junction_end, n_ends);
-    if (!by_number || !next)
+    if (!by_serial || !next || n_ends > INT32_MAX)
         return ax_out_of_memory(err);
     for (int32_t i = 0; i < spec->n_cells; i++)
-        by_number[i] = (ax_keyed){numbers[i], i};
-    ax_sort_by_key(by_number, by_number + spec->n_cells, spec->n_cells, model->n_cells);
+        by_serial[i] = (ax_keyed){ax_serial_of_cell(model, cells[i]), i};
+    ax_sort_by_key(by_serial, by_serial + spec->n_cells, spec->n_cells, ax_count_serials(model));
 
-    spec->n_junction_ends = n_ends;
+    spec->n_junction_ends = (int32_t)n_ends;
     spec->junction_ends = next;
     for (int32_t i = 0; i < spec->n_cells; i++) {
         for (int32_t end = first[numbers[i]]; end < first[numbers[i] + 1]; end++, next++) {
             *next = coupling->ends[end];
             next->cell = i;
-            next->peer_cell = index_in_group(by_number, spec->n_cells, next->peer_cell);
+            next->peer_cell = index_in_group(by_serial, spec->n_cells,
+                                             next->peer_cell * model->n_copies + cells[i].copy);
         }
     }
     return AXIL_OK;

@@ -29,9 +29,10 @@ typedef struct ax_coupling {
     int32_t least_stable_end;
 } ax_coupling;
 
-/* Fills in the junction ends of a spec that has its cell_numbers. They live in the arena. */
-axil_status ax_list_junction_ends(const axil_model *model, ax_arena *arena, ax_group_spec *spec,
-                                  axil_error **err);
+/* Fills in the junction ends of the spec of these cells, which has its cell_numbers. They live in
+ * the arena. */
+axil_status ax_list_junction_ends(const axil_model *model, const ax_cell_ref *cells,
+                                  ax_arena *arena, ax_group_spec *spec, axil_error **err);
 
 /* Refuses a step at which the model's junctions can make a run unstable. */
 axil_status ax_check_junction_step(const axil_model *model, double dt_ms, axil_error **err);

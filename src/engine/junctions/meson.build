@@ -1,6 +1,4 @@
 library_sources += files(
-  '../description/npy.c',
-  '../description/npy_header.c',
   'coupling.c',
   'ends.c',
   'lag.c',

@@ -4,6 +4,7 @@
  * is its neighbour's, so it gets a node only if it holds a section or a point process. */
 #include <math.h>
 
+#include "engine/ensemble/spec.h"
 #include "engine/model/draft.h"
 
 /* A square nanometre. Geometry gives a segment without membrane a far smaller area, but not 0. */
@@ -175,4 +176,45 @@ axil_status ax_lower_cable(ax_draft *cell)
         .capacitance_nF = out.capacitance_nF,
     };
     return check_cable(cell, &out);
+}
+
+static axil_status paint_Ra(ax_draft *cell, const ax_variation *variation, int32_t copy)
+{
+    double Ra_ohm_cm = variation->values[copy];
+    if (Ra_ohm_cm <= 0)
+        return ax_fail(cell->err, AXIL_E_INPUT, "%s[%d]: is %g; expected a finite, positive number",
+                       variation->where, copy, Ra_ohm_cm);
+    ax_selection selection;
+    AX_TRY(ax_select_region(cell, variation->region, variation->where, "region", &selection));
+    for (int32_t i = 0; i < selection.count; i++) {
+        cell->sections[selection.sections[i]].Ra_ohm_cm = Ra_ohm_cm;
+        ax_cut_section(&cell->sections[selection.sections[i]]);
+    }
+    return AXIL_OK;
+}
+
+/* Here, since only a draft still has the sections' shapes. The segments stay as they are. */
+axil_status ax_vary_Ra(ax_draft *cell, int32_t n_copies)
+{
+    const ax_variation *first = cell->spec->variations;
+    while (first && !ax_varies_Ra(first))
+        first = first->next;
+    if (!first)
+        return AXIL_OK;
+    const ax_lowered_cell *lowered = &cell->type->lowered;
+    cable out = {AX_NEW(&cell->scratch, int32_t, lowered->n_nodes),
+                 AX_NEW(cell->kept, double, (int64_t)n_copies * lowered->n_nodes),
+                 (double *)lowered->capacitance_nF};
+    if (!out.parent || !out.axial_uS)
+        return ax_out_of_memory(cell->err);
+    cell->type->axial_uS_of_copy = out.axial_uS;
+    for (int32_t copy = 0; copy < n_copies; copy++, out.axial_uS += lowered->n_nodes) {
+        for (const ax_variation *one = first; one; one = one->next)
+            if (ax_varies_Ra(one))
+                AX_TRY(paint_Ra(cell, one, copy));
+        for (int32_t i = 0; i < cell->n_sections; i++)
+            join_section(cell, i, &out);
+        AX_TRY(check_cable(cell, &out));
+    }
+    return AXIL_OK;
 }

@@ -38,7 +38,7 @@ static axil_status find_recorded_cell(const ax_compiler *compiler, const ax_reco
                        spec->cell, population->name, population->count);
     *type = population->cell_types[spec->cell % population->n_cell_types];
     trace->cell = population->first_cell + spec->cell;
-    trace->name = ax_arena_text(&compiler->model->arena, spec->name);
+    trace->record = trace->name = ax_arena_text(&compiler->model->arena, spec->name);
     trace->variable = ax_arena_text(&compiler->model->arena, spec->variable.name);
     return trace->name && trace->variable ? AXIL_OK : ax_out_of_memory(compiler->err);
 }
@@ -114,6 +114,8 @@ static axil_status compile_type(void *context, int64_t index, int worker, axil_e
         .err = err,
     };
     axil_status status = run_passes(&cell);
+    if (status == AXIL_OK && model->ensemble)
+        status = ax_vary_Ra(&cell, model->n_copies);
     ax_arena_release(&cell.scratch);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "engine/model/compile.h"
 
+#include "engine/ensemble/ensemble.h"
 #include "engine/generators/drives.h"
 #include "engine/junctions/spec.h"
 
@@ -19,6 +20,7 @@ static axil_status run_steps(ax_compiler *compiler, const char *path,
                              const axil_model_options *options)
 {
     AX_TRY(ax_load_mechanisms(compiler, options));
+    AX_TRY(ax_begin_ensemble(compiler, options->unvaried != 0));
     AX_TRY(ax_compile_populations(compiler));
     AX_TRY(ax_compile_cell_types(compiler, options->threads));
     count_compartments(compiler->model);
@@ -26,6 +28,7 @@ static axil_status run_steps(ax_compiler *compiler, const char *path,
     AX_TRY(ax_compile_projections(compiler));
     AX_TRY(ax_compile_drives(compiler));
     AX_TRY(ax_compile_junctions(compiler));
+    AX_TRY(ax_finish_ensemble(compiler));
     return ax_keep_files(compiler, path);
 }
 

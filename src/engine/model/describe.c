@@ -1,5 +1,6 @@
 /* A model's summary as JSON. */
 #include "engine/generators/describe.h"
+#include "engine/ensemble/ensemble.h"
 #include "engine/junctions/junctions.h"
 #include "engine/model/naming.h"
 #include "support/json_writer.h"
@@ -122,6 +123,21 @@ static void write_list(ax_writer *out, const char *key, const axil_model *model,
     ax_close_bracket(out, ']');
 }
 
+static void write_ensemble(ax_writer *out, const ax_ensemble_spec *spec)
+{
+    ax_open_bracket(out, "ensemble", '{');
+    ax_write_count(out, "copies", spec->n_copies);
+    ax_open_bracket(out, "vary", '[');
+    for (int32_t i = 0; i < spec->n_paths; i++)
+        ax_write_text(out, NULL, spec->paths[i]);
+    ax_close_bracket(out, ']');
+    ax_open_bracket(out, "shared_projections", '[');
+    for (int32_t i = 0; i < spec->n_rules; i++)
+        ax_write_count(out, NULL, spec->rules[i].projection);
+    ax_close_bracket(out, ']');
+    ax_close_bracket(out, '}');
+}
+
 static void write_model(ax_writer *out, const void *subject)
 {
     const axil_model *model = subject;
@@ -146,7 +162,12 @@ static void write_model(ax_writer *out, const void *subject)
     for (int32_t i = 0; i < model->n_junction_sets; i++)
         write_junction_set(out, model, &model->junction_sets[i]);
     ax_close_bracket(out, ']');
-    write_list(out, "traces", model, AXIL_TRACES);
+    if (model->ensemble)
+        write_ensemble(out, &model->ensemble->spec);
+    ax_open_bracket(out, "traces", '[');
+    for (int32_t i = 0; i < model->n_traces; i += model->n_copies)
+        ax_write_text(out, NULL, model->traces[i].record);
+    ax_close_bracket(out, ']');
     write_list(out, "warnings", model, AXIL_WARNINGS);
 }
 

@@ -169,8 +169,10 @@ axil_status ax_lower_sources(ax_draft *cell);
 axil_status ax_bind_references(const ax_draft *cell);
 axil_status ax_keep_naming(ax_draft *cell);
 axil_status ax_keep_membrane(const ax_draft *cell);
+axil_status ax_vary_Ra(ax_draft *cell, int32_t n_copies); /* For an ensemble. */
 
-/* Parts of the last two. */
+/* Parts of those. */
+void ax_cut_section(const ax_draft_section *section);
 axil_status ax_keep_shape(const ax_draft *cell, const ax_draft_section *section,
                           ax_named_section *out);
 axil_status ax_keep_constant_pointers(const ax_draft *cell, ax_membrane *out);

@@ -1,7 +1,10 @@
 /* Decides which instances a back end gets: leaks are in the cable already, and linear synapses
- * with equal parameters at one node are one. Whatever is recorded or pointed to stays itself. */
+ * with equal parameters at one node are one. Whatever is recorded or pointed to stays itself, and
+ * a label that an ensemble varies merges with no other. */
 #include <stdlib.h>
+#include <string.h>
 
+#include "engine/ensemble/spec.h"
 #include "engine/model/draft.h"
 
 /* Labels of one mechanism with equal parameters, and the last instance that they may share. */
@@ -20,6 +23,22 @@ static int compare_parameters(const void *first, const void *second)
     return 0;
 }
 
+static bool is_varied(const ax_draft *cell, const ax_draft_label *label)
+{
+    for (const ax_variation *one = cell->spec->variations; one; one = one->next)
+        if (one->place && strcmp(one->place, label->spec->label) == 0)
+            return true;
+    return false;
+}
+
+static synapse_kind *new_kind(ax_draft *cell)
+{
+    synapse_kind *kind = AX_NEW(&cell->scratch, synapse_kind, 1);
+    if (kind)
+        kind->node = -1;
+    return kind;
+}
+
 /* Gives each of the mechanism's labels its kind, in an array that parallels the cell's labels. */
 static axil_status find_kinds(ax_draft *cell, const ax_mechanism *mechanism, synapse_kind **kind_of)
 {
@@ -35,13 +54,12 @@ static axil_status find_kinds(ax_draft *cell, const ax_mechanism *mechanism, syn
     qsort(sorted, (size_t)count, sizeof(const ax_draft_label *), compare_parameters);
     synapse_kind *kind = NULL;
     for (int32_t i = 0; i < count; i++) {
-        if (i == 0 || compare_parameters(&sorted[i - 1], &sorted[i]) != 0) {
-            kind = AX_NEW(&cell->scratch, synapse_kind, 1);
-            if (!kind)
-                return ax_out_of_memory(cell->err);
-            kind->node = -1;
-        }
-        kind_of[sorted[i] - cell->labels] = kind;
+        if (i == 0 || compare_parameters(&sorted[i - 1], &sorted[i]) != 0)
+            kind = new_kind(cell);
+        synapse_kind *own = is_varied(cell, sorted[i]) ? new_kind(cell) : kind;
+        if (!own)
+            return ax_out_of_memory(cell->err);
+        kind_of[sorted[i] - cell->labels] = own;
     }
     return AXIL_OK;
 }

@@ -146,6 +146,11 @@ double axil_model_tstop_ms(const axil_model *model)
     return model ? model->run.tstop_ms : 0;
 }
 
+int64_t axil_model_copies(const axil_model *model)
+{
+    return model && model->ensemble ? model->n_copies : 0;
+}
+
 int64_t axil_model_count(const axil_model *model, axil_list list)
 {
     if (!model)

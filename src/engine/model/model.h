@@ -17,6 +17,7 @@ typedef struct ax_cell_type {
     const int32_t *detector_label; /* For each detector, then each emitter: an AXIL_DETECTORS. */
     const struct ax_cell_naming *naming; /* Sections and labels, for people. */
     const struct ax_membrane *membrane;
+    const double *axial_uS_of_copy; /* By copy and node, where an ensemble varies Ra; or NULL. */
 } ax_cell_type;
 
 /* Writes a node's site, such as "dend[3](0.25)". */
@@ -35,6 +36,8 @@ typedef struct ax_population {
     const int32_t *detector_labels; /* sources_per_cell rising AXIL_DETECTORS; NULL for trains. */
     int64_t n_given_spikes;
     const struct ax_generator *generator; /* NULL for cells, and for given spikes. */
+    /* By copy, where those have other trains; or NULL. They replace given spikes too. */
+    const struct ax_generator *of_copy;
     const struct ax_positions *positions; /* NULL if it has none. */
 } ax_population;
 
@@ -74,6 +77,8 @@ typedef struct ax_projection {
     double weight, delay_ms;
     const struct ax_distribution *drawn_weight, *drawn_delay; /* NULL, or in place of those. */
     const ax_site_choice *site_choice;                        /* NULL: sites are not drawn. */
+    const double *weight_of_copy; /* NULL unless an ensemble varies it. */
+    bool copies_scale;            /* Those are factors. */
     /* An estimate where the count is by chance, but zero only if there are none. */
     int64_t n_connections;
     double min_delay_ms; /* A lower bound where delays are drawn. Infinite without connections. */
@@ -82,6 +87,14 @@ typedef struct ax_projection {
 static inline bool ax_count_is_by_chance(const ax_projection *projection)
 {
     return projection->rule == AX_RULE_PROBABILITY || projection->rule == AX_RULE_DISTANCE;
+}
+
+static inline double ax_weight_in_copy(const ax_projection *projection, double weight, int32_t copy)
+{
+    if (!projection->weight_of_copy)
+        return weight;
+    double own = projection->weight_of_copy[copy];
+    return projection->copies_scale ? own * weight + 0.0 : own; /* No file gives -0. */
 }
 
 typedef struct ax_given_spike {
@@ -104,9 +117,11 @@ typedef struct ax_constant {
 } ax_constant;
 
 typedef struct ax_trace {
-    const char *name, *variable;
+    const char *record, *name; /* Its key in the file, and that with any copy's index. */
+    const char *variable;
     const char *unit; /* NULL if it has none. */
     int32_t cell;     /* Among all simulated cells. */
+    int32_t copy;
     bool is_constant;
     double constant;
     ax_constant source; /* Of the constant. */
@@ -146,6 +161,9 @@ struct axil_model {
     const int32_t *first_coupled_cell;
     const struct ax_fingerprint *fingerprint; /* What a checkpoint knows its model by. */
 
+    const struct ax_ensemble *ensemble; /* NULL if there is none. */
+    int32_t n_copies; /* 1 without one. Only the traces are counted over them all. */
+
     int32_t n_cells, n_sources;
     int64_t n_compartments;
     int64_t n_connections;       /* The sum of the projections', so possibly an estimate. */
@@ -159,5 +177,38 @@ static inline const ax_cell_type *ax_type_of(const axil_model *model,
 {
     return &model->cell_types[population->cell_types[index % population->n_cell_types]];
 }
+
+typedef struct ax_cell_ref {
+    int32_t population, index, copy;
+} ax_cell_ref;
+
+/* In place of a copy. */
+enum { AX_EVERY_COPY = -1 };
+
+static inline const ax_cell_type *ax_type_of_cell(const axil_model *model, ax_cell_ref cell)
+{
+    return ax_type_of(model, &model->populations[cell.population], cell.index);
+}
+
+/* The same in every copy. */
+static inline int32_t ax_number_of_cell(const axil_model *model, ax_cell_ref cell)
+{
+    return model->populations[cell.population].first_cell + cell.index;
+}
+
+/* A serial counts the copies too, as the innermost index. Sources of spikes have them as well. */
+static inline int32_t ax_serial_of_cell(const axil_model *model, ax_cell_ref cell)
+{
+    return ax_number_of_cell(model, cell) * model->n_copies + cell.copy;
+}
+
+static inline int32_t ax_count_serials(const axil_model *model)
+{
+    return model->n_cells * model->n_copies;
+}
+
+/* The cell must exist. The first gives it in copy 0. */
+ax_cell_ref ax_cell_of_number(const axil_model *model, int32_t number);
+ax_cell_ref ax_cell_of_serial(const axil_model *model, int32_t serial);
 
 #endif

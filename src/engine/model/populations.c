@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "engine/connectivity/stream.h"
+#include "engine/ensemble/ensemble.h"
 #include "engine/generators/generator.h"
 #include "engine/model/compile.h"
 #include "engine/model/indices.h"
@@ -141,16 +142,46 @@ static axil_status number_population(const ax_compiler *compiler, const ax_popul
     return AXIL_OK;
 }
 
-static axil_status compile_generator(const ax_compiler *compiler, const ax_population_spec *spec,
-                                     ax_population *population)
+/* NULL without memory. */
+static const ax_generator *compile_varied(ax_compiler *compiler, const ax_population_spec *spec)
+{
+    if (spec->generator)
+        return ax_compile_generator(spec->generator, 0, &compiler->model->arena);
+    ax_site_spike *spikes = AX_NEW(&compiler->scratch, ax_site_spike, spec->n_spikes);
+    for (int64_t i = 0; spikes && i < spec->n_spikes; i++)
+        spikes[i] = (ax_site_spike){spec->spikes[i].time_ms, spec->spikes[i].cell, AX_EVERY};
+    ax_generator given = {.kind = AX_SEQUENCE, .n_spikes = spec->n_spikes, .spikes = spikes};
+    return spikes ? ax_compile_generator(&given, 0, &compiler->model->arena) : NULL;
+}
+
+static axil_status compile_generators(ax_compiler *compiler, const ax_population_spec *spec,
+                                      ax_population *population)
 {
     axil_model *model = compiler->model;
     uint64_t key = ax_stream_key(model->run.seed, AX_FOR_TRAINS, ax_number_of_name(spec->name));
-    population->generator = ax_compile_generator(spec->generator, key, &model->arena);
-    return population->generator ? AXIL_OK : ax_out_of_memory(compiler->err);
+    if (spec->generator) {
+        population->generator = ax_compile_generator(
+            spec->generator, ax_key_in_trial(key, model->run.trial), &model->arena);
+        if (!population->generator)
+            return ax_out_of_memory(compiler->err);
+    }
+    bool is_random = spec->generator && spec->generator->kind == AX_POISSON;
+    if (!model->ensemble || (!spec->of_copy && !is_random))
+        return AXIL_OK;
+    ax_generator *of_copy = AX_NEW(&model->arena, ax_generator, model->n_copies);
+    population->of_copy = of_copy;
+    for (int32_t copy = 0; copy < model->n_copies; copy++) {
+        const ax_generator *own =
+            spec->of_copy ? compile_varied(compiler, &spec->of_copy[copy]) : population->generator;
+        if (!of_copy || !own)
+            return ax_out_of_memory(compiler->err);
+        of_copy[copy] = *own;
+        of_copy[copy].key = ax_key_in_trial(key, ax_trial_of(model, copy));
+    }
+    return AXIL_OK;
 }
 
-static axil_status compile_population(const ax_compiler *compiler, const population_lookup *lookup,
+static axil_status compile_population(ax_compiler *compiler, const population_lookup *lookup,
                                       int32_t index, ax_population *population)
 {
     const ax_population_spec *spec = &compiler->description->populations[index];
@@ -166,8 +197,7 @@ static axil_status compile_population(const ax_compiler *compiler, const populat
         AX_TRY(resolve_cell_types(compiler, lookup, spec, population));
         AX_TRY(list_detector_labels(compiler, lookup, index + 1, population));
     }
-    if (spec->generator)
-        AX_TRY(compile_generator(compiler, spec, population));
+    AX_TRY(compile_generators(compiler, spec, population));
     AX_TRY(number_population(compiler, spec, population));
     return ax_compile_positions(compiler, spec, &population->positions);
 }
@@ -219,4 +249,25 @@ axil_status ax_find_population(const ax_compiler *compiler, const char *name, co
         return ax_unknown_name(compiler->err, where, key, "population", name,
                                ax_names_nearest(names, name));
     return AXIL_OK;
+}
+
+/* It is in the last population that begins at or before it. Those without cells come earlier. */
+ax_cell_ref ax_cell_of_number(const axil_model *model, int32_t number)
+{
+    int32_t low = 0, high = model->n_populations - 1;
+    while (low < high) {
+        int32_t middle = high - (high - low) / 2;
+        if (model->populations[middle].first_cell <= number)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return (ax_cell_ref){low, number - model->populations[low].first_cell, 0};
+}
+
+ax_cell_ref ax_cell_of_serial(const axil_model *model, int32_t serial)
+{
+    ax_cell_ref cell = ax_cell_of_number(model, serial / model->n_copies);
+    cell.copy = serial % model->n_copies;
+    return cell;
 }

@@ -233,6 +233,12 @@ static axil_status compile_projection(ax_compiler *compiler, int32_t index, ax_p
     const ax_projection_spec *spec = &compiler->description->projections[index];
     *out = (ax_projection){
         .weight = spec->weight, .delay_ms = spec->delay_ms, .min_delay_ms = INFINITY};
+    if (model->ensemble && spec->weight_of_copy) {
+        out->weight_of_copy = AX_DUPLICATE(&model->arena, spec->weight_of_copy, model->n_copies);
+        out->copies_scale = spec->copies_scale;
+        if (!out->weight_of_copy)
+            return ax_out_of_memory(compiler->err);
+    }
     linker link = {.compiler = compiler, .spec = spec, .out = out};
     AX_TRY(find_populations(&link));
     uint64_t key = ax_stream_key(model->run.seed, AX_FOR_SOURCES, (uint64_t)index);

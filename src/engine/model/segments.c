@@ -60,6 +60,15 @@ axil_status ax_count_segments(ax_draft *cell)
     return AXIL_OK;
 }
 
+void ax_cut_section(const ax_draft_section *section)
+{
+    if (ax_is_cylinders(section))
+        ax_cylinders_cut(section->length_um, section->spec->diameters_um, section->n_segments,
+                         section->Ra_ohm_cm, section->segments);
+    else
+        ax_section_cut(&section->shape, section->n_segments, section->Ra_ohm_cm, section->segments);
+}
+
 axil_status ax_cut_sections(ax_draft *cell)
 {
     ax_segment_geometry *segments =
@@ -69,11 +78,7 @@ axil_status ax_cut_sections(ax_draft *cell)
     for (int32_t i = 0; i < cell->n_sections; i++) {
         ax_draft_section *section = &cell->sections[i];
         section->segments = segments;
-        if (ax_is_cylinders(section))
-            ax_cylinders_cut(section->length_um, section->spec->diameters_um, section->n_segments,
-                             section->Ra_ohm_cm, segments);
-        else
-            ax_section_cut(&section->shape, section->n_segments, section->Ra_ohm_cm, segments);
+        ax_cut_section(section);
         segments += section->n_segments;
     }
     return AXIL_OK;

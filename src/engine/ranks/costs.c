@@ -23,7 +23,7 @@ double ax_step_cost(const axil_model *model)
             cost += n_alike * cost_of_type(ax_type_of(model, population, i));
         }
     }
-    return cost;
+    return cost * model->n_copies;
 }
 
 /* A table gives each cell's connections. Of a rule, the mean stands for all. */

@@ -28,10 +28,10 @@ static followers find_followers(const axil_model *model, const ax_share *share, 
     int32_t p = ax_population_with(model, source);
     const ax_population *population = &model->populations[p];
     div_t place = div(source - population->first_source, population->sources_per_cell);
-    int32_t begin = count_before(share, (ax_cell_ref){p, 0});
+    int32_t begin = count_before(share, (ax_cell_ref){p, 0, 0});
     return (followers){population, share->cells + begin,
-                       count_before(share, (ax_cell_ref){p + 1, 0}) - begin,
-                       count_before(share, (ax_cell_ref){p, place.quot}) - begin, place.rem};
+                       count_before(share, (ax_cell_ref){p + 1, 0, 0}) - begin,
+                       count_before(share, (ax_cell_ref){p, place.quot, 0}) - begin, place.rem};
 }
 
 /* The index of the k-th cell that is not the share's. Cell own[i] has own[i] - i such before it. */

@@ -4,11 +4,19 @@
 
 #include "engine/model/model.h"
 
+typedef enum {
+    AX_CROSSED, /* At the end of its step. */
+    AX_EMITTED,
+    /* No spike, but news for all ranks that a cell of an ensemble has failed. The source is the
+     * cell's serial, and the time holds the bits of its verdict that are not the step's. */
+    AX_FAILED
+} ax_fired_kind;
+
 typedef struct ax_fired {
     double time_ms;
-    int32_t source;
+    int32_t source;     /* Its serial. */
     int16_t steps_done; /* Of its period, when it was made. */
-    int16_t is_emitted; /* Or else it is a crossing at the end of that step. */
+    int16_t kind;
 } ax_fired;
 
 /* Zero-initialised, this is empty. */

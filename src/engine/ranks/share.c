@@ -144,7 +144,7 @@ static bool deal_singles(dealer *deal, const singles *from)
     double excess = 0;
     load *taker = &deal->loads[0];
     int32_t count = count_simulated(deal->model, from->population);
-    for (ax_cell_ref cell = {from->population, 0}; cell.index < count; cell.index++) {
+    for (ax_cell_ref cell = {.population = from->population}; cell.index < count; cell.index++) {
         if (cluster_of(deal->model, cell) >= 0)
             continue;
         double cost = ax_cost_of(deal->costs, cell);
@@ -164,7 +164,7 @@ static singles survey_singles(const dealer *deal, int32_t population)
 {
     singles found = {.population = population};
     int32_t count = count_simulated(deal->model, population);
-    for (ax_cell_ref cell = {population, 0}; cell.index < count; cell.index++) {
+    for (ax_cell_ref cell = {.population = population}; cell.index < count; cell.index++) {
         if (cluster_of(deal->model, cell) >= 0)
             continue;
         double cost = ax_cost_of(deal->costs, cell);
@@ -224,7 +224,8 @@ static bool take_share(dealer *deal, ax_arena *arena, ax_share *out)
     if (deal->n_own > 0)
         memcpy(cells, deal->own, (size_t)deal->n_own * sizeof *cells);
     qsort(cells, (size_t)deal->n_own, sizeof *cells, ax_compare_cells);
-    *out = (ax_share){deal->costs, (int32_t)deal->n_own, cells, measure_imbalance(deal)};
+    *out = (ax_share){deal->costs, (int32_t)deal->n_own,  cells,
+                      0,           deal->model->n_copies, measure_imbalance(deal)};
     return true;
 }
 
@@ -232,11 +233,27 @@ static bool take_all(const dealer *deal, ax_arena *arena, ax_share *out)
 {
     const axil_model *model = deal->model;
     ax_cell_ref *cells = AX_NEW(arena, ax_cell_ref, model->n_cells);
-    *out = (ax_share){deal->costs, model->n_cells, cells, 1};
+    *out = (ax_share){deal->costs, model->n_cells, cells, 0, model->n_copies, 1};
     for (int32_t p = 0, number = 0; cells && p < model->n_populations; p++)
         for (int32_t i = 0; i < count_simulated(model, p); i++)
-            cells[number++] = (ax_cell_ref){p, i};
+            cells[number++] = (ax_cell_ref){p, i, 0};
     return cells != NULL;
+}
+
+/* Copies need nothing of each other, which is worth a little imbalance. */
+static bool take_copies_if_even(const dealer *deal, ax_arena *arena, ax_share *out)
+{
+    int64_t n_copies = deal->model->n_copies, n_ranks = deal->n_ranks;
+    int64_t most_copies = (n_copies + n_ranks - 1) / n_ranks;
+    double imbalance = (double)(most_copies * n_ranks) / (double)n_copies;
+    if (n_copies < n_ranks || imbalance > 1.1 * out->imbalance)
+        return true;
+    if (!take_all(deal, arena, out))
+        return false;
+    out->first_copy = (int32_t)(deal->rank * n_copies / n_ranks);
+    out->n_copies = (int32_t)((deal->rank + 1) * n_copies / n_ranks) - out->first_copy;
+    out->imbalance = imbalance;
+    return true;
 }
 
 axil_status ax_choose_share(const axil_model *model, int32_t rank, int32_t n_ranks, ax_arena *arena,
@@ -244,8 +261,9 @@ axil_status ax_choose_share(const axil_model *model, int32_t rank, int32_t n_ran
 {
     dealer deal = {
         .model = model, .costs = ax_estimate_costs(model, arena), .rank = rank, .n_ranks = n_ranks};
-    bool is_done =
-        deal.costs && (n_ranks > 1 ? take_share(&deal, arena, out) : take_all(&deal, arena, out));
+    bool is_done = deal.costs && (n_ranks > 1 ? take_share(&deal, arena, out) &&
+                                                    take_copies_if_even(&deal, arena, out)
+                                              : take_all(&deal, arena, out));
     free(deal.own);
     ax_arena_release(&deal.scratch);
     return is_done ? AXIL_OK : ax_out_of_memory(err);

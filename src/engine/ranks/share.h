@@ -8,8 +8,9 @@
 typedef struct ax_share {
     const ax_costs *costs;
     int32_t n_cells;
-    const ax_cell_ref *cells; /* By rising number. */
-    double imbalance;         /* The costliest share over the mean. */
+    const ax_cell_ref *cells;     /* By rising number, in copy 0. */
+    int32_t first_copy, n_copies; /* That it has of them. */
+    double imbalance;             /* The costliest share over the mean. */
 } ax_share;
 
 /* By number, for qsort and bsearch. */
@@ -20,7 +21,8 @@ static inline int ax_compare_cells(const void *left, const void *right)
 }
 
 /* Every rank gets a stretch of every large population, so that wrong guesses at costs and rates
- * fall on all alike. Coupled cells stay together. */
+ * fall on all alike. Coupled cells stay together. An ensemble is cut between its copies
+ * instead, unless that would be much less even. */
 axil_status ax_choose_share(const axil_model *model, int32_t rank, int32_t n_ranks, ax_arena *arena,
                             ax_share *out, axil_error **err);
 

@@ -27,12 +27,19 @@ const ax_group *ax_first_failed_group(const axil_sim *sim)
 static axil_status describe_voltage(const axil_sim *sim, const ax_health *health, ax_cell_ref cell,
                                     int64_t step, axil_error **err)
 {
+    const char *population = sim->model->populations[cell.population].name;
+    if (health->node < 0)
+        return ax_fail(err, AXIL_E_NUMERICAL,
+                       "population %s, cell %d: at %.10g ms a voltage is not finite, or not from "
+                       "-%g to %g mV (run.v_limit)",
+                       population, cell.index, ax_time_of_step_ms(sim, step),
+                       sim->settings.v_limit_mV, sim->settings.v_limit_mV);
     char site[256];
     ax_cell_type_name_node(ax_type_of_cell(sim->model, cell), health->node, site, sizeof site);
     return ax_fail(err, AXIL_E_NUMERICAL,
                    "population %s, cell %d, %s: the voltage is %g mV at %.10g ms; expected a "
                    "finite value from -%g to %g mV (run.v_limit)",
-                   sim->model->populations[cell.population].name, cell.index, site,
+                   population, cell.index, site,
                    isnan(health->v_mV) ? NAN : health->v_mV, /* Without a NaN's sign. */
                    ax_time_of_step_ms(sim, step), sim->settings.v_limit_mV,
                    sim->settings.v_limit_mV);

@@ -37,8 +37,10 @@ static axil_status plan_generated(axil_sim *sim, axil_error **err)
     ax_feed *feed = &sim->feed;
     double from_ms = ax_time_of_step_ms(sim, feed->fed_step);
     double until_ms = ax_time_of_step_ms(sim, feed->end_step);
-    feed->n_generated =
-        ax_expected_events(sim->model, &feed->index, from_ms, until_ms) / ax_rank_count(sim->ranks);
+    feed->n_generated = 0;
+    for (int32_t copy = 0; feed->n_schedules > 0 && copy < sim->model->n_copies; copy++)
+        feed->n_generated += ax_expected_events(sim->model, &feed->index, copy, from_ms, until_ms);
+    feed->n_generated /= ax_rank_count(sim->ranks);
     double bytes = BYTES_PER_EVENT * feed->n_generated;
     if (feed->n_generated <= few_events || bytes <= ax_memory_limit_bytes())
         return AXIL_OK;
@@ -70,14 +72,22 @@ double ax_count_planned_events(const axil_sim *sim)
     /* Starting a train costs about as much as an event. */
     bool starts = feed->n_schedules > 0 && !feed->schedules[0].slots;
     double n_started = starts ? (double)sim->model->n_sources + sim->model->n_cells : 0;
-    return (double)n_spikes * ax_events_per_spike(sim) + feed->n_generated + n_started;
+    return (double)n_spikes * sim->n_own_copies * ax_events_per_spike(sim) + feed->n_generated +
+           n_started;
+}
+
+static bool is_replaced(const axil_model *model, int32_t source)
+{
+    return model->ensemble && model->ensemble->varies_given_spikes &&
+           model->populations[ax_population_with(model, source)].of_copy;
 }
 
 static bool send_given(const axil_sim *sim, ax_calendar *calendar)
 {
     for (int64_t i = sim->feed.n_given_sent; i < sim->feed.end_given; i++) {
         const ax_given_spike *spike = &sim->model->given_spikes[i];
-        if (!ax_calendar_add_given(calendar, spike->source, spike->time_ms))
+        if (!is_replaced(sim->model, spike->source) &&
+            !ax_calendar_add_given(calendar, spike->source, AX_EVERY_COPY, spike->time_ms))
             return false;
     }
     return true;
@@ -90,8 +100,9 @@ static bool send_generated(const axil_sim *sim, int32_t index)
         return true;
     ax_schedule *schedule = &feed->schedules[index];
     ax_group *group = &sim->groups[index];
-    if (!schedule->slots && !ax_start_schedule(schedule, sim->model, &feed->index, group->cells,
-                                               group->n_cells, &group->calendar, feed->fed_step))
+    if (!schedule->slots &&
+        !ax_start_schedule(schedule, sim->model, &feed->index, group->cells, group->first_target,
+                           group->n_cells, &group->calendar, feed->fed_step))
         return false;
     return ax_send_scheduled(schedule, sim->model, feed->end_step, &group->calendar);
 }
@@ -104,9 +115,10 @@ static bool send_answers(const axil_sim *sim, ax_calendar *calendar)
     for (int32_t i = 0; i < feed->externals.count; i++) {
         const ax_external *external = &feed->externals.items[i];
         for (int64_t k = 0; k < external->count; k++) {
-            ax_given_spike spike = external->spikes[k];
+            ax_answer spike = external->spikes[k];
             if (spike.time_ms < end_ms &&
-                !ax_calendar_add_emitted(calendar, spike.source, spike.time_ms, feed->fed_step))
+                !ax_calendar_add_emitted(calendar, spike.source, spike.copy, spike.time_ms,
+                                         feed->fed_step))
                 return false;
         }
     }
@@ -118,7 +130,7 @@ static bool send_injected(const ax_feed *feed, int32_t group, ax_calendar *calen
     for (int64_t i = feed->n_injected - 1; i >= 0; i--) {
         const ax_injection *event = &feed->injected.items[feed->injected.count + i];
         if (event->group == AX_EVERY_GROUP &&
-            !ax_calendar_add_given(calendar, event->address, event->time_ms))
+            !ax_calendar_add_given(calendar, event->address, event->copy, event->time_ms))
             return false;
         if (event->group == group &&
             !ax_calendar_add_injected(calendar, event->address, event->time_ms, event->weight))

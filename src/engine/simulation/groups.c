@@ -1,11 +1,14 @@
 /* Sets up a simulation's groups: their cells, probes, connections and tasks. */
 #include <inttypes.h>
 
+#include "engine/simulation/copies.h"
 #include "engine/simulation/partition.h"
-#include "engine/simulation/simulation.h"
 
 /* CUDA's default. More streams than this would wait behind each other. */
 enum { DEVICE_QUEUES = 8 };
+
+/* So many copies fill the rows of a tile on any processor. */
+enum { ROW_OF_COPIES = 16 };
 
 typedef struct setup {
     axil_sim *sim;
@@ -15,41 +18,74 @@ typedef struct setup {
     ax_incoming incoming;
 } setup;
 
-static axil_status assign_cells(const setup *set, axil_error **err)
+/* Where there are fewer circuits than groups wanted, their copies are divided too. */
+static int32_t copies_per_group(const setup *set, int n_wanted)
+{
+    int32_t n_slices = (n_wanted - 1) / AX_MAX(set->partition.n_groups, 1) + 1;
+    int32_t count = (set->share->n_copies - 1) / n_slices + 1;
+    return count <= ROW_OF_COPIES ? count : (count + ROW_OF_COPIES - 1) & -ROW_OF_COPIES;
+}
+
+static bool assign_copies(const setup *set, ax_circuit *circuit, int32_t per_group,
+                          ax_cell_place *places)
 {
     axil_sim *sim = set->sim;
-    ax_cell_place *places = AX_NEW(&sim->arena, ax_cell_place, sim->model->n_cells);
-    sim->groups = AX_NEW(&sim->arena, ax_group, set->partition.n_groups);
-    if (!places || !sim->groups)
-        return ax_out_of_memory(err);
-    sim->n_groups = set->partition.n_groups;
-    sim->sparse_places = places;
-    for (int32_t g = 0; g < sim->n_groups; g++) {
+    circuit->groups = sim->groups + sim->n_groups;
+    for (int32_t done = 0; done < set->share->n_copies; done += per_group, circuit->n_groups++) {
+        int32_t g = sim->n_groups++;
         ax_group *group = &sim->groups[g];
-        group->cells = set->partition.cells + set->partition.first_cell[g];
-        group->n_cells = set->partition.first_cell[g + 1] - set->partition.first_cell[g];
+        group->circuit = circuit;
+        group->copies.first = set->share->first_copy + done;
+        group->copies.count = AX_MIN(per_group, set->share->n_copies - done);
+        if (!ax_spread_cells(sim->model, &group->arena, group))
+            return false;
         for (int32_t i = 0; i < group->n_cells; i++)
-            places[ax_number_of_cell(sim->model, group->cells[i])] =
+            places[ax_serial_of_cell(sim->model, group->cells[i])] =
                 (ax_cell_place){g - AX_ELSEWHERE, i};
+    }
+    return true;
+}
+
+static axil_status assign_cells(const setup *set, int n_wanted, axil_error **err)
+{
+    axil_sim *sim = set->sim;
+    const ax_partition *partition = &set->partition;
+    int32_t per_group = copies_per_group(set, n_wanted);
+    int64_t n_slices = (set->share->n_copies - 1) / per_group + 1;
+    ax_cell_place *places = AX_NEW(&sim->arena, ax_cell_place, ax_count_serials(sim->model));
+    sim->circuits = AX_NEW(&sim->arena, ax_circuit, partition->n_groups);
+    sim->groups = AX_NEW(&sim->arena, ax_group, partition->n_groups * n_slices);
+    if (!places || !sim->circuits || !sim->groups)
+        return ax_out_of_memory(err);
+    sim->n_circuits = partition->n_groups;
+    sim->sparse_places = places;
+    for (int32_t c = 0; c < sim->n_circuits; c++) {
+        sim->circuits[c].cells = partition->cells + partition->first_cell[c];
+        sim->circuits[c].n_cells = partition->first_cell[c + 1] - partition->first_cell[c];
+        if (!assign_copies(set, &sim->circuits[c], per_group, places))
+            return ax_out_of_memory(err);
     }
     return AXIL_OK;
 }
 
-/* The traces that need a probe here, keyed and sorted by their cell's place in the partition. */
+/* The traces that need a probe here, keyed by group, and sorted by that and their cell. */
 static ax_keyed *order_traces(setup *set, int32_t *count)
 {
-    const axil_model *model = set->sim->model;
+    const axil_sim *sim = set->sim;
+    const axil_model *model = sim->model;
     ax_keyed *traces = AX_NEW(&set->scratch, ax_keyed, 2 * (int64_t)model->n_traces);
     if (!traces)
         return NULL;
     *count = 0;
     for (int32_t i = 0; i < model->n_traces; i++) {
-        ax_cell_place place = ax_place_of_number(set->sim, model->traces[i].cell);
+        ax_cell_place place = ax_place_of_trace(sim, &model->traces[i]);
         if (!model->traces[i].is_constant && place.group != AX_ELSEWHERE)
-            traces[(*count)++] =
-                (ax_keyed){set->partition.first_cell[place.group] + place.index, i};
+            traces[(*count)++] = (ax_keyed){place.index, i};
     }
-    ax_sort_by_key(traces, traces + *count, *count, set->share->n_cells);
+    ax_sort_by_key(traces, traces + *count, *count, ax_count_serials(model));
+    for (int32_t i = 0; i < *count; i++)
+        traces[i].key = ax_place_of_trace(sim, &model->traces[traces[i].index]).group;
+    ax_sort_by_key(traces, traces + *count, *count, sim->n_groups);
     return traces;
 }
 
@@ -64,12 +100,11 @@ static axil_status assign_probes(setup *set, axil_error **err)
         return ax_out_of_memory(err);
     for (int32_t g = 0, probe = 0; g < sim->n_groups; g++) {
         ax_group *group = &sim->groups[g];
-        int32_t first = set->partition.first_cell[g], end = set->partition.first_cell[g + 1];
         group->probes = probes + probe;
         group->probe_trace = probe_trace + probe;
-        for (; probe < n_probes && traces[probe].key < end; probe++) {
+        for (; probe < n_probes && traces[probe].key == g; probe++) {
             const ax_trace *trace = &sim->model->traces[traces[probe].index];
-            probes[probe] = (ax_probe){traces[probe].key - first, trace->observable};
+            probes[probe] = (ax_probe){ax_place_of_trace(sim, trace).index, trace->observable};
             probe_trace[probe] = traces[probe].index;
             group->n_probes++;
         }
@@ -95,18 +130,22 @@ axil_status ax_make_group_spec(const axil_sim *sim, const ax_group *group, ax_ar
 {
     const ax_lowered_cell **cells = AX_NEW(scratch, const ax_lowered_cell *, group->n_cells);
     int32_t *cell_numbers = AX_NEW(scratch, int32_t, group->n_cells);
-    if (!cells || !cell_numbers)
+    int32_t *cell_trials = AX_NEW(scratch, int32_t, group->n_cells);
+    if (!cells || !cell_numbers || !cell_trials)
         return ax_out_of_memory(err);
     for (int32_t i = 0; i < group->n_cells; i++) {
         cells[i] = ax_present_cell(sim, group->cells[i]);
         cell_numbers[i] = ax_number_of_cell(sim->model, group->cells[i]);
+        cell_trials[i] = ax_trial_of(sim->model, group->cells[i].copy);
     }
     *out = (ax_group_spec){.n_cells = group->n_cells,
                            .cells = cells,
                            .cell_numbers = cell_numbers,
+                           .cell_trials = cell_trials,
                            .n_probes = group->n_probes,
                            .probes = group->probes,
-                           .n_connections = group->connections.count};
+                           .n_connections =
+                               (int64_t)group->circuit->connections.count * group->copies.count};
     return AXIL_OK;
 }
 
@@ -115,13 +154,39 @@ static axil_status lower_group(const axil_sim *sim, ax_group *group, ax_arena *s
 {
     ax_group_spec spec;
     AX_TRY(ax_make_group_spec(sim, group, scratch, &spec, err));
-    AX_TRY(ax_list_junction_ends(sim->model, scratch, &spec, err));
-    spec.first_kept = group->connections.kept.first;
-    spec.kept_weights = group->connections.kept.weights;
+    AX_TRY(ax_list_junction_ends(sim->model, group->cells, scratch, &spec, err));
+    if (!ax_spread_kept(sim->model, group, scratch, &spec))
+        return ax_out_of_memory(err);
     ax_backend_failure failure = {0};
     if (!sim->backend->create_group(sim->context, &spec, &group->lowered, &group->layout, &failure))
         return ax_backend_error(sim, &failure, err);
     return AXIL_OK;
+}
+
+static axil_status connect_circuit(const setup *set, ax_circuit *circuit, axil_error **err)
+{
+    const axil_model *model = set->sim->model;
+    for (int32_t g = 0; g < circuit->n_groups; g++)
+        AX_TRY(check_targets(model, &circuit->groups[g], err));
+    AX_TRY(ax_connect_cells(model, &set->incoming, circuit->cells, circuit->n_cells,
+                            &circuit->connections, err));
+    circuit->connections.first_copy = set->share->first_copy;
+    circuit->connections.n_copies = set->share->n_copies;
+    return AXIL_OK;
+}
+
+static axil_status connect_shared_circuit(void *context, int64_t task, int worker, axil_error **err)
+{
+    (void)worker;
+    const setup *set = context;
+    ax_circuit *circuit = &set->sim->circuits[task];
+    return circuit->n_groups > 1 ? connect_circuit(set, circuit, err) : AXIL_OK;
+}
+
+static void release_kept(ax_circuit *circuit)
+{
+    ax_arena_release(&circuit->connections.kept.arena);
+    circuit->connections.kept = (ax_kept_connections){0};
 }
 
 static axil_status build_group(void *context, int64_t task, int worker, axil_error **err)
@@ -130,18 +195,20 @@ static axil_status build_group(void *context, int64_t task, int worker, axil_err
     const setup *set = context;
     const axil_sim *sim = set->sim;
     ax_group *group = &sim->groups[task];
-    AX_TRY(check_targets(sim->model, group, err));
+    ax_circuit *circuit = group->circuit;
     /* Connections first: the back end can then reuse the memory that sorting them needed. */
-    AX_TRY(ax_connect_cells(sim->model, &set->incoming, group->cells, group->n_cells,
-                            &group->connections, err));
-    if (!ax_calendar_init(&group->calendar, &group->connections, sim->settings.dt_ms,
+    if (circuit->n_groups == 1)
+        AX_TRY(connect_circuit(set, circuit, err));
+    if (!ax_spread_targets(sim->model, &group->arena, group) ||
+        !ax_calendar_init(&group->calendar, &circuit->connections, sim->settings.dt_ms,
                           sim->settings.exact_timing, sim->settings.max_period_steps))
         return ax_out_of_memory(err);
+    group->calendar.copies = group->copies;
     ax_arena scratch = {0};
     axil_status status = lower_group(sim, group, &scratch, err);
     ax_arena_release(&scratch);
-    ax_arena_release(&group->connections.kept.arena);
-    group->connections.kept = (ax_kept_connections){0};
+    if (circuit->n_groups == 1)
+        release_kept(circuit);
     return status;
 }
 
@@ -170,9 +237,13 @@ static axil_status set_up(setup *set, int64_t group_size, axil_error **err)
     AX_TRY(ax_partition_cells(sim->model, set->share, n_groups, group_size, &sim->arena,
                               &set->partition, err));
     AX_TRY(ax_list_incoming(sim->model, &set->scratch, &set->incoming, err));
-    AX_TRY(assign_cells(set, err));
+    AX_TRY(assign_cells(set, n_groups, err));
     AX_TRY(assign_probes(set, err));
+    if (sim->n_groups > sim->n_circuits)
+        AX_TRY(ax_pool_run(sim->pool, sim->n_circuits, connect_shared_circuit, set, err));
     AX_TRY(ax_pool_run(sim->pool, sim->n_groups, build_group, set, err));
+    for (int32_t c = 0; c < sim->n_circuits; c++)
+        release_kept(&sim->circuits[c]);
     return list_tasks(sim, err);
 }
 
@@ -190,12 +261,14 @@ void ax_destroy_groups(axil_sim *sim)
     for (int32_t g = 0; g < sim->n_groups; g++) {
         ax_group *group = &sim->groups[g];
         sim->backend->destroy_group(group->lowered);
-        ax_connections_release(&group->connections);
+        ax_arena_release(&group->arena);
         ax_calendar_release(&group->calendar);
         ax_batch_scratch_release(&group->scratch);
         ax_batch_buffer_release(&group->buffers[0]);
         ax_batch_buffer_release(&group->buffers[1]);
     }
-    sim->n_groups = 0;
+    for (int32_t c = 0; c < sim->n_circuits; c++)
+        ax_connections_release(&sim->circuits[c].connections);
+    sim->n_circuits = sim->n_groups = 0;
     sim->n_tasks = 0;
 }

@@ -7,12 +7,14 @@
 
 typedef struct ax_spike {
     double time_ms;
-    int32_t source, population;
+    int32_t source, copy;
 } ax_spike;
 
 static inline bool ax_spike_precedes(ax_spike a, ax_spike b)
 {
-    return a.time_ms != b.time_ms ? a.time_ms < b.time_ms : a.source < b.source;
+    if (a.time_ms != b.time_ms)
+        return a.time_ms < b.time_ms;
+    return a.source != b.source ? a.source < b.source : a.copy < b.copy;
 }
 
 /* Zero-initialised, this is empty. */

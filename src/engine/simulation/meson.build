@@ -1,10 +1,12 @@
 library_sources += files(
   'changes.c',
+  'copies.c',
   'failure.c',
   'feed.c',
   'groups.c',
   'held.c',
-  'own_cable.c',
+  'kept.c',
+  'learning.c',
   'partition.c',
   'period.c',
   'queue.c',
@@ -15,5 +17,6 @@ library_sources += files(
   'shared_samples.c',
   'simulation.c',
   'spikes.c',
+  'stops.c',
   'updates.c',
 )

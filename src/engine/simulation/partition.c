@@ -45,17 +45,11 @@ static int compare_types(const void *left, const void *right)
     return order != 0 ? order : compare_integers(a - b, 0);
 }
 
-static int32_t number_of(const axil_model *model, ax_cell_ref cell)
-{
-    return model->populations[cell.population].first_cell + cell.index;
-}
-
-/* Zero for a cell without junctions. */
-static int32_t cluster_of(const axil_model *model, ax_cell_ref cell)
+int32_t ax_cluster_of(const axil_model *model, ax_cell_ref cell)
 {
     if (!model->first_coupled_cell)
         return 0;
-    int32_t number = number_of(model, cell);
+    int32_t number = ax_number_of_cell(model, cell);
     return ax_count_junction_ends(model, number) > 0 ? model->first_coupled_cell[number] + 1 : 0;
 }
 
@@ -67,7 +61,8 @@ ax_cell_key ax_key_of_cell(const axil_model *model, ax_cell_ref cell)
         const ax_cell_type *other = &model->cell_types[i];
         n_types_before += compare_types((const void *)&other, (const void *)&type) < 0;
     }
-    return (ax_cell_key){{cluster_of(model, cell), n_types_before, number_of(model, cell)}};
+    return (ax_cell_key){
+        {ax_cluster_of(model, cell), n_types_before, ax_number_of_cell(model, cell)}};
 }
 
 /* Each type's place in their order, or NULL if memory ran out. */
@@ -100,7 +95,7 @@ static bool order_cells(const axil_model *model, const ax_share *share, ax_arena
     ax_sort_by_key(order, order + count, count, model->n_cell_types);
     if (model->first_coupled_cell) {
         for (int32_t i = 0; i < count; i++)
-            order[i].key = cluster_of(model, share->cells[order[i].index]);
+            order[i].key = ax_cluster_of(model, share->cells[order[i].index]);
         ax_sort_by_key(order, order + count, count, model->n_cells);
     }
     for (int32_t i = 0; i < count; i++)
@@ -118,9 +113,9 @@ typedef struct cutter {
 /* The first place from `end` on where a group may end. */
 static int32_t next_border(const cutter *cut, int32_t end)
 {
-    int32_t cluster = cluster_of(cut->model, cut->cells[end - 1]);
+    int32_t cluster = ax_cluster_of(cut->model, cut->cells[end - 1]);
     while (cluster > 0 && end < cut->share->n_cells &&
-           cluster_of(cut->model, cut->cells[end]) == cluster)
+           ax_cluster_of(cut->model, cut->cells[end]) == cluster)
         end++;
     return end;
 }

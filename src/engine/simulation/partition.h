@@ -1,4 +1,4 @@
-/* Divides a rank's cells into groups. */
+/* Divides a rank's cells into circuits. Without an ensemble, each of those is one group. */
 #ifndef AX_ENGINE_SIMULATION_PARTITION_H
 #define AX_ENGINE_SIMULATION_PARTITION_H
 
@@ -17,6 +17,9 @@ typedef struct ax_cell_key {
 } ax_cell_key;
 
 ax_cell_key ax_key_of_cell(const axil_model *model, ax_cell_ref cell);
+
+/* The same for cells that are coupled, and zero for one without junctions. */
+int32_t ax_cluster_of(const axil_model *model, ax_cell_ref cell);
 
 /* The most rows that a device walks one after another for any cell: its height, or its nodes
  * over a warp's lanes, and the instances that must be taken one at a time. */

@@ -54,8 +54,9 @@ static bool send_unsent(const ax_unsent_spike *unsent, ax_calendar *calendar)
 {
     ax_spike spike = unsent->spike;
     if (unsent->is_emitted)
-        return ax_calendar_add_emitted(calendar, spike.source, spike.time_ms, unsent->step);
-    return ax_calendar_add_fired(calendar, spike.source, unsent->step);
+        return ax_calendar_add_emitted(calendar, spike.source, spike.copy, spike.time_ms,
+                                       unsent->step);
+    return ax_calendar_add_fired(calendar, spike.source, spike.copy, unsent->step);
 }
 
 static bool send_spikes(const round_plan *plan, ax_calendar *calendar)

@@ -4,9 +4,9 @@
 #include "engine/simulation/sharing.h"
 #include "support/json_writer.h"
 
-static void write_seconds(ax_writer *out, const char *key, double seconds)
+static void write_time(ax_writer *out, const char *key, double time)
 {
-    ax_write_number(out, key, round(seconds * 1e9) / 1e9);
+    ax_write_number(out, key, round(time * 1e9) / 1e9);
 }
 
 /* Work that threads share is their mean, so that the phases compare with wall time. */
@@ -19,12 +19,12 @@ static void write_phases(ax_writer *out, const axil_sim *sim)
         events_seconds += sim->worker_times[i].events_seconds / n_workers;
     }
     ax_open_bracket(out, "phase_seconds", '{');
-    write_seconds(out, "load", sim->model->load_seconds);
-    write_seconds(out, "build", sim->build_seconds);
-    write_seconds(out, "integrate", integrate_seconds);
-    write_seconds(out, "events", events_seconds);
-    write_seconds(out, "exchange", sim->totals.exchange_seconds);
-    write_seconds(out, "progress", sim->totals.progress_seconds);
+    write_time(out, "load", sim->model->load_seconds);
+    write_time(out, "build", sim->build_seconds);
+    write_time(out, "integrate", integrate_seconds);
+    write_time(out, "events", events_seconds);
+    write_time(out, "exchange", sim->totals.exchange_seconds);
+    write_time(out, "progress", sim->totals.progress_seconds);
     ax_close_bracket(out, '}');
 }
 
@@ -47,14 +47,34 @@ static void write_exchange(ax_writer *out, const axil_sim *sim)
     ax_open_bracket(out, "exchange", '{');
     ax_write_flag(out, "dry_run", ax_is_dry_run(sim->ranks));
     ax_write_count(out, "own_cells", sim->sharing->share.n_cells);
+    if (sim->model->ensemble)
+        ax_write_count(out, "own_copies", sim->n_own_copies);
     ax_write_count(out, "own_connections", ax_count_own_connections(sim));
     ax_write_number(out, "imbalance", round(sim->sharing->share.imbalance * 1e4) / 1e4);
     ax_write_number(out, "spikes_per_period",
                     round((double)totals->spikes / n_periods * 100) / 100);
     ax_write_number(out, "bytes_per_period", round((double)totals->bytes / n_periods));
     ax_write_count(out, "collectives", totals->collectives);
-    write_seconds(out, "wait_seconds", sim->totals.mean_wait_seconds);
+    write_time(out, "wait_seconds", sim->totals.mean_wait_seconds);
     ax_close_bracket(out, '}');
+}
+
+static void write_stopped_copies(ax_writer *out, const axil_sim *sim)
+{
+    ax_open_bracket(out, "stopped", '[');
+    for (int32_t copy = 0; copy < sim->model->n_copies; copy++) {
+        if (!ax_has_stopped(sim, copy))
+            continue;
+        axil_error *cause = NULL;
+        (void)ax_describe_stop(sim, copy, &cause);
+        ax_open_bracket(out, NULL, '{');
+        ax_write_count(out, "copy", copy);
+        write_time(out, "time_ms", ax_time_of_step_ms(sim, sim->stops[copy].step));
+        ax_write_text(out, "error", axil_error_message(cause));
+        ax_close_bracket(out, '}');
+        axil_error_destroy(cause);
+    }
+    ax_close_bracket(out, ']');
 }
 
 /* What it takes to label the results, even where the model is not at hand. */
@@ -71,9 +91,9 @@ static void write_labels(ax_writer *out, const axil_model *model)
     }
     ax_close_bracket(out, ']');
     ax_open_bracket(out, "traces", '[');
-    for (int32_t i = 0; i < model->n_traces; i++) {
+    for (int32_t i = 0; i < model->n_traces; i += model->n_copies) {
         ax_open_bracket(out, NULL, '{');
-        ax_write_text(out, "name", model->traces[i].name);
+        ax_write_text(out, "name", model->traces[i].record);
         ax_write_text(out, "variable", model->traces[i].variable);
         ax_write_text(out, "unit", model->traces[i].unit);
         ax_close_bracket(out, '}');
@@ -100,9 +120,13 @@ static void write_report(ax_writer *out, const void *subject)
     ax_write_flag(out, "overlapped", sim->overlapped);
     ax_write_count(out, "spikes", sim->totals.spikes);
     ax_write_count(out, "events", sim->totals.events + sim->totals.events_elsewhere);
-    write_seconds(out, "setup_seconds", sim->model->load_seconds + sim->build_seconds);
-    write_seconds(out, "run_seconds", sim->totals.run_seconds);
+    write_time(out, "setup_seconds", sim->model->load_seconds + sim->build_seconds);
+    write_time(out, "run_seconds", sim->totals.run_seconds);
     write_phases(out, sim);
+    if (sim->model->ensemble) {
+        ax_write_count(out, "copies", sim->model->n_copies);
+        write_stopped_copies(out, sim);
+    }
     if (sim->sharing)
         write_exchange(out, sim);
     if (ax_is_on_device(sim))

@@ -127,5 +127,8 @@ int64_t axil_sim_take_samples(axil_sim *sim, int64_t capacity, double *time_ms, 
         time_ms[i] = ax_time_of_step_ms(sim, (first + i) * sim->settings.sample_steps);
     if (values)
         memcpy(values, rows, (size_t)count * sim->samples.item_bytes);
+    for (int64_t i = 0; values && i < count; i++)
+        ax_blank_stopped(sim, (first + i) * sim->settings.sample_steps,
+                         values + i * sim->model->n_traces);
     return count;
 }

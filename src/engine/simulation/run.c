@@ -1,6 +1,7 @@
 /* The loop over integration periods. */
 #include <math.h>
 
+#include "engine/simulation/learning.h"
 #include "engine/simulation/period.h"
 #include "engine/simulation/sharing.h"
 #include "support/clock.h"
@@ -32,12 +33,13 @@ static axil_status run_alone(axil_sim *sim, int64_t until_step, axil_error **err
      * and events may have changed. */
     bool is_prepared = false;
     while (sim->step < until_step) {
-        ax_period period = ax_plan_period(sim, until_step);
+        ax_period period = ax_plan_period(sim, ax_next_meeting(sim, until_step));
         AX_TRY(ax_ask_generators(sim, period.next_end_step, err));
         if (!is_prepared)
             AX_TRY(ax_prepare_period(sim, &period, err));
         sim->totals.periods++;
         AX_TRY(run_period(sim, &period, err));
+        AX_TRY(ax_hold_meeting(sim, err));
         is_prepared = ax_prepares_next(&period);
         if (sim->step < until_step)
             AX_TRY(ax_report_progress(sim, &last_progress, err));

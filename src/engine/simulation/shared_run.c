@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "engine/ranks/dry_run.h"
+#include "engine/simulation/learning.h"
 #include "engine/simulation/partition.h"
 #include "engine/simulation/period.h"
 #include "engine/simulation/sharing.h"
@@ -213,11 +214,11 @@ static void finish_period(shared_run *run, const ax_period *period)
 }
 
 /* It ends after an exchange, and after the same one on all ranks. */
-static axil_status run_periods(shared_run *run, axil_error **err)
+static axil_status run_periods(shared_run *run, int64_t end_step, axil_error **err)
 {
     axil_sim *sim = run->sim;
     for (;;) {
-        ax_period period = ax_plan_period(sim, run->until_step);
+        ax_period period = ax_plan_period(sim, end_step);
         if (is_sound(run) && !run->is_cancelled && sim->step < run->until_step)
             consult_caller(run, &period);
         send_results(run);
@@ -228,13 +229,26 @@ static axil_status run_periods(shared_run *run, axil_error **err)
         if (status != AXIL_OK && runs_ahead && run->status == AXIL_OK)
             (void)ax_collect_period(sim, NULL);
         AX_TRY(status);
-        if (!runs_ahead && (run->is_cancelled || sim->step == run->until_step))
+        if (!runs_ahead && (run->is_cancelled || sim->step == end_step))
             return AXIL_OK;
         if (!runs_ahead)
             prepare_and_start(run, &period);
         sim->totals.periods++;
         finish_period(run, &period);
     }
+}
+
+/* Copies meet only once all ranks know which have stopped. */
+static axil_status run_stages(shared_run *run, axil_error **err)
+{
+    axil_sim *sim = run->sim;
+    do {
+        int64_t first_step = sim->step;
+        AX_TRY(run_periods(run, ax_next_meeting(sim, run->until_step), err));
+        if (sim->step > first_step)
+            AX_TRY(ax_hold_meeting(sim, err));
+    } while (!run->is_cancelled && sim->step < run->until_step);
+    return AXIL_OK;
 }
 
 static void sum_totals(axil_sim *sim)
@@ -279,7 +293,7 @@ axil_status ax_run_on_ranks(axil_sim *sim, int64_t until_step, axil_error **err)
                       .gathered_seconds = ax_now_seconds(),
                       .settled_step = sim->step};
     sim->fired.count = 0;
-    axil_status status = run_periods(&run, err);
+    axil_status status = run_stages(&run, err);
     if (status == AXIL_OK && !run.is_cancelled)
         note_memory(&run, ax_release_spikes(sim, axil_sim_time_ms(sim)));
     status = conclude(&run, status, err);

@@ -7,7 +7,7 @@
 static bool is_own_constant(const axil_sim *sim, int32_t trace)
 {
     return sim->model->traces[trace].is_constant &&
-           ax_place_of_number(sim, sim->model->traces[trace].cell).group != AX_ELSEWHERE;
+           ax_place_of_trace(sim, &sim->model->traces[trace]).group != AX_ELSEWHERE;
 }
 
 static bool add_column(ax_own_samples *own, int32_t trace)

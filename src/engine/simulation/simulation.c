@@ -10,6 +10,7 @@
 #include "engine/events/steps.h"
 #include "engine/generators/drives.h"
 #include "engine/ranks/node.h"
+#include "engine/simulation/learning.h"
 #include "engine/simulation/partition.h"
 #include "engine/simulation/sharing.h"
 #include "support/clock.h"
@@ -23,7 +24,8 @@ enum {
     MOST_PERIOD_WORK = 100000000,
     MOST_PERIOD_VALUES = 1 << 18,
     MOST_GENERATED_EVENTS = 1 << 20,
-    LEAST_GENERATED_STEPS = 4
+    LEAST_GENERATED_STEPS = 4,
+    MOST_ENSEMBLE_EVENTS = 1 << 16 /* Their buffers would soon outweigh the copies' state. */
 };
 
 /* A launch must end before a display's watchdog stops it, also on a small card. A device walks a
@@ -50,8 +52,9 @@ static axil_status check_options(const axil_sim_options *options, axil_error **e
 /* From lower bounds, so that a hopeless model is refused at once and no other is. */
 static axil_status check_size(const axil_model *model, int32_t n_ranks, axil_error **err)
 {
-    enum { BYTES_PER_COMPARTMENT = 40, BYTES_PER_CONNECTION = 4 };
-    double least_bytes = BYTES_PER_COMPARTMENT * (double)model->n_compartments +
+    enum { BYTES_PER_COMPARTMENT = 40, BYTES_PER_COPY = 8, BYTES_PER_CONNECTION = 4 };
+    double compartment_bytes = BYTES_PER_COMPARTMENT + BYTES_PER_COPY * (model->n_copies - 1.0);
+    double least_bytes = compartment_bytes * (double)model->n_compartments +
                          BYTES_PER_CONNECTION * (double)model->n_connections;
     double limit_bytes = ax_memory_limit_bytes();
     if (least_bytes / n_ranks <= limit_bytes)
@@ -59,8 +62,9 @@ static axil_status check_size(const axil_model *model, int32_t n_ranks, axil_err
     return ax_fail(err, AXIL_E_MEMORY,
                    "%" PRId64 " compartments and %" PRId64 " connections need at least %.3g GB of "
                    "memory%s, and this process can have %.3g GB",
-                   model->n_compartments, model->n_connections, least_bytes / n_ranks / 1e9,
-                   n_ranks > 1 ? " on each rank" : "", limit_bytes / 1e9);
+                   model->n_compartments * model->n_copies, model->n_connections,
+                   least_bytes / n_ranks / 1e9, n_ranks > 1 ? " on each rank" : "",
+                   limit_bytes / 1e9);
 }
 
 /* Given spikes are known in advance, so their delays do not count. */
@@ -84,6 +88,21 @@ static bool has_emitters(const axil_model *model)
     return false;
 }
 
+/* On average, in all copies. */
+static double given_events_per_ms(const axil_model *model)
+{
+    double n_events = 0;
+    for (int32_t i = 0; i < model->n_projections; i++) {
+        const ax_population *from = &model->populations[model->projections[i].from];
+        n_events += (double)model->projections[i].n_connections * (double)from->n_given_spikes /
+                    AX_MAX(from->count, 1);
+    }
+    if (n_events == 0)
+        return 0;
+    return n_events * model->n_copies /
+           fmax(model->given_spikes[model->n_given_spikes - 1].time_ms, 1);
+}
+
 static int32_t choose_period_steps(const axil_sim *sim, const ax_workload *work, double dt_ms,
                                    int64_t sample_steps)
 {
@@ -97,6 +116,11 @@ static int32_t choose_period_steps(const axil_sim *sim, const ax_workload *work,
         ax_peak_generated_events_per_ms(sim->model) * dt_ms / ax_rank_count(sim->ranks);
     int64_t steps_by_events = (int64_t)(MOST_GENERATED_EVENTS / fmax(step_events, 1));
     steps = AX_MIN(steps, AX_MAX(steps_by_events, LEAST_GENERATED_STEPS));
+    if (sim->model->ensemble) {
+        step_events += given_events_per_ms(sim->model) * dt_ms / ax_rank_count(sim->ranks);
+        steps_by_events = (int64_t)(MOST_ENSEMBLE_EVENTS / fmax(step_events, 1));
+        steps = AX_MIN(steps, AX_MAX(steps_by_events, SHORT_PERIOD_STEPS));
+    }
     if (sample_steps < steps && sim->model->n_traces > 0) {
         int64_t most_samples = AX_MAX(MOST_PERIOD_VALUES / sim->model->n_traces, 1);
         steps = AX_MIN(steps, most_samples * sample_steps);
@@ -121,12 +145,14 @@ static void choose_settings(axil_sim *sim, double dt_ms, const ax_workload *work
         .v_limit_mV = run->v_limit_mV,
         .crank_nicolson = run->crank_nicolson,
         .exact_timing = run->exact_timing,
+        .outlasts_failures = model->ensemble != NULL,
         .seed = run->seed,
         .mechanisms = sim->changes.used,
         .n_mechanisms = model->catalogue.n_mechanisms,
         .n_fields = model->catalogue.n_ions * AX_FIELDS_PER_ION,
         .self_event_room = run->self_event_room,
-        .spare_shares = AX_MIN(SPARE_SHARES_PER_CELL, SPARE_SHARES / AX_MAX(model->n_cells, 1)),
+        .spare_shares =
+            AX_MIN(SPARE_SHARES_PER_CELL, SPARE_SHARES / AX_MAX(ax_count_serials(model), 1)),
         .sample_steps = sample_steps,
         .max_period_steps = choose_period_steps(sim, work, dt_ms, sample_steps),
         .n_workers = work->n_threads,
@@ -146,8 +172,11 @@ static axil_status return_to_start(axil_sim *sim, axil_error **err)
     ax_queue_clear(&sim->samples);
     for (int32_t g = 0; g < sim->n_groups; g++)
         ax_calendar_clear(&sim->groups[g].calendar);
+    ax_restart_copies(sim);
 
     axil_status status = ax_initialise_groups(sim, err);
+    if (status == AXIL_OK)
+        status = ax_begin_learning(sim, err);
     sim->needs_reset = status != AXIL_OK;
     /* Setting the initial state is no part of the run's phases. */
     sim->totals = (ax_totals){.spikes = sim->totals.spikes, .samples = sim->totals.samples};
@@ -189,13 +218,15 @@ static axil_status build_own_groups(const builder *build, axil_error **err)
     if (!sim->backend->open(&sim->settings, &sim->context, &failure))
         return ax_backend_error(sim, &failure, err);
     AX_TRY(ax_create_groups(sim, &build->share, build->options.group_size, err));
+    AX_TRY(ax_set_up_learning(sim, err));
     return !sim->sharing || ax_list_own_traces(sim) ? AXIL_OK : ax_out_of_memory(err);
 }
 
 /* A dry run has only the model's estimate of the connections elsewhere. */
 static void count_over_ranks(axil_sim *sim)
 {
-    int64_t counts[] = {sim->n_groups, ax_count_own_connections(sim)};
+    int64_t counts[] = {sim->n_groups,
+                        sim->first_own_copy == 0 ? ax_count_own_connections(sim) : 0};
     ax_ranks_combine(sim->ranks, AX_SUM, counts, AX_COUNT_OF(counts));
     sim->n_all_groups = counts[0];
     sim->n_all_connections = ax_is_dry_run(sim->ranks) ? sim->model->n_connections : counts[1];
@@ -240,6 +271,8 @@ static axil_status take_share(builder *build, axil_error **err)
     axil_sim *sim = build->sim;
     AX_TRY(ax_choose_share(sim->model, ax_rank_index(sim->ranks), ax_rank_count(sim->ranks),
                            sim->ranks ? &sim->arena : &build->scratch, &build->share, err));
+    sim->first_own_copy = build->share.first_copy;
+    sim->n_own_copies = build->share.n_copies;
     if (!sim->ranks)
         return AXIL_OK;
     sim->sharing = AX_NEW(&sim->arena, ax_sharing, 1);
@@ -255,15 +288,16 @@ static axil_status build_host(builder *build, axil_error **err)
     const axil_model *model = sim->model;
     const axil_sim_options *options = &build->options;
     AX_TRY(ax_pool_create(options->threads, &sim->pool, err));
-    build->work =
-        (ax_workload){model->n_compartments / ax_rank_count(sim->ranks), ax_serial_rows(model),
-                      least_delay_steps(model, options->dt_ms), ax_pool_size(sim->pool)};
+    build->work = (ax_workload){model->n_compartments * model->n_copies / ax_rank_count(sim->ranks),
+                                ax_serial_rows(model), least_delay_steps(model, options->dt_ms),
+                                ax_pool_size(sim->pool)};
     sim->progress = options->progress;
     sim->progress_context = options->progress_context;
     sim->spikes.item_bytes = sizeof(ax_spike);
     sim->samples.item_bytes = (size_t)model->n_traces * sizeof(double);
     sim->worker_times = AX_NEW(&sim->arena, ax_worker_times, build->work.n_threads);
-    if (!sim->worker_times)
+    sim->stops = model->ensemble ? AX_NEW(&sim->arena, ax_stop, model->n_copies) : NULL;
+    if (!sim->worker_times || (model->ensemble && !sim->stops))
         return ax_out_of_memory(err);
     AX_TRY(ax_changes_init(&sim->changes, model, err));
     AX_TRY(ax_choose_backend(options->backend, &build->work, &sim->backend, err));
@@ -291,6 +325,10 @@ static axil_status begin_build(builder *build, const axil_model *model, bool has
     if (!model || !has_out)
         return ax_fail(err, AXIL_E_INPUT, "axil_sim_create: %s is NULL", has_out ? "model" : "out");
     AX_TRY(check_options(options, err));
+    if (model->ensemble && ax_is_dry_run(options->ranks))
+        return ax_fail(err, AXIL_E_INPUT,
+                       "a dry run makes up other ranks' spikes, which an ensemble's copies do not "
+                       "need; to time one rank, run its share of the copies");
     AX_TRY(check_size(model, ax_rank_count(options->ranks), err));
     if (options->dt_ms == 0)
         options->dt_ms = model->run.dt_ms;
@@ -311,6 +349,7 @@ static uint64_t digest_build(const axil_model *model, const axil_sim_options *op
                               model->run.sample_ms,
                               model->n_traces,
                               model->n_cells,
+                              model->n_copies,
                               model->n_sources,
                               (double)model->n_compartments,
                               (double)model->n_connections,

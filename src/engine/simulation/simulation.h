@@ -12,6 +12,15 @@
 #include "engine/simulation/queue.h"
 #include "support/pool.h"
 
+/* Some cells of one copy, and the connections into them. All groups of their copies share it. */
+typedef struct ax_circuit {
+    _Alignas(AX_CACHE_LINE_BYTES) ax_connections connections;
+    int32_t n_cells, n_groups;
+    const ax_cell_ref *cells;
+    struct ax_group *groups;
+    double *shared_values; /* By connection, as of the last meeting; see learning.h. Or NULL. */
+} ax_circuit;
+
 /* Cells that a back end advances together, and the events on their way to them. */
 typedef struct ax_group {
     /* Aligned, since neighbouring groups are written by different threads. */
@@ -22,12 +31,29 @@ typedef struct ax_group {
     const ax_probe *probes;
     const int32_t *probe_trace; /* The trace that each probe feeds. */
 
-    ax_connections connections;
+    ax_circuit *circuit;
+    ax_copies copies;
+    const int32_t *origin;       /* By cell: the circuit's. NULL without an ensemble. */
+    const int32_t *first_target; /* By cell. */
+    ax_arena arena;
+
     ax_calendar calendar;
     ax_batch_scratch scratch;
     ax_batch_buffer buffers[2]; /* One is prepared while the back end reads the other. */
     ax_period_results results;
 } ax_group;
+
+static inline int32_t ax_origin_of(const ax_group *group, int32_t cell)
+{
+    return group->origin ? group->origin[cell] : cell;
+}
+
+/* The first failure in an ensemble's copy. */
+typedef struct ax_stop {
+    int64_t step;     /* At which it showed; AX_NEVER while the copy runs. */
+    uint64_t verdict; /* Without its step. */
+    int32_t cell;     /* Its number. */
+} ax_stop;
 
 enum { AX_ELSEWHERE = -1 };
 
@@ -83,9 +109,11 @@ struct axil_sim {
     bool has_emitters;
     int64_t emitter_delay_steps; /* The least. */
     double step_cost;            /* A rank's, on average. */
-    int32_t n_groups;
-    ax_group *groups;
-    /* By a cell's number, with groups counted from 1: the pages of other ranks' cells then stay
+    int32_t n_circuits, n_groups;
+    ax_circuit *circuits;
+    ax_group *groups; /* Circuit by circuit. */
+    int32_t first_own_copy, n_own_copies;
+    /* By a cell's serial, with groups counted from 1: the pages of other ranks' cells then stay
      * untouched, and take no memory. */
     const ax_cell_place *sparse_places;
     int64_t n_all_groups, n_all_connections; /* On all ranks. */
@@ -95,6 +123,10 @@ struct axil_sim {
     ax_changes changes;
     /* By projection and cell, where chance decides the counts; filled by access/weights.c. */
     const int64_t **first_rows;
+
+    const struct ax_shared_projection *shared_projections; /* As the ensemble's rules. */
+    ax_stop *stops;                                        /* By copy; NULL without an ensemble. */
+    int32_t n_stopped;
 
     int64_t step;
     double clock_ms; /* At that step, as in ax_batch. */
@@ -129,28 +161,34 @@ static inline int64_t ax_step_of_event(const axil_sim *sim, double time_ms)
     return ax_event_step(time_ms, sim->settings.dt_ms, sim->settings.exact_timing);
 }
 
-static inline int32_t ax_number_of_cell(const axil_model *model, ax_cell_ref cell)
+static inline ax_cell_place ax_place_of_serial(const axil_sim *sim, int32_t serial)
 {
-    return model->populations[cell.population].first_cell + cell.index;
-}
-
-static inline ax_cell_place ax_place_of_number(const axil_sim *sim, int32_t number)
-{
-    ax_cell_place place = sim->sparse_places[number];
+    ax_cell_place place = sim->sparse_places[serial];
     return (ax_cell_place){place.group + AX_ELSEWHERE, place.index};
 }
 
 /* The cell is a simulated one. */
 static inline ax_cell_place ax_place_of_cell(const axil_sim *sim, ax_cell_ref cell)
 {
-    return ax_place_of_number(sim, ax_number_of_cell(sim->model, cell));
+    return ax_place_of_serial(sim, ax_serial_of_cell(sim->model, cell));
 }
 
+static inline ax_cell_place ax_place_of_trace(const axil_sim *sim, const ax_trace *trace)
+{
+    return ax_place_of_serial(sim, trace->cell * sim->model->n_copies + trace->copy);
+}
+
+static inline bool ax_has_stopped(const axil_sim *sim, int32_t copy)
+{
+    return sim->stops && sim->stops[copy].step != AX_NEVER;
+}
+
+/* In one copy. */
 static inline int64_t ax_count_own_connections(const axil_sim *sim)
 {
     int64_t count = 0;
-    for (int32_t g = 0; g < sim->n_groups; g++)
-        count += sim->groups[g].connections.count;
+    for (int32_t i = 0; i < sim->n_circuits; i++)
+        count += sim->circuits[i].connections.count;
     return count;
 }
 
@@ -234,7 +272,23 @@ bool ax_store_spikes(axil_sim *sim, ax_fired_list *fired, int64_t first_step, in
 /* Lets the caller have the held spikes up to and with that time. */
 bool ax_release_spikes(axil_sim *sim, double until_ms);
 
-/* failure.c: the group with the period's first failure, or NULL; and its message. */
+/* stops.c: what tells all ranks of a verdict. */
+ax_fired ax_news_of_failure(const axil_model *model, ax_cell_ref cell, unsigned long long verdict);
+
+/* Takes such news out of the period's spikes, and the spikes that came too late with them. */
+void ax_take_failures(axil_sim *sim, ax_fired_list *list, int64_t first_step);
+
+/* Unless it has stopped earlier. */
+void ax_stop_copy(axil_sim *sim, int32_t copy, ax_stop stop);
+void ax_restart_copies(axil_sim *sim);
+
+void ax_blank_stopped(const axil_sim *sim, int64_t step, double *sample);
+
+/* Leaves the cause in *err. */
+axil_status ax_describe_stop(const axil_sim *sim, int32_t copy, axil_error **err);
+
+/* failure.c: the group with the period's first failure, or NULL; and its message. A node of -1
+ * is not known. */
 const ax_group *ax_first_failed_group(const axil_sim *sim);
 axil_status ax_describe_failure(const axil_sim *sim, const ax_health *health, ax_cell_ref cell,
                                 int64_t step, axil_error **err);

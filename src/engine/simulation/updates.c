@@ -33,56 +33,27 @@ static axil_status mark_holder_of_globals(axil_sim *sim, ax_cell_ref cell, axil_
     bool has_new_leak = has_leak_with_new_globals(&sim->changes, membrane);
     if (!has_new_leak && !points_to_new_globals(&sim->changes, membrane))
         return AXIL_OK;
-    ax_own_cell *own = ax_edit_cell(sim, cell);
+    ax_own_cell *own = ax_edit_cell(sim, cell).own;
     if (!own)
         return ax_out_of_memory(err);
     own->has_new_cable |= has_new_leak;
     return AXIL_OK;
 }
 
-static bool refresh_pointee(axil_sim *sim, ax_cell_ref cell, ax_lowered_cell *lowered,
-                            const ax_constant_pointer *pointer)
+static ax_own_cell *pending_cell(const axil_sim *sim, ax_cell_ref cell)
 {
-    const ax_instances *all_models = ax_type_of_cell(sim->model, cell)->lowered.mechanisms;
-    const ax_instances *models = &all_models[pointer->mechanism];
-    ax_instances *all =
-        AX_OWN(&sim->changes, lowered->mechanisms, all_models, lowered->n_mechanisms);
-    if (!all)
-        return false;
-    lowered->mechanisms = all;
-    ax_observable *pointees =
-        AX_OWN(&sim->changes, all[pointer->mechanism].pointees, models->pointees,
-               (int64_t)models->count * models->mechanism->n_pointers);
-    if (!pointees)
-        return false;
-    all[pointer->mechanism].pointees = pointees;
-    pointees[pointer->pointee].value = ax_get_constant(sim, cell, pointer->constant);
-    return true;
+    ax_own_cell *own = ax_own_cell_of(sim, cell);
+    return own && own->is_pending ? own : NULL;
 }
 
 static axil_status finish_cell(const update *round, ax_cell_ref cell, axil_error **err)
 {
-    axil_sim *sim = round->sim;
-    int32_t number = ax_number_of_cell(sim->model, cell);
     if (round->has_new_globals)
-        AX_TRY(mark_holder_of_globals(sim, cell, err));
-    ax_own_cell *own = sim->changes.cells ? sim->changes.cells[number] : NULL;
-    if (!own || !own->is_pending)
+        AX_TRY(mark_holder_of_globals(round->sim, cell, err));
+    if (!pending_cell(round->sim, cell))
         return AXIL_OK;
-    if (own->has_new_cable)
-        AX_TRY(ax_refold_cable(sim, cell, own, err));
-    const ax_membrane *membrane = ax_type_of_cell(sim->model, cell)->membrane;
-    for (int64_t i = 0; i < membrane->n_constant_pointers; i++)
-        if (!refresh_pointee(sim, cell, own->lowered, &membrane->constant_pointers[i]))
-            return ax_out_of_memory(err);
-    return AXIL_OK;
-}
-
-static ax_own_cell *pending_cell(const axil_sim *sim, ax_cell_ref cell)
-{
-    ax_own_cell *const *cells = sim->changes.cells;
-    ax_own_cell *own = cells ? cells[ax_number_of_cell(sim->model, cell)] : NULL;
-    return own && own->is_pending ? own : NULL;
+    ax_editor edit = ax_edit_cell(round->sim, cell);
+    return ax_finish_editing(&edit) ? AXIL_OK : ax_out_of_memory(err);
 }
 
 /* A field that changes anywhere in a cell is an array over all of it, and so holds the constant
@@ -177,7 +148,7 @@ static axil_status refresh_trace_constants(axil_sim *sim, axil_error **err)
         return ax_out_of_memory(err);
     for (int32_t i = 0; i < model->n_traces; i++) {
         const ax_trace *trace = &model->traces[i];
-        ax_cell_place place = ax_place_of_number(sim, trace->cell);
+        ax_cell_place place = ax_place_of_trace(sim, trace);
         changes->trace_constants[i] =
             trace->is_constant && trace->source.kind != AX_UNCHANGING && place.group != AX_ELSEWHERE
                 ? ax_get_constant(sim, sim->groups[place.group].cells[place.index], trace->source)

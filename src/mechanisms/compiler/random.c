@@ -31,6 +31,9 @@ static ax_id pick_whole(ax_lowering *l, const ax_call *call)
     ax_id has_ids = ax_number_as_mask(graph, slots[HAS_IDS]);
     for (int k = 0; k < 3; k++)
         ids[k] = AX_MAKE(graph, SELECT, has_ids, slots[FIRST_ID + k], ids[k]);
+    /* Odd, so that no two trials meet; and large, so that they pass between a file's own ids. */
+    ax_id stride = ax_number(graph, 2654435761.0);
+    ids[2] = ax_plus(graph, ids[2], ax_times(graph, ax_supplied_parameter(l, AX_TRIAL), stride));
     ax_id whole = AX_MAKE(graph, RANDOM, slots[PICKS], ids[0], ids[1], ids[2]);
     slots[PICKS] = ax_plus(graph, slots[PICKS], AX_ONE);
     return whole;

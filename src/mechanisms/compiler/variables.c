@@ -6,7 +6,8 @@ ax_id ax_supplied_parameter(ax_lowering *l, ax_parameter_role role)
     static const char *const names[] = {[AX_DIAMETER] = "diam",
                                         [AX_AREA] = "area",
                                         [AX_INSTANCE_NUMBER] = "instance number",
-                                        [AX_CELL_NUMBER] = "cell number"};
+                                        [AX_CELL_NUMBER] = "cell number",
+                                        [AX_TRIAL] = "trial number"};
     int32_t index = l->symbols->parameters.count - 1;
     while (index >= 0 && l->symbols->parameters.items[index].role != role &&
            l->symbols->parameters.items[index].role != AX_GIVEN)

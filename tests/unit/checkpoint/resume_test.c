@@ -197,7 +197,7 @@ static int32_t every_third_of_a_ms(axil_sim *sim, double from_ms, double until_m
     (void)context;
     for (int k = (int)floor(from_ms * 3); k / 3.0 < until_ms; k++)
         if (k / 3.0 >= from_ms &&
-            axil_sim_emit(sim, &(double){k / 3.0}, &(int64_t){0}, 1, NULL) != AXIL_OK)
+            axil_sim_emit(sim, &(double){k / 3.0}, &(int64_t){0}, NULL, 1, NULL) != AXIL_OK)
             return 1;
     return 0;
 }

@@ -107,8 +107,8 @@ static void add_random_spike(fixture *f, int64_t now)
     int64_t step = now + random_below(&f->seed, f->is.period_steps);
     bool is_given = random_below(&f->seed, 2);
     double time_ms = ((double)step + (is_given ? random_below(&f->seed, 4) / 4.0 : 0)) * dt_ms;
-    ck_assert(is_given ? ax_calendar_add_given(&f->calendar, source, time_ms)
-                       : ax_calendar_add_fired(&f->calendar, source, step));
+    ck_assert(is_given ? ax_calendar_add_given(&f->calendar, source, 0, time_ms)
+                       : ax_calendar_add_fired(&f->calendar, source, 0, step));
     if (!AX_RESERVE(f->waiting, f->capacity, f->n_waiting + FAN_OUT))
         abort();
     for (int32_t i = 0; i < N_CONNECTIONS; i++) {
@@ -213,7 +213,7 @@ START_TEST(the_calendar_does_not_grow_with_the_run)
     fixture f = {.is = {.period_steps = 10, .n_targets = 9, .n_delays = 40, .delay_grid_ms = 0.1}};
     set_up(&f);
     for (int64_t step = 0; step < 10000; step += 10) {
-        ck_assert(ax_calendar_add_fired(&f.calendar, 1, step));
+        ck_assert(ax_calendar_add_fired(&f.calendar, 1, 0, step));
         ck_assert_int_le(ax_calendar_open(&f.calendar, step)->count, FAN_OUT);
     }
     ax_calendar_release(&f.calendar);

@@ -28,7 +28,7 @@ static void check_connections(ax_projection *projections, int32_t count, const c
                         .n_projections = count,
                         .projections = projections,
                         .n_sources = 9};
-    const ax_cell_ref cells[] = {{0, 1}, {0, 0}};
+    const ax_cell_ref cells[] = {{0, 1, 0}, {0, 0, 0}};
     ax_arena arena = {0};
     ax_incoming incoming;
     ax_connections table;

@@ -41,15 +41,16 @@ static int32_t generate(axil_sim *sim, double from_ms, double until_ms, void *co
     ck_assert_double_ge(from_ms, axil_sim_time_ms(sim));
     for (int i = 0; i < AX_COUNT_OF(times_ms); i++)
         if (times_ms[i] >= from_ms && times_ms[i] < until_ms)
-            ck_assert_int_eq(axil_sim_emit(sim, &times_ms[i], &(int64_t){1}, 1, NULL), AXIL_OK);
-    ck_assert_int_eq(axil_sim_emit(sim, NULL, NULL, 0, NULL), AXIL_OK);
+            ck_assert_int_eq(axil_sim_emit(sim, &times_ms[i], &(int64_t){1}, NULL, 1, NULL),
+                             AXIL_OK);
+    ck_assert_int_eq(axil_sim_emit(sim, NULL, NULL, NULL, 0, NULL), AXIL_OK);
     if (own->failing_call == 0 || ++own->n_calls % own->failing_call != 0) {
         own->answered_ms = until_ms;
         return 0;
     }
     if (!own->emits_badly)
         return 1;
-    ck_assert_int_eq(axil_sim_emit(sim, &own->bad_ms, &own->bad_cell, 1, NULL), AXIL_E_INPUT);
+    ck_assert_int_eq(axil_sim_emit(sim, &own->bad_ms, &own->bad_cell, NULL, 1, NULL), AXIL_E_INPUT);
     return 0;
 }
 
@@ -190,7 +191,7 @@ static int32_t misbehave(axil_sim *sim, double from_ms, double until_ms, void *c
     ck_assert_int_eq(axil_sim_run(sim, until_ms, NULL), AXIL_E_INPUT);
     ck_assert_int_eq(axil_sim_reset(sim, NULL), AXIL_E_INPUT);
     ck_assert_int_eq(axil_sim_set_generator(sim, "one", generate, context, NULL), AXIL_E_INPUT);
-    ck_assert_int_eq(axil_sim_emit(sim, NULL, NULL, 1, NULL), AXIL_E_INPUT);
+    ck_assert_int_eq(axil_sim_emit(sim, NULL, NULL, NULL, 1, NULL), AXIL_E_INPUT);
     return 1;
 }
 
@@ -210,8 +211,8 @@ START_TEST(misplaced_calls_are_refused)
     assert_not_set(t.sim, NULL, "population is NULL");
     assert_not_set(t.sim, "net", "\"net\" takes no generator; expected one with \"external\"");
     assert_not_set(t.sim, "tw", "there is no population \"tw\"; the nearest is \"two\"");
-    ck_assert_int_eq(axil_sim_emit(NULL, NULL, NULL, 0, NULL), AXIL_E_INPUT);
-    ck_assert_int_eq(axil_sim_emit(t.sim, times_ms, &(int64_t){0}, 1, NULL), AXIL_E_INPUT);
+    ck_assert_int_eq(axil_sim_emit(NULL, NULL, NULL, NULL, 0, NULL), AXIL_E_INPUT);
+    ck_assert_int_eq(axil_sim_emit(t.sim, times_ms, &(int64_t){0}, NULL, 1, NULL), AXIL_E_INPUT);
     ck_assert_int_eq(axil_sim_set_generator(t.sim, "one", misbehave, NULL, NULL), AXIL_OK);
     assert_run_fails(t.sim, AXIL_E_INPUT, "the generator of \"one\": time_ms is NULL");
     set_generators(&t);

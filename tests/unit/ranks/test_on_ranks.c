@@ -108,9 +108,9 @@ static int32_t fire_every_ms(axil_sim *sim, double from_ms, double until_ms, voi
     if (plan && until_ms > plan->refusal_ms && plan->refusals_left-- > 0)
         return 1;
     if (plan && until_ms > plan->refusal_ms && plan->mistakes_left-- > 0)
-        (void)axil_sim_emit(sim, &from_ms, &(int64_t){7}, 1, NULL);
+        (void)axil_sim_emit(sim, &from_ms, &(int64_t){7}, NULL, 1, NULL);
     for (int64_t ms = (int64_t)ceil(from_ms); (double)ms < until_ms; ms++)
-        (void)axil_sim_emit(sim, &(double){(double)ms}, &(int64_t){ms % 2}, 1, NULL);
+        (void)axil_sim_emit(sim, &(double){(double)ms}, &(int64_t){ms % 2}, NULL, 1, NULL);
     return 0;
 }
 

@@ -52,7 +52,7 @@ void note_results(transcript *notes)
     double time_ms = 0, values[MOST_VALUES];
     int32_t population = 0, detector = 0;
     int64_t cell = 0;
-    axil_spike_arrays spike = {sizeof spike, 1, &time_ms, &population, &cell, &detector};
+    axil_spike_arrays spike = {sizeof spike, 1, &time_ms, &population, &cell, &detector, NULL};
     for (; axil_sim_take_spikes(notes->sim, &spike) == 1; notes->n_spikes++)
         (void)fprintf(notes->spikes.file, "%a %d %" PRId64 " %d\n", time_ms, population, cell,
                       detector);

@@ -68,7 +68,7 @@ START_TEST(a_table_holds_its_cells_connections_by_source)
         lists[k] = list_edges(model, k);
     ax_cell_ref cells[N_CELLS];
     for (int32_t i = 0; i < N_CELLS; i++)
-        cells[i] = (ax_cell_ref){1, (i * 7 + 5) % N_CELLS};
+        cells[i] = (ax_cell_ref){1, (i * 7 + 5) % N_CELLS, 0};
     ax_arena arena = {0};
     ax_incoming incoming;
     ax_connections table;
@@ -109,7 +109,7 @@ static const char *selector(int32_t projection, const char *variable, const char
 static void assert_values(axil_sim *sim, const char *selected, const double *expected,
                           int64_t count)
 {
-    double values[MOST_ROWS];
+    double values[MOST_ROWS] = {0};
     int64_t n_got = -1;
     ck_assert_int_eq(axil_sim_get(sim, selected, values, MOST_ROWS, &n_got, NULL), AXIL_OK);
     ck_assert_int_eq(n_got, count);

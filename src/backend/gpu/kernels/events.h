@@ -38,10 +38,20 @@ AX_KERNEL ax_round round_for(ax_instance at, int moment)
                                  : ax_present_round(at.clock, at.run.line);
 }
 
+/* Its self-events may then be endless. */
+AX_KERNEL bool has_failed_before(ax_instance at)
+{
+    const volatile unsigned long long *verdicts = at.run.launch->verdicts;
+    if (AX_EXACT_TIMING || !verdicts)
+        return false;
+    int cell = at.run.tile->first_cell + read_int(at, AX_FIXED(at.block->cells), at.position);
+    return ax_steps_to_verdict(verdicts[cell]) < at.run.steps_done;
+}
+
 /* Makes the next self-event the step's, if one is due before before_ms. */
 AX_KERNEL bool take_self_event(ax_instance at, int moment, double before_ms, ax_step *step)
 {
-    if (!AX_FIXED(at.block->sends_to_itself))
+    if (!AX_FIXED(at.block->sends_to_itself) || has_failed_before(at))
         return false;
     ax_self_event event = {0, 0, 0, 0};
     ax_pop_outcome outcome =

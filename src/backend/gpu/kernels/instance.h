@@ -35,6 +35,12 @@ AX_KERNEL ax_cell_clock *clock_at(const ax_tile_run *run, int slot)
     return clocks_of(run) + AX_FIXED(AX_AT(int, run->launch->memory, run->tile->slot_cells)[slot]);
 }
 
+AX_KERNEL void give_verdict(const ax_tile_run *run, int cell, unsigned long long verdict)
+{
+    atomicMin(&run->launch->verdicts[run->tile->first_cell + cell], verdict);
+    atomicMin(&run->launch->summary->is_without_verdicts, 0ULL);
+}
+
 typedef struct ax_instance {
     ax_tile_run run; /* With a pointer here, nvcc keeps the original in memory. */
     char *memory;
@@ -285,8 +291,11 @@ AX_KERNEL void ax_fault(ax_instance at, bool mask, int cause, int line)
         return;
     int cell = read_int(at, AX_FIXED(at.block->cells), at.position);
     bool is_own = AX_EXACT_TIMING && at.run.steps_done > 0;
-    atomicMin(is_own ? &at.clock->fault_key : &at.run.launch->fault_keys[blockIdx.x],
-              ax_fault_key(cell, AX_FIXED(at.block->mechanism_id), line, cause));
+    unsigned long long key = ax_fault_key(cell, AX_FIXED(at.block->mechanism_id), line, cause);
+    if (at.run.launch->verdicts && !is_own)
+        give_verdict(&at.run, cell, ax_verdict(at.run.steps_done, key));
+    else
+        atomicMin(is_own ? &at.clock->fault_key : &at.run.launch->fault_keys[blockIdx.x], key);
 }
 
 AX_KERNEL ax_mailboxes *mail_of(ax_instance at)

@@ -104,8 +104,11 @@ typedef struct ax_device_tile {
     ax_offset blocks, starting_jobs, step_jobs, fields, initial_fields;
     ax_offset targets, detectors, probes;
     int first_port, n_ports;
-    /* For exact timing, where detectors are emitters too. One more clock is the empty slots'. */
-    int first_cell, n_cells, first_detector_emitter;
+    int first_cell, n_cells;
+    int shares_constants; /* For the host: some of them are another tile's too. */
+    /* For exact timing, where detectors are emitters too. One more clock is the empty slots'.
+     * Verdicts also need the slots' cells. */
+    int first_detector_emitter;
     ax_offset clocks, slot_cells, probe_cells;
     ax_offset workspace;     /* -1 where it fits in shared memory. */
     ax_offset field_offsets; /* For the host: by field number, and 0 unless it is live. */
@@ -121,6 +124,7 @@ typedef struct ax_device_delivery {
 
 typedef struct ax_device_summary {
     unsigned long long failure_key;
+    unsigned long long is_without_verdicts; /* Since the initial state was set. */
     long long n_crossing_words;
 } ax_device_summary;
 
@@ -140,6 +144,7 @@ typedef struct ax_launch {
     char *memory;
     const ax_device_tile *tiles;
     unsigned long long *fault_keys; /* By tile. */
+    unsigned long long *verdicts;   /* By cell; NULL unless failures are outlasted. */
     const int *first_delivery;      /* By tile or cell. NULL for a batch without events. */
     const ax_device_delivery *deliveries;
     const ax_device_event *events;

@@ -167,7 +167,17 @@ AX_KERNEL unsigned long long read_fault_key(const ax_tile_run *run)
     return run->tile->can_fault ? *key : AX_HEALTHY;
 }
 
-/* False if the step failed. */
+/* This thread's slots are those that solve_cable gave it. */
+AX_KERNEL void judge_voltages(const ax_tile_run *run)
+{
+    const int *cells = AX_AT(int, run->launch->memory, run->tile->slot_cells);
+    AX_FOR_EACH (slot, run->tile->n_slots)
+        if (!(fabs(run->work.v_mV[slot]) <= run->launch->v_limit_mV) &&
+            cells[slot] < run->tile->n_cells)
+            give_verdict(run, cells[slot], ax_verdict(run->steps_done, AX_HEALTHY));
+}
+
+/* False if the step failed, and that stops the tile. */
 AX_KERNEL bool finish_step(const ax_tile_run *run, bool is_plausible)
 {
     /* At time 0 an event may just have set a voltage. */
@@ -175,6 +185,10 @@ AX_KERNEL bool finish_step(const ax_tile_run *run, bool is_plausible)
         __syncthreads();
     detect_crossings(run->launch, run->tile, run->work, run->steps_done);
     publish_voltages(run, run->steps_done);
+    if (!is_plausible && run->launch->verdicts) {
+        judge_voltages(run);
+        is_plausible = true;
+    }
     if (!__syncthreads_or(!is_plausible || read_fault_key(run) != AX_HEALTHY))
         return true;
     if (threadIdx.x == 0)
@@ -237,6 +251,9 @@ AX_KERNEL void begin_period(const ax_tile_run *run)
 {
     clear_crossings(run->launch, run->tile);
     publish_voltages(run, 0);
+    if (run->launch->verdicts)
+        AX_FOR_EACH (cell, run->tile->n_cells)
+            run->launch->verdicts[run->tile->first_cell + cell] = AX_HEALTHY;
     if (threadIdx.x == 0)
         run->launch->fault_keys[blockIdx.x] = AX_HEALTHY;
     __syncthreads();

@@ -164,7 +164,10 @@ AX_KERNEL bool finish_pieces(ax_tile_run *run)
         if (ax_is_running(clock))
             ax_finish_piece(clock, run->line);
         any_runs = any_runs || ax_is_running(clock);
-        any_failed = any_failed || ax_has_failed(clock);
+        if (ax_has_failed(clock) && run->launch->verdicts)
+            give_verdict(run, cell, ax_verdict(clock->steps_done, clock->fault_key));
+        else
+            any_failed = any_failed || ax_has_failed(clock);
     }
     if (__syncthreads_or(any_runs))
         return true;

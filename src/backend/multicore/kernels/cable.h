@@ -18,16 +18,64 @@
 #include "backend/multicore/kernels/vector.h"
 #include "backend/multicore/tile.h"
 
-/* The part of the equations that needs no mechanism. */
-AX_KERNEL void start_equations(const ax_tile *tile, ax_equations equations, int64_t slot, ax_real v)
+enum { WIDE_LANES = AX_WIDE_VECTORS * AX_VECTOR_LANES };
+
+/* The kinds of tile, each of which gets its own code. */
+typedef enum { NARROW, WIDE, ABREAST, ABREAST_BY_ROW } tile_form;
+
+/* One of the cable's constants, for the vector of slots from `slot` on. */
+AX_KERNEL ax_real cable_at(const double *values, int64_t slot, const bool is_by_row)
 {
-    ax_store(equations.shunt_uS + slot, ax_load(tile->cable.fixed_uS + slot));
-    ax_store(equations.drive_nA + slot, ax_fma(ax_load(tile->cable.capacitive_uS + slot), v,
-                                               ax_load(tile->cable.leak_drive_nA + slot)));
+    return is_by_row ? ax_splat(values[(uint64_t)slot / WIDE_LANES]) : ax_load(values + slot);
 }
 
-AX_KERNEL void eliminate_upward(const ax_tile *tile, ax_equations equations, const int n_vectors)
+/* The part of the equations that needs no mechanism. */
+AX_KERNEL void start_equations(const ax_tile *tile, ax_equations equations, int64_t slot, ax_real v,
+                               const bool is_by_row)
 {
+    ax_store(equations.shunt_uS + slot, cable_at(tile->cable.fixed_uS, slot, is_by_row));
+    ax_store(equations.drive_nA + slot,
+             ax_fma(cable_at(tile->cable.capacitive_uS, slot, is_by_row), v,
+                    cable_at(tile->cable.leak_drive_nA, slot, is_by_row)));
+}
+
+AX_KERNEL void join_upward(const double *axial_uS, ax_equations equations, ax_joint joint,
+                           const tile_form form)
+{
+    double *shunt = equations.shunt_uS, *drive = equations.drive_nA;
+    if (form < ABREAST) {
+        double axial = -axial_uS[joint.head];
+        shunt[joint.parent] = ax_scalar_fma(axial, shunt[joint.head], shunt[joint.parent]);
+        drive[joint.parent] = ax_scalar_fma(axial, drive[joint.head], drive[joint.parent]);
+        return;
+    }
+#pragma GCC unroll 4
+    for (int64_t lane = 0; lane < WIDE_LANES; lane += AX_VECTOR_LANES) {
+        int64_t head = joint.head + lane, parent = joint.parent + lane;
+        ax_real axial = -cable_at(axial_uS, head, form == ABREAST_BY_ROW);
+        ax_store(shunt + parent, ax_fma(axial, ax_load(shunt + head), ax_load(shunt + parent)));
+        ax_store(drive + parent, ax_fma(axial, ax_load(drive + head), ax_load(drive + parent)));
+    }
+}
+
+AX_KERNEL void join_downward(ax_equations equations, int64_t head, const double *parent_mV,
+                             const tile_form form)
+{
+    const double *loss = equations.shunt_uS + head;
+    double *open = equations.drive_nA + head;
+    if (form < ABREAST) {
+        *open = ax_scalar_fma(1 - *loss, *parent_mV, *open);
+        return;
+    }
+#pragma GCC unroll 4
+    for (int64_t lane = 0; lane < WIDE_LANES; lane += AX_VECTOR_LANES)
+        ax_store(open + lane, ax_fma(1.0 - ax_load(loss + lane), ax_load(parent_mV + lane),
+                                     ax_load(open + lane)));
+}
+
+AX_KERNEL void eliminate_upward(const ax_tile *tile, ax_equations equations, const tile_form form)
+{
+    const int n_vectors = form == NARROW ? 1 : AX_WIDE_VECTORS;
     const int64_t lanes = (int64_t)n_vectors * AX_VECTOR_LANES;
     const double *axial_uS = tile->cable.axial_uS;
     double *shunt = equations.shunt_uS, *drive = equations.drive_nA;
@@ -44,27 +92,25 @@ AX_KERNEL void eliminate_upward(const ax_tile *tile, ax_equations equations, con
             ax_mask chained = ax_less(zero, link[k]);
             own_shunt = ax_select(chained, ax_fma(link[k], loss[k], own_shunt), own_shunt);
             own_drive = ax_select(chained, ax_fma(link[k], open[k], own_drive), own_drive);
-            link[k] = ax_load(axial_uS + slot);
+            link[k] = cable_at(axial_uS, slot, form == ABREAST_BY_ROW);
             ax_real inverse = 1.0 / (own_shunt + ax_abs(link[k]));
             loss[k] = own_shunt * inverse;
             open[k] = own_drive * inverse;
             ax_store(shunt + slot, loss[k]);
             ax_store(drive + slot, open[k]);
         }
-        for (int32_t j = upward.first[row]; j < upward.first[row + 1]; j++) {
-            ax_joint joint = upward.joints[j];
-            double axial = -axial_uS[joint.head];
-            shunt[joint.parent] = ax_scalar_fma(axial, shunt[joint.head], shunt[joint.parent]);
-            drive[joint.parent] = ax_scalar_fma(axial, drive[joint.head], drive[joint.parent]);
-        }
+        for (int32_t j = upward.first[row]; j < upward.first[row + 1]; j++)
+            join_upward(axial_uS, equations, upward.joints[j], form);
     }
 }
 
 /* Stores the new voltages, and starts the next step's equations while each row is at hand.
  * True if every magnitude is below bound_mV. */
 AX_KERNEL bool substitute_downward(const ax_tile *original, ax_equations equations, double bound_mV,
-                                   const int n_vectors, const bool crank_nicolson)
+                                   const tile_form form, const bool crank_nicolson)
 {
+    const int n_vectors = form == NARROW ? 1 : AX_WIDE_VECTORS;
+    const bool is_by_row = form == ABREAST_BY_ROW;
     const ax_tile tile = *original; /* A copy, so that stores cannot alias its pointers. */
     const int64_t lanes = (int64_t)n_vectors * AX_VECTOR_LANES;
     double *loss = equations.shunt_uS, *open = equations.drive_nA;
@@ -72,14 +118,14 @@ AX_KERNEL bool substitute_downward(const ax_tile *original, ax_equations equatio
     ax_mask plausible = ax_less(zero, bound);
 
     ax_real solved[AX_WIDE_VECTORS] = {0};
-    _Alignas(ax_real) double half_step_mV[AX_WIDE_VECTORS * AX_VECTOR_LANES];
+    _Alignas(ax_real) double half_step_mV[WIDE_LANES];
     for (int32_t row = 0; row < tile.n_rows; row++) {
 #pragma GCC unroll 4
         for (int k = 0; k < n_vectors; k++) {
             int64_t lane = (int64_t)k * AX_VECTOR_LANES, slot = row * lanes + lane;
             ax_real own = ax_load(open + slot);
             ax_real v = solved[k] =
-                ax_select(ax_less(zero, ax_load(tile.cable.axial_uS + slot)),
+                ax_select(ax_less(zero, cable_at(tile.cable.axial_uS, slot, is_by_row)),
                           ax_fma(1.0 - ax_load(loss + slot), solved[k], own), own);
             if (crank_nicolson) {
                 ax_store(half_step_mV + lane, v);
@@ -87,32 +133,36 @@ AX_KERNEL bool substitute_downward(const ax_tile *original, ax_equations equatio
             }
             plausible = ax_and_less(plausible, ax_abs(v), bound);
             ax_store(tile.v_mV + slot, v);
-            start_equations(&tile, equations, slot, v);
+            start_equations(&tile, equations, slot, v, is_by_row);
         }
         for (int32_t j = tile.downward.first[row]; j < tile.downward.first[row + 1]; j++) {
             ax_joint joint = tile.downward.joints[j];
-            double parent_mV =
-                crank_nicolson ? half_step_mV[joint.parent & (lanes - 1)] : tile.v_mV[joint.parent];
-            open[joint.head] = ax_scalar_fma(1 - loss[joint.head], parent_mV, open[joint.head]);
+            const double *parent_mV = crank_nicolson ? half_step_mV + (joint.parent & (lanes - 1))
+                                                     : tile.v_mV + joint.parent;
+            join_downward(equations, joint.head, parent_mV, form);
         }
     }
     return ax_all(plausible);
 }
 
 AX_KERNEL bool solve_rows(const ax_tile *tile, ax_equations equations, double bound_mV,
-                          const int n_vectors, bool crank_nicolson)
+                          const tile_form form, bool crank_nicolson)
 {
-    eliminate_upward(tile, equations, n_vectors);
-    return crank_nicolson ? substitute_downward(tile, equations, bound_mV, n_vectors, true)
-                          : substitute_downward(tile, equations, bound_mV, n_vectors, false);
+    eliminate_upward(tile, equations, form);
+    return crank_nicolson ? substitute_downward(tile, equations, bound_mV, form, true)
+                          : substitute_downward(tile, equations, bound_mV, form, false);
 }
 
 static __attribute__((noinline)) bool solve_cable(const ax_tile *tile, ax_equations equations,
                                                   double bound_mV, bool crank_nicolson)
 {
+    if (tile->cable_shift > 0)
+        return solve_rows(tile, equations, bound_mV, ABREAST_BY_ROW, crank_nicolson);
+    if (tile->is_abreast)
+        return solve_rows(tile, equations, bound_mV, ABREAST, crank_nicolson);
     return tile->lanes == AX_VECTOR_LANES
-               ? solve_rows(tile, equations, bound_mV, 1, crank_nicolson)
-               : solve_rows(tile, equations, bound_mV, AX_WIDE_VECTORS, crank_nicolson);
+               ? solve_rows(tile, equations, bound_mV, NARROW, crank_nicolson)
+               : solve_rows(tile, equations, bound_mV, WIDE, crank_nicolson);
 }
 
 #endif

@@ -29,6 +29,10 @@ static void receive_one(const ax_block *block, ax_pass *pass, int32_t position, 
 static void receive_self_events(const ax_block *block, ax_pass *pass, int32_t position,
                                 ax_round when, double before_ms)
 {
+    /* Those of a failed cell may be endless. */
+    if (pass->verdicts && !pass->clocks && block->cells &&
+        ax_steps_to_verdict(pass->verdicts[block->cells[position]]) < pass->steps_done)
+        return;
     ax_self_event event;
     ax_pop_outcome outcome;
     while ((outcome = ax_mailbox_pop(block->mail, position, when, before_ms, &event)) == AX_POPPED)

@@ -129,10 +129,10 @@ AX_KERNEL ax_real ax_voltage(ax_instance at)
 /* The node's equation was begun with the old voltage, and no current has been added to it yet. */
 AX_KERNEL void ax_set_voltage(ax_instance at, ax_real v)
 {
-    intptr_t slot = slot_of(at);
+    intptr_t slot = slot_of(at), in_cable = slot >> at.pass->cable_shift;
     at.v_mV[slot] = v[0];
     at.equations.drive_nA[slot] =
-        ax_scalar_fma(at.pass->capacitive_uS[slot], v[0], at.pass->leak_drive_nA[slot]);
+        ax_scalar_fma(at.pass->capacitive_uS[in_cable], v[0], at.pass->leak_drive_nA[in_cable]);
 }
 
 AX_KERNEL void ax_add_current(ax_instance at, ax_real conductance, ax_real drive)

@@ -26,7 +26,7 @@ static void detect_crossings(period *run)
             continue;
         if (AX_RESERVE(tile->crossings, tile->crossing_capacity, tile->n_crossings + 1))
             tile->crossings[tile->n_crossings++] =
-                (ax_crossing){run->steps_done, detector->cell, detector->index};
+                (ax_crossing){run->pass.steps_done, detector->cell, detector->index};
         else
             run->out_of_memory = true;
     }
@@ -42,16 +42,37 @@ static void start_all_equations(const ax_tile *tile, ax_equations equations)
 {
     int64_t n_slots = (int64_t)tile->n_rows * tile->lanes;
     for (int64_t slot = 0; slot < n_slots; slot += AX_VECTOR_LANES)
-        start_equations(tile, equations, slot, ax_load(tile->v_mV + slot));
+        start_equations(tile, equations, slot, ax_load(tile->v_mV + slot), tile->cable_shift > 0);
 }
 
-/* True, and noted in the tile, if the step that has just ended failed. */
-AX_KERNEL bool has_failed(const period *run, bool is_plausible)
+/* Faults have their verdicts already. */
+static void judge_voltages(period *run)
+{
+    ax_tile *tile = run->tile;
+    const unsigned long long verdict = ax_verdict(run->pass.steps_done, AX_HEALTHY);
+    const ax_real limit_mV = ax_splat(run->task->settings->v_limit_mV);
+    for (int64_t slot = 0; slot < count_slots(tile); slot += AX_VECTOR_LANES) {
+        unsigned sound = ax_mask_bits(ax_at_most(ax_abs(ax_load(tile->v_mV + slot)), limit_mV));
+        for (unsigned lanes = ~sound & ((1U << AX_VECTOR_LANES) - 1); lanes; lanes &= lanes - 1) {
+            int32_t cell = tile->slot_cells[slot + __builtin_ctz(lanes)];
+            if (cell < tile->n_cells)
+                ax_lower_verdict(&tile->verdicts[cell], verdict);
+        }
+    }
+    tile->has_verdicts = true;
+    run->pass.fault_key = AX_HEALTHY;
+}
+
+/* True, and noted in the tile, if the step that has just ended stops it. */
+AX_KERNEL bool has_failed(period *run, bool is_plausible)
 {
     if (__builtin_expect(is_plausible && run->pass.fault_key == AX_HEALTHY, true))
         return false;
-    note_failure(run->tile, run->steps_done, run->pass.fault_key);
-    return true;
+    if (run->tile->verdicts)
+        judge_voltages(run);
+    else
+        note_failure(run->tile, run->pass.steps_done, run->pass.fault_key);
+    return run->tile->is_unhealthy;
 }
 
 static void set_initial_state(period *run)
@@ -81,7 +102,7 @@ AX_KERNEL bool take_step(period *run, double bound_mV)
     const ax_tile *tile = run->tile;
     ax_pass *pass = &run->pass;
     const double dt_ms = run->task->settings->dt_ms;
-    const int32_t in_batch = run->steps_done++;
+    const int32_t in_batch = run->pass.steps_done++;
     const int64_t step = run->task->batch->first_step + in_batch;
     if (tile->by_phase[AX_WATCH].count > 0) {
         run_early_round(tile, pass, in_batch, ax_early_round(step, dt_ms));
@@ -106,16 +127,17 @@ static void take_steps(period *run)
     const ax_backend_settings *settings = run->task->settings;
     const ax_batch *batch = run->task->batch;
     const double bound_mV = nextafter(settings->v_limit_mV, INFINITY);
-    const int64_t every = settings->sample_steps, first_step = batch->first_step + run->steps_done;
+    const int64_t every = settings->sample_steps,
+                  first_step = batch->first_step + run->pass.steps_done;
     int64_t steps_to_sample = every - first_step % every;
     int64_t sample_row = first_step / every - batch->first_step / every;
     start_all_equations(run->tile, run->pass.equations);
-    while (run->steps_done < run->task->end_step && !run->out_of_memory) {
+    while (run->pass.steps_done < run->task->end_step && !run->out_of_memory) {
         if (has_failed(run, take_step(run, bound_mV)))
             return;
         detect_crossings(run);
         if (has_junctions(run->tile))
-            publish_voltages(run, run->steps_done);
+            publish_voltages(run, run->pass.steps_done);
         if (--steps_to_sample == 0) {
             take_sample(run->tile, run->task, sample_row++);
             steps_to_sample = every;
@@ -127,7 +149,9 @@ static void begin_period(ax_tile *tile, const ax_tile_task *task)
 {
     const ax_batch *batch = task->batch;
     tile->n_crossings = tile->n_emissions = 0;
-    tile->is_unhealthy = false;
+    tile->is_unhealthy = tile->has_verdicts = false;
+    for (int32_t c = 0; tile->verdicts && c < tile->n_cells; c++)
+        tile->verdicts[c] = AX_HEALTHY;
     tile->clock_ms = batch->clock_ms;
     tile->delivery = tile->deliveries_end = NULL;
     if (batch->n_deliveries == 0)
@@ -153,14 +177,17 @@ static bool run_tile(ax_tile *tile, const ax_tile_task *task)
                     .equations = {task->scratch, task->scratch + ax_slots_with_spare_row(tile)},
                     .capacitive_uS = tile->cable.capacitive_uS,
                     .leak_drive_nA = tile->cable.leak_drive_nA,
+                    .cable_shift = tile->cable_shift,
                     .delivery = tile->delivery,
                     .deliveries_end = tile->deliveries_end,
                     .events = task->batch->events,
                     .targets = tile->targets,
                     .first_target = tile->first_target,
                     .fault_key = AX_HEALTHY,
+                    .verdicts = tile->verdicts,
+                    .steps_done = task->first_step,
                     .emit = emit};
-    period run = {.pass = pass, .tile = tile, .task = task, .steps_done = task->first_step};
+    period run = {.pass = pass, .tile = tile, .task = task};
     if (task->begins_period)
         publish_voltages(&run, 0);
     if (task->batch->n_steps == 0)
@@ -176,5 +203,5 @@ static bool run_tile(ax_tile *tile, const ax_tile_task *task)
 
 extern const ax_kernel_tables AX_TABLES_SYMBOL;
 
-const ax_isa AX_ISA_SYMBOL = {AX_ISA_NAME, AX_VECTOR_LANES, AX_WIDE_VECTORS *AX_VECTOR_LANES,
-                              run_tile, &AX_TABLES_SYMBOL};
+const ax_isa AX_ISA_SYMBOL = {AX_ISA_NAME, AX_VECTOR_LANES, WIDE_LANES, run_tile,
+                              &AX_TABLES_SYMBOL};

@@ -152,16 +152,18 @@ static void start_piece_equations(const period *run)
     const ax_equations equations = run->pass.equations;
     const ax_real dt_ms = ax_splat(run->task->settings->dt_ms);
     const double *lengths_ms = by_slot(run, LENGTH_MS);
+    const bool is_by_row = tile.cable_shift > 0;
     double *before_mV = by_slot(run, BEFORE_MV);
     for (int64_t slot = 0; slot < count_slots(&tile); slot += AX_VECTOR_LANES) {
         ax_real length_ms = ax_load(lengths_ms + slot), v = ax_load(tile.v_mV + slot);
         ax_real ratio = dt_ms / ax_select(ax_less(ax_splat(0), length_ms), length_ms, dt_ms);
-        ax_real capacitive_uS = ax_load(tile.cable.capacitive_uS + slot);
+        ax_real capacitive_uS = cable_at(tile.cable.capacitive_uS, slot, is_by_row);
         ax_store(before_mV + slot, v);
-        ax_store(equations.shunt_uS + slot,
-                 ax_fma(capacitive_uS, ratio - 1.0, ax_load(tile.cable.fixed_uS + slot)));
-        ax_store(equations.drive_nA + slot,
-                 ax_fma(capacitive_uS * ratio, v, ax_load(tile.cable.leak_drive_nA + slot)));
+        ax_store(equations.shunt_uS + slot, ax_fma(capacitive_uS, ratio - 1.0,
+                                                   cable_at(tile.cable.fixed_uS, slot, is_by_row)));
+        ax_store(
+            equations.drive_nA + slot,
+            ax_fma(capacitive_uS * ratio, v, cable_at(tile.cable.leak_drive_nA, slot, is_by_row)));
     }
 }
 
@@ -266,6 +268,17 @@ static void note_first_failure(ax_tile *tile)
             tile->v_mV[slot] = 0;
 }
 
+static void give_verdicts(ax_tile *tile)
+{
+    for (int32_t c = 0; c < tile->n_cells; c++) {
+        const ax_cell_clock *clock = &tile->clocks[c];
+        if (!ax_has_failed(clock))
+            continue;
+        ax_lower_verdict(&tile->verdicts[c], ax_verdict(clock->steps_done, clock->fault_key));
+        tile->has_verdicts = true;
+    }
+}
+
 /* Cells with junctions wait for each other after every step. */
 static void take_exact_steps(period *run)
 {
@@ -279,7 +292,10 @@ static void take_exact_steps(period *run)
             plan_pieces(run, line);
             integrate_pieces(run, step);
         } while (finish_pieces(run, line) && !run->out_of_memory);
-        note_first_failure(tile);
+        if (tile->verdicts)
+            give_verdicts(tile);
+        else
+            note_first_failure(tile);
         step = line.end_step;
         publish_voltages(run, step);
     }

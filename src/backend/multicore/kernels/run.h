@@ -9,7 +9,6 @@ typedef struct period {
     ax_pass pass; /* First, so that `emit` can find the rest. */
     ax_tile *tile;
     const ax_tile_task *task;
-    int32_t steps_done; /* Once the present step is. */
     bool out_of_memory;
 } period;
 
@@ -17,7 +16,7 @@ static void emit(ax_pass *pass, double time_ms, int32_t cell, int32_t source)
 {
     period *run = (period *)pass;
     ax_tile *tile = run->tile;
-    int32_t steps_done = pass->clocks ? pass->clocks[cell].steps_done : run->steps_done;
+    int32_t steps_done = pass->clocks ? pass->clocks[cell].steps_done : pass->steps_done;
     if (AX_RESERVE(tile->emissions, tile->emission_capacity, tile->n_emissions + 1))
         tile->emissions[tile->n_emissions++] =
             (ax_emission){time_ms, steps_done, tile->first_cell + cell, source};

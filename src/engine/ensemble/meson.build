@@ -1,0 +1,6 @@
+library_sources += files(
+  'compile.c',
+  'inputs.c',
+  'read.c',
+  'variants.c',
+)
