@@ -54,22 +54,29 @@ emulated_nvrtc = static_library(
   gnu_symbol_visibility: 'hidden',
 )
 
+kernel_settings = {
+  'include_directories': private_includes,
+  'dependencies': [builtin_headers_dep, emulator_dependencies],
+  'gnu_symbol_visibility': 'hidden',
+}
+emulated_kernel = static_library('kernel', 'period_kernel.c', c_args: kernel_flags, kwargs: kernel_settings)
+# It only has to give wrong results, so it is built the quick way.
+faulty_kernel = static_library(
+  'faulty-kernel',
+  'period_kernel.c',
+  c_args: kernel_flags + ['-DAX_MISSING_BARRIER', '-fno-sanitize=all'],
+  override_options: ['optimization=1'],
+  kwargs: kernel_settings,
+)
+
 # Libraries rather than modules, so that a call that the emulator lacks fails to link.
 emulated_plugins = {}
-foreach name, variant : {
-  'axil-gpu': [[], emulated_nvrtc],
-  'axil-gpu-missing-barrier': [['-DAX_MISSING_BARRIER'], emulated_nvrtc],
-  'axil-gpu-real-nvrtc': [[], nvrtc_loader],
+foreach name, parts : {
+  'axil-gpu': [emulated_kernel, emulated_nvrtc],
+  'axil-gpu-missing-barrier': [faulty_kernel, emulated_nvrtc],
+  'axil-gpu-real-nvrtc': [emulated_kernel, nvrtc_loader],
 }
-  plugin = shared_library(
-    name,
-    'period_kernel.c',
-    c_args: kernel_flags + variant[0],
-    include_directories: private_includes,
-    link_whole: [emulated_runtime, gpu_host_code, variant[1]],
-    dependencies: [builtin_headers_dep, emulator_dependencies],
-    gnu_symbol_visibility: 'hidden',
-  )
+  plugin = shared_library(name, link_whole: [emulated_runtime, gpu_host_code, parts], dependencies: emulator_dependencies)
   emulated_plugins += {name: plugin}
 endforeach
 emulated_gpu_plugin = emulated_plugins['axil-gpu']

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "calls.h"
 #include "devices.h"
@@ -17,12 +18,15 @@ typedef struct allocation {
     ax_region region;
     ax_memory_kind kind;
     int device;
-    bool is_open, address_uploaded;
+    bool is_open, has_key, address_uploaded;
 } allocation;
 
 static allocation *allocations;
 static size_t used_bytes[AX_MAX_DEVICES];
 static uintptr_t lowest_address = UINTPTR_MAX, highest_address;
+/* A protection key opens a device's memory to one thread without a system call. Zero: none yet. */
+static int keys[AX_MAX_DEVICES];
+static bool key_is_turned[AX_MAX_DEVICES];
 
 /* The address just past the end counts, since an empty array may lie there. */
 static allocation *find(uintptr_t address)
@@ -71,9 +75,31 @@ void ax_require_range(ax_memory_kind kind, const void *start, size_t bytes, cons
     require(kind, start, bytes, role);
 }
 
+/* Not every processor has keys, and the pages' own protection serves otherwise. */
+static void lock_allocation(allocation *memory)
+{
+    int *key = &keys[memory->device];
+    if (*key == 0)
+        *key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
+    memory->has_key = *key > 0 && pkey_mprotect(memory->region.pages, memory->region.page_bytes,
+                                                PROT_READ | PROT_WRITE, *key) == 0;
+    if (!memory->has_key)
+        ax_region_set_accessible(&memory->region, false);
+}
+
+static void turn_key(int device, bool open)
+{
+    if (key_is_turned[device] != open &&
+        pkey_set(keys[device], open ? 0 : PKEY_DISABLE_ACCESS) != 0)
+        ax_fault("the host could not change the protection of device %d", device);
+    key_is_turned[device] = open;
+}
+
 static void open_allocation(allocation *memory)
 {
-    if (!memory->is_open)
+    if (memory->has_key)
+        turn_key(memory->device, true);
+    else if (!memory->is_open)
         ax_region_set_accessible(&memory->region, true);
     memory->is_open = true;
 }
@@ -111,9 +137,12 @@ void ax_close_device_memory(const char *work)
             continue;
         if (!ax_region_is_intact(&each->region))
             ax_fault("%s wrote outside %zu bytes of device memory", work, each->region.bytes);
-        ax_region_set_accessible(&each->region, false);
+        if (!each->has_key)
+            ax_region_set_accessible(&each->region, false);
         each->is_open = false;
     }
+    for (int device = 0; device < AX_MAX_DEVICES; device++)
+        turn_key(device, false);
 }
 
 static size_t free_bytes(void)
@@ -138,7 +167,7 @@ static cudaError_t allocate(ax_memory_kind kind, void **out, size_t bytes)
         .next = allocations, .region = region, .kind = kind, .device = ax_current_device()};
     allocations = memory;
     if (kind == AX_DEVICE_MEMORY) {
-        ax_region_set_accessible(&region, false);
+        lock_allocation(memory);
         used_bytes[memory->device] += bytes;
     }
     uintptr_t start = (uintptr_t)region.start;

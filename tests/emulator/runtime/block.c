@@ -172,10 +172,26 @@ static void start_threads(unsigned n)
     }
 }
 
+static void release_shared_memory(void)
+{
+    if (shared_memory.pages)
+        ax_region_unmap(&shared_memory);
+    shared_memory = (ax_region){0};
+}
+
+/* Mapping costs more than a small launch does. */
+static bool prepare_shared_memory(size_t bytes)
+{
+    if (shared_memory.pages && ax_region_reuse(&shared_memory, bytes, SHARED_ALIGNMENT))
+        return true;
+    release_shared_memory();
+    return ax_region_map(&shared_memory, bytes, SHARED_ALIGNMENT);
+}
+
 void ax_run_grid(const ax_grid *launched)
 {
     unsigned *order = calloc(launched->n_blocks, sizeof *order);
-    if (!order || !ax_region_map(&shared_memory, launched->shared_bytes, SHARED_ALIGNMENT))
+    if (!order || !prepare_shared_memory(launched->shared_bytes))
         ax_fault("the host has no memory to run %s", launched->kernel->name);
     if (n_started == 0)
         random_state = (uint64_t)ax_settings.seed;
@@ -197,7 +213,6 @@ void ax_run_grid(const ax_grid *launched)
     grid = NULL;
     (void)fesetenv(&host_environment);
 
-    ax_region_unmap(&shared_memory);
     free(order);
 }
 
@@ -210,4 +225,5 @@ void ax_release_threads(void)
 {
     while (n_started > 0)
         ax_fiber_destroy(&threads[--n_started].fiber);
+    release_shared_memory();
 }

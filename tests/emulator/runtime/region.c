@@ -62,6 +62,16 @@ bool ax_region_map(ax_region *region, size_t bytes, size_t alignment)
     return true;
 }
 
+bool ax_region_reuse(ax_region *region, size_t bytes, size_t alignment)
+{
+    if (round_up(bytes, (size_t)sysconf(_SC_PAGESIZE)) != region->page_bytes)
+        return false;
+    region->start = region->pages + region->page_bytes - round_up(bytes, alignment);
+    region->bytes = bytes;
+    ax_poison(region->pages, region->page_bytes);
+    return true;
+}
+
 void ax_region_unmap(const ax_region *region)
 {
     munmap(region->pages - GUARD_BYTES, GUARD_BYTES + region->page_bytes + GUARD_BYTES);

@@ -15,6 +15,8 @@ typedef struct ax_region {
 void ax_poison(void *start, size_t bytes);
 
 bool ax_region_map(ax_region *region, size_t bytes, size_t alignment);
+/* As if mapped anew, unless that takes another number of pages. */
+bool ax_region_reuse(ax_region *region, size_t bytes, size_t alignment);
 void ax_region_unmap(const ax_region *region);
 /* Gives up the memory but not the addresses, so that a stale pointer never becomes valid. */
 void ax_region_retire(const ax_region *region);
