@@ -6,6 +6,7 @@ import csv
 import json
 import os
 import pty
+import shlex
 import struct
 import subprocess
 import tempfile
@@ -18,6 +19,9 @@ AXIL = os.path.abspath(os.environ["AXIL"])
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 NETWORK = EXAMPLES / "network.json"
 PATIENCE_SECONDS = 300
+# The words that start ranks, from tests/meson.build. There are none in a build without MPI.
+LAUNCHER = shlex.split(os.environ.get("AXIL_LAUNCHER", ""))
+HAS_MPI = bool(LAUNCHER)
 
 # A plain leak would be folded into the cable, and need no machine code. Its open gate prevents that.
 LEAK = """NEURON { SUFFIX leak NONSPECIFIC_CURRENT i RANGE g }
@@ -28,6 +32,11 @@ INITIAL { m = 1 }
 BREAKPOINT { SOLVE gate METHOD cnexp  i = g*m*(v - e) }
 DERIVATIVE gate { m' = 1 - m }
 """
+
+
+def launcher(n_ranks):
+    """The words to put before a command to run it on ranks. A signal to the process reaches mpirun."""
+    return [*LAUNCHER, "-n", str(n_ranks)]
 
 
 def soma_model(mechanism="hh", amp=0.15, tstop=30):

@@ -11,21 +11,16 @@ test('decimal', decimal_test, suite: 'miniapp', timeout: 600)
 if not meson.is_cross_build()
   python = find_program('python3')
   scripts = ['arguments', 'bench', 'export', 'formats', 'inspect', 'mechanisms', 'mod', 'resume', 'run', 'stopping']
-  command_environment = {'AXIL': axil.full_path()}
-  command_programs = [axil]
-  launcher = find_program('mpirun', required: false)
-  if mpi.found() and launcher.found()
+  if can_launch
     scripts += 'launched'
-    command_environment += {'MPIRUN': launcher.full_path()}
-    command_programs += mpi_plugin
   endif
   foreach name : scripts
     test(
       name,
       python,
       args: ['-B', files('test_@0@.py'.format(name))],
-      env: command_environment,
-      depends: command_programs,
+      env: launcher_environment + {'AXIL': axil.full_path()},
+      depends: [axil, launcher_programs],
       suite: 'miniapp',
       timeout: 600,
     )

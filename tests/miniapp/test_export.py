@@ -48,7 +48,8 @@ class Export(CommandTest):
         self.assertIn("clock -> cell.syn", self.export(random_model(), "--tstop", 35).stdout)
         tables = {table["file"]: table for table in self.index()["tables"]}
         self.assertEqual({path.name for path in self.out.iterdir()}, {*tables, "index.json", "exported.json"})
-        self.assertEqual({table["kind"] for table in tables.values()}, {"projection", "trains", "drive", "positions", "junctions"})
+        kinds = {table["kind"] for table in tables.values()}
+        self.assertEqual(kinds, {"projection", "trains", "drive", "positions", "junctions"})
         for name, table in tables.items():
             self.assertEqual(table["rows"], len(self.table(name)) - 1)
         self.assertEqual((tables["projection-0.csv"]["from"], tables["trains-1.csv"]["population"]), (ODD, ODD))

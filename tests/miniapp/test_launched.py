@@ -1,31 +1,19 @@
-"""The command under mpirun, which the environment variable MPIRUN names."""
+"""The command under mpirun."""
 
 import os
 import signal
 import subprocess
 import unittest
 
-from harness import AXIL, NETWORK, PATIENCE_SECONDS, CommandTest
+from harness import AXIL, NETWORK, PATIENCE_SECONDS, CommandTest, launcher
 
-# --quiet drops the launcher's own account of a rank that failed.
-LAUNCHER = (os.environ["MPIRUN"], "--oversubscribe", "--quiet")
 RUN = ("run", NETWORK, "--out", "out", "--threads", 1)
 
 
 class Launched(CommandTest):
-    def setUp(self):
-        super().setUp()
-        self.set_environment(
-            OMPI_ALLOW_RUN_AS_ROOT="1",
-            OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
-            OMPI_MCA_pml="ob1",
-            OMPI_MCA_btl="self,vader",
-            OMPI_MCA_odls_base_sigkill_timeout="0",
-        )
-
-    def launch(self, *words, status=0):
+    def launch(self, n_ranks, *words, status=0):
         done = subprocess.run(
-            list(map(str, (*LAUNCHER, *words))),
+            list(map(str, (*launcher(n_ranks), *words))),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
@@ -36,13 +24,13 @@ class Launched(CommandTest):
         return done
 
     def test_signal_and_resume_give_the_bytes_of_one_process(self):
-        process = self.start(*LAUNCHER, "-n", 2, AXIL, *RUN, "--tstop", 1e7, "--checkpoint", "state")
+        process = self.start(*launcher(2), AXIL, *RUN, "--tstop", 1e7, "--checkpoint", "state")
         self.wait_until(process, (self.out / "traces.csv").exists)
         process.send_signal(signal.SIGUSR1)
         self.assertEqual(process.communicate(timeout=PATIENCE_SECONDS)[1].count("interrupted at"), 1)
         self.assertEqual(process.returncode, 128 + signal.SIGUSR1)
         tstop = self.report()["time_ms"] + 20
-        done = self.launch("-n", 3, AXIL, *RUN, "--tstop", tstop, "--resume", "state")
+        done = self.launch(3, AXIL, *RUN, "--tstop", tstop, "--resume", "state")
         self.assertEqual(done.stdout.count("Ranks      3;"), 1)
         self.assertEqual(self.report()["ranks"], 3)
         resumed = self.contents()
@@ -51,7 +39,7 @@ class Launched(CommandTest):
 
     def test_failure_on_another_rank_is_told_once(self):
         others = ("-n", 2, AXIL, "run", "absent.json", "--out", "out")
-        done = self.launch("-n", 1, AXIL, *RUN, ":", *others, status=2)
+        done = self.launch(1, AXIL, *RUN, ":", *others, status=2)
         self.assertEqual(done.stderr.count("absent.json: cannot open"), 1)
         self.assertFalse(self.out.exists())
 
@@ -59,11 +47,11 @@ class Launched(CommandTest):
     def test_full_disk_ends_every_rank(self):
         self.out.mkdir()
         (self.out / "traces.csv").symlink_to("/dev/full")
-        done = self.launch("-n", 2, AXIL, *RUN, "--tstop", 1e7, status=1)
+        done = self.launch(2, AXIL, *RUN, "--tstop", 1e7, status=1)
         self.assertEqual(done.stderr.count("No space left"), 1)
 
     def test_other_commands_run_once(self):
-        self.assertEqual(self.launch("-n", 2, AXIL, "export", NETWORK, "--out", "out").stdout.count("Wrote"), 1)
+        self.assertEqual(self.launch(2, AXIL, "export", NETWORK, "--out", "out").stdout.count("Wrote"), 1)
 
 
 if __name__ == "__main__":

@@ -135,7 +135,8 @@ class OtherResults(ResumeTest):
         self.axil("run", self.save(soma_model(tstop=10)), "--out", "first", *SAVE)
         self.assertIn("start at the checkpoint's time", self.run_model(soma_model(tstop=20), *RESUME).stdout)
         self.assertIn("the earlier ones, from 10 ms", self.run_model(soma_model(), *RESUME).stdout)
-        for name, whole, rest in zip(("spikes", "traces"), self.uninterrupted(soma_model(), 30), self.results()):
+        wholes = self.uninterrupted(soma_model(), 30)
+        for name, whole, rest in zip(("spikes", "traces"), wholes, self.results(), strict=True):
             self.assertEqual((self.folder / f"first/{name}.csv").read_bytes() + rest.split(b"\n", 1)[1], whole)
 
     def test_another_place_under_the_same_name(self):

@@ -3,12 +3,12 @@ if meson.is_cross_build()
   subdir_done()
 endif
 
-network_environment = {
+network_environment = launcher_environment + {
   'AXIL': axil.full_path(),
   'AXIL_BUILD': meson.project_build_root(),
   'PYTHONPATH': meson.current_source_dir() / '../miniapp',
 }
-network_programs = [axil]
+network_programs = [axil, launcher_programs]
 if cuda_found
   network_environment += {'AXIL_EMULATED_GPU': emulated_gpu_plugin.full_path()}
   network_programs += emulated_gpu_plugin

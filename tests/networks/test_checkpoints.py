@@ -9,10 +9,9 @@ import unittest
 import zlib
 from pathlib import Path
 
-from harness import AXIL, PATIENCE_SECONDS, CommandTest, soma_model
+from harness import AXIL, HAS_MPI, PATIENCE_SECONDS, CommandTest, launcher, soma_model
 
 EMULATED_GPU = os.environ.get("AXIL_EMULATED_GPU")
-HAS_MPI = shutil.which("mpirun") and any(Path(os.environ["AXIL_BUILD"]).rglob("libaxil-mpi.so"))
 
 
 def network(count, degree):
@@ -66,9 +65,10 @@ class CheckpointTest(CommandTest):
         shutil.rmtree(self.out)
         return contents
 
-    def stage(self, tstop, *words, launcher=(), **variables):
+    def stage(self, tstop, *words, n_ranks=1, **variables):
         state = self.folder / "state"
-        command = [*launcher, AXIL, "run", self.folder / "model.json", "--out", self.out, "--tstop", tstop]
+        command = launcher(n_ranks) if n_ranks > 1 else []
+        command += [AXIL, "run", self.folder / "model.json", "--out", self.out, "--tstop", tstop]
         command += ["--checkpoint", state, *(["--resume", state] if state.exists() else []), *words]
         done = subprocess.run(
             list(map(str, command)),
@@ -114,10 +114,8 @@ class CheckpointTest(CommandTest):
     @unittest.skipUnless(HAS_MPI, "needs MPI")
     def test_ranks_take_turns_with_a_file_of_many_pieces(self):
         expected = self.plain(network(60, 2000))
-        as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
         for tstop, n_ranks in [(1.025, 1), (2.3, 3), (2.9, 2), (4, 1)]:
-            launcher = ["mpirun", "--oversubscribe", "-n", n_ranks] if n_ranks > 1 else []
-            self.stage(tstop, "--backend", "multicore", "--threads", 1, launcher=launcher, **as_root)
+            self.stage(tstop, "--backend", "multicore", "--threads", 1, n_ranks=n_ranks)
             self.assertGreater(self.tags().count("CELL"), 3)
         self.assertEqual(self.contents(), expected)
 

@@ -18,14 +18,13 @@ foreach file : run_command('sh', '-c', 'cd "$0" && echo test_*.py', meson.curren
     file.substring(5, -3),
     test_python,
     args: ['-B', files(file)],
-    env: {
+    env: launcher_environment + {
       'AXIL': axil.full_path(),
-      'AXIL_HAS_MPI': mpi.found() ? '1' : '',
       'AXIL_LIBRARY': libaxil.full_path(),
       'PYTHONPATH': meson.project_source_root() / 'python',
       'PYTHONDONTWRITEBYTECODE': '1',
     },
-    depends: [axil, libaxil, mpi.found() ? mpi_plugin : []],
+    depends: [axil, libaxil, launcher_programs],
     suite: 'python',
     timeout: 600,
   )

@@ -2,7 +2,7 @@
 
 import importlib.util
 import os
-import shutil
+import shlex
 import subprocess
 import sys
 import unittest
@@ -16,15 +16,13 @@ import axil
 
 class Launched(Case):
     def test_two_ranks(self):
-        if not os.environ.get("AXIL_HAS_MPI"):
-            self.skipTest("Axil was built without MPI")
-        if not importlib.util.find_spec("mpi4py") or not shutil.which("mpirun"):
-            self.skipTest("needs mpi4py and mpirun")
-        permissions = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
-        launcher = ["mpirun", "--oversubscribe", "--timeout", "300", "-n", "2"]
+        launcher = shlex.split(os.environ.get("AXIL_LAUNCHER", ""))
+        if not launcher or not importlib.util.find_spec("mpi4py"):
+            self.skipTest("needs a build with MPI, and mpi4py")
+        launcher += ["--timeout", "300", "-n", "2"]
         done = subprocess.run(
             [*launcher, sys.executable, "-m", "mpi4py", __file__, "--failfast", "OnRanks"],
-            env={**os.environ, **permissions, "SHARED_FOLDER": str(self.folder)},
+            env={**os.environ, "SHARED_FOLDER": str(self.folder)},
             capture_output=True,
             text=True,
         )
