@@ -241,11 +241,14 @@ def set_globals(model: Model, cells: list[Cell]) -> list[Any]:
     return vectors
 
 
-def key_streams(cells: list[Cell]) -> None:
+def key_streams(population: str, cells: list[Cell]) -> None:
     """Gives NetStims the ids of Axil's streams, as they are for those that are placed without a site."""
-    name_hash = 2166136261
+    name_hash, population_hash = 2166136261, 0xCBF29CE484222325
     for byte in b"NetStimranvar":
         name_hash = (name_hash ^ byte) * 16777619 % 2**32
+    for byte in population.encode():
+        population_hash = (population_hash ^ byte) * 0x100000001B3 % 2**64
+    name_hash = (name_hash + (population_hash ^ population_hash >> 32)) % 2**32
     for number, cell in enumerate(cells):
         stimuli = [p for points in cell.points.values() for p in points if p.hname().startswith("NetStim[")]
         for instance, stimulus in enumerate(stimuli):
@@ -287,10 +290,10 @@ def simulate(model: Model, out: Path, threads: int = 1) -> None:
     context = h.ParallelContext()
     gids: dict[tuple[str, int, str], int] = {}
     times, senders = h.Vector(), h.Vector()
-    all_cells = [cell for name in sorted(cells) for cell in cells[name]]  # As Axil numbers them.
+    all_cells = [cell for name in sorted(cells) for cell in cells[name]]
     keep = set_globals(model, all_cells) + couple(model, cells)
-    key_streams(all_cells)
     for name, members in cells.items():
+        key_streams(name, members)
         for i, cell in enumerate(members):
             for label, watch in cell.detectors.items():
                 gid = gids[name, i, label] = len(gids)

@@ -53,13 +53,18 @@ typedef struct ax_junction_end {
     double conductance_uS;
 } ax_junction_end;
 
+/* What tells a cell's random streams from those of others. */
+typedef struct ax_stream_keys {
+    uint32_t population;
+    int32_t cell, trial;
+} ax_stream_keys;
+
 /* A group's targets are numbered through its cells in this order. The arrays need only last
  * through create_group; the lowered cells outlive the group. */
 typedef struct ax_group_spec {
     int32_t n_cells;
     const ax_lowered_cell *const *cells; /* Alike ones should be neighbours. */
-    /* Keys for random streams: each cell's number in the model, and its trial or NULL for 0. */
-    const int32_t *cell_numbers, *cell_trials;
+    const ax_stream_keys *stream_keys;   /* By cell. */
     int32_t n_probes;
     const ax_probe *probes; /* By rising cell. */
     /* Connections that the back end keeps: those to mechanisms with connection values. Target t

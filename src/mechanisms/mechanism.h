@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "mechanisms/kernels/phases.h"
+#include "mechanisms/ranges.h"
 
 /* Who supplies a parameter's value. */
 typedef enum {
@@ -13,7 +14,8 @@ typedef enum {
     AX_DIAMETER,        /* The model: the segment's, in um. */
     AX_AREA,            /* The model: the node's in um2, or 100 where it has no membrane. */
     AX_INSTANCE_NUMBER, /* The model: the instance's index in its ax_instances. */
-    AX_CELL_NUMBER,     /* The back end: the cell's number among all simulated cells. */
+    AX_CELL_NUMBER,     /* The back end: the cell's number in its population. */
+    AX_POPULATION_KEY,  /* The back end: a hash of that population's name. */
     AX_TRIAL            /* The back end: the cell's trial. */
 } ax_parameter_role;
 
@@ -24,7 +26,7 @@ typedef struct ax_parameter {
     const char *unit;  /* As the file writes it, or NULL. */
     double default_value;
     ax_parameter_role role;
-    bool must_be_positive;
+    ax_value_range range;
     /* A TABLE reads it, and NEURON may build that table from one instance's value for all. */
     bool is_tabulated;
 } ax_parameter;

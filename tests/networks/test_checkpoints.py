@@ -9,7 +9,7 @@ import unittest
 import zlib
 from pathlib import Path
 
-from harness import AXIL, HAS_MPI, PATIENCE_SECONDS, CommandTest, launcher, soma_model
+from harness import AXIL, EXAMPLES, HAS_MPI, PATIENCE_SECONDS, CommandTest, launcher, soma_model
 
 EMULATED_GPU = os.environ.get("AXIL_EMULATED_GPU")
 
@@ -129,6 +129,25 @@ class CheckpointTest(CommandTest):
         for tstop in 0.7, 2:
             self.stage(tstop, "--backend", "multicore")
         self.assertEqual(self.contents(), expected)
+
+    def test_ion_currents_go_on_in_half_steps(self):
+        model = json.loads((EXAMPLES / "adaptation.json").read_text())
+        model["mechanisms"] = [str(EXAMPLES / "mod")]
+        model["run"] |= {"timing": "exact", "method": "crank-nicolson"}
+        self.run_model(model, "--tstop", 20, "--backend", "multicore")
+        expected = self.contents()
+        shutil.rmtree(self.out)
+        for tstop in 12, 20:
+            self.stage(tstop, "--backend", "multicore")
+        self.assertEqual(self.contents(), expected)
+
+    def test_another_seed_is_named_before_its_effects(self):
+        model = network(2, 2)
+        model["populations"]["input"] = {"poisson": {"rate": 10}}
+        self.save(model)
+        self.stage(1)
+        model["run"]["seed"] = 5
+        self.assertIn("run.seed differs", self.run_model(model, "--resume", self.folder / "state", status=2).stderr)
 
     def test_states_are_found_by_name(self):
         model = soma_model(tstop=2)

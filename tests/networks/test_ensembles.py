@@ -161,7 +161,9 @@ class Stops(EnsembleTest):
             stopped = self.report()["stopped"]
             self.assertEqual([stop["copy"] for stop in stopped], [3, 9])
             self.assertIn("copy 3 stopped: population cell, cell 0: at ", self.messages)
-            self.assertEqual(self.of_copy(together, 10), self.results({**soma_model(amp=amps[10]), "run": model["run"]}))
+            self.assertEqual(
+                self.of_copy(together, 10), self.results({**soma_model(amp=amps[10]), "run": model["run"]})
+            )
             failed = self.assert_stops_as_it_fails_alone(together, 3, {**soma_model(amp=-30), "run": model["run"]})
             self.assertAlmostEqual(stopped[0]["time_ms"], failed["time_ms"] + 0.025)
 
@@ -273,7 +275,10 @@ class Mistakes(CommandTest):
             ({"share": [{**SHARE[0], "projection": 9}]}, "share[0].projection: there is no projection 9"),
             ({"share": [{**SHARE[0], "argument": 3}]}, "share[0].argument: is 3, but NET_RECEIVE of ExpSynSTDP has 3"),
             ({"share": SHARE * 2}, "share[1].projection: 1 is listed twice"),
-            ({"share": SHARE, "vary": {"projections[1].scale": [1, 2]}}, "share[0].projection: the weights of 1 cannot"),
+            (
+                {"share": SHARE, "vary": {"projections[1].scale": [1, 2]}},
+                "share[0].projection: the weights of 1 cannot",
+            ),
         ):
             with self.subTest(message=message):
                 self.assertIn(f"model.json: ensemble.{message}", self.refusal(**keys))

@@ -257,6 +257,14 @@ class Multicore(NeuronTest):
         }
         self.check_learning(cells, "steps")
 
+    def test_spike_at_the_start_counts_for_learning(self):
+        model = network({"cell": holding(CABLE, syn={"at": "soma(0.5)", **LEARNER})}, 6, dt=0.1, v_init=10)
+        feed(model, "cell", "syn", [[2, 4]], 8e-5)
+        model["record"] = {"g": {"population": "cell", "of": "syn", "variable": "g"}}
+        spikes, traces = self.simulate(model)
+        self.assertEqual(spikes["cell"], [0])
+        self.assert_decaying_jumps(traces["time"], traces["g"], learnt_weights([2, 4], [0], 8e-5, RULE), 5, 1e-15)
+
     def test_point_and_cable_cells_drive_each_other(self):
         cable = holding(CABLE, syn={"at": "soma(0.5)", "mechanism": "AMPA"})
         model = network({"first": {"point": {**LIF, "bias": 0.4}}, "cable": cable, "last": {"point": LIF}}, 70, dt=0.1)
@@ -302,6 +310,20 @@ class Timing(NeuronTest):
         self.assert_near(spikes["cell"], train, 1e-9)
         self.assert_decaying_jumps(traces["time"], traces["g"], learnt_weights(train, train, 1e-4, rule), 5, 1e-15)
 
+    def test_spikes_stay_on_their_steps_in_a_long_run(self):
+        spikes = self.simulate(network({"cell": {"point": LIF | {"bias": 0.4}}}, 6e5, dt=0.1))[0]["cell"]
+        self.assertGreater(spikes[-1], 5.9e5)
+        # Summed half steps would be 1e-4 ms off by then.
+        self.assertLess(abs(spikes[-1] - round(spikes[-1], 1)), 1e-9)
+        self.assertEqual(len({round(b - a, 4) for a, b in itertools.pairwise(spikes)}), 1)
+
+    def test_random_streams_ignore_other_populations(self):
+        cell = {"point": LIF | {"bias": 0.5, "v_init": {"uniform": [-65, -50]}}}
+        alone = self.simulate(network({"kept": cell}, 15, timing="exact"))[0]
+        together = self.simulate(network({"added": cell, "kept": cell}, 15, timing="exact"))[0]
+        self.assertEqual(together["kept"], alone["kept"])
+        self.assertNotEqual(together["added"], alone["kept"])
+
 
 class Models(CommandTest):
     def test_cuba_example_fires_at_brians_rate(self):
@@ -339,7 +361,10 @@ class Models(CommandTest):
             (point(capacitance=0), "point.capacitance: is 0; expected a finite, positive"),
             (point(threshold=-50), 'cells.c.point: there is no parameter "threshold"; the nearest is "v_threshold"'),
             (point(v_reset=-50), "point.v_reset: is -50 mV; expected less than v_threshold, -50 mV"),
-            (point(refractory=-1), "point.refractory: is -1 ms; expected zero or more"),
+            (point(refractory=-1), "point.refractory: the value is -1; expected a finite number, zero or more"),
+            (holding(point(), s={"mechanism": "ExpSynSTP", "set": {"U": 1.5}}), "above 0 and at most 1"),
+            (holding(point(), s={"mechanism": "ExpSynSTP", "set": {"tau_rec": -1}}), "zero or more"),
+            (holding(point(), s={"mechanism": "ExpSynSTDP", "set": {"w_min": 1}}), "expected at most w_max"),
             (point(mechanism="Adex"), 'point.mechanism: there is no mechanism "Adex"; the nearest is "AdEx"'),
             ({"point": {"capacitance": 1, "mechanism": "IntFire1"}}, "IntFire1 is an ARTIFICIAL_CELL"),
             (point(v_init={"uniform": [-50, -60]}), "v_init.uniform: is [-50, -60]; expected the lower"),

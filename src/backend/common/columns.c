@@ -13,12 +13,14 @@ typedef struct derivation {
 static double parameter_of(const ax_tile_plan *plan, const ax_instances *instances, int32_t cell,
                            int32_t instance, int32_t parameter)
 {
-    const ax_group_spec *spec = plan->spec;
+    const ax_stream_keys *keys = &plan->spec->stream_keys[plan->first_cell + cell];
     switch (instances->mechanism->parameters[parameter].role) {
     case AX_CELL_NUMBER:
-        return spec->cell_numbers[plan->first_cell + cell];
+        return keys->cell;
+    case AX_POPULATION_KEY:
+        return keys->population;
     case AX_TRIAL:
-        return spec->cell_trials ? spec->cell_trials[plan->first_cell + cell] : 0;
+        return keys->trial;
     default:
         return ax_value_at(instances->parameters[parameter], instance);
     }

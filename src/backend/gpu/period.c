@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/common/step_clock.h"
 #include "backend/gpu/compact.h"
 #include "backend/gpu/group.h"
 
@@ -113,7 +114,8 @@ static bool queue_kernel(ax_backend_group *group, const ax_staged_batch *staged,
         if (launch.end_step == launch.n_steps)
             return true;
         if (!launch.begins_period)
-            launch.clock_ms = launch.clock_ms + launch.dt_ms / 2 + launch.dt_ms / 2;
+            launch.clock_ms =
+                ax_clock_at(launch.first_step + launch.end_step, launch.clock_ms, launch.dt_ms);
         launch.begins_period = false;
         launch.steps_before = launch.end_step++;
     }

@@ -91,23 +91,8 @@ static ax_value_range range_of(const ax_meaning *meaning)
         return meaning->field % AX_FIELDS_PER_ION == AX_REVERSAL ? AX_ANY_FINITE : AX_ZERO_OR_MORE;
     if (meaning->kind != AX_MEANS_MEMBER)
         return AX_ABOVE_ZERO;
-    bool must_be_positive = meaning->parameter >= 0 &&
-                            meaning->mechanism->parameters[meaning->parameter].must_be_positive;
-    return must_be_positive ? AX_ABOVE_ZERO : AX_ANY_FINITE;
-}
-
-const char *ax_what_range_expects(ax_value_range range, double value, double v_limit_mV)
-{
-    static const char *const expected[] = {
-        [AX_ANY_FINITE] = "a finite number",
-        [AX_ZERO_OR_MORE] = "a finite number, zero or more",
-        [AX_ABOVE_ZERO] = "a finite, positive number",
-        [AX_WITHIN_VOLTAGE_LIMIT] = "a voltage within run.v_limit",
-    };
-    bool fits = isfinite(value) && (range != AX_ZERO_OR_MORE || value >= 0) &&
-                (range != AX_ABOVE_ZERO || value > 0) &&
-                (range != AX_WITHIN_VOLTAGE_LIMIT || fabs(value) <= v_limit_mV);
-    return fits ? NULL : expected[range];
+    return meaning->parameter >= 0 ? meaning->mechanism->parameters[meaning->parameter].range
+                                   : AX_ANY_FINITE;
 }
 
 /* Once the meaning is known. */
@@ -357,8 +342,7 @@ axil_status ax_find_global_slot(ax_selector *selector, ax_slots *out, axil_error
         return ax_out_of_memory(err);
     *slot = (ax_slot){.live.mechanism = AX_FIXED_VALUE,
                       .constant = {AX_GLOBAL, mechanism->id, meaning.global, 0}};
-    bool must_be_positive = mechanism->globals[meaning.global].must_be_positive;
-    *out = (ax_slots){1, slot, must_be_positive ? AX_ABOVE_ZERO : AX_ANY_FINITE, false};
+    *out = (ax_slots){1, slot, mechanism->globals[meaning.global].range, false};
     return AXIL_OK;
 }
 

@@ -19,16 +19,6 @@ static inline bool ax_is_live(const ax_slot *slot)
     return slot->live.mechanism != AX_FIXED_VALUE;
 }
 
-typedef enum {
-    AX_ANY_FINITE,
-    AX_ZERO_OR_MORE,
-    AX_ABOVE_ZERO,
-    AX_WITHIN_VOLTAGE_LIMIT
-} ax_value_range;
-
-/* What the range expects, for people, or NULL if the value is in it. */
-const char *ax_what_range_expects(ax_value_range range, double value, double v_limit_mV);
-
 typedef struct ax_slots {
     int32_t count;
     ax_slot *items;

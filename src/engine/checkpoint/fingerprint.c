@@ -245,6 +245,7 @@ static axil_status refuse(const ax_resume *resume, const char *part, const char 
 typedef struct comparison {
     part_list list;
     int64_t n_matched;
+    const char *differing; /* The first such part. */
 } comparison;
 
 static axil_status compare_next(ax_resume *resume, ax_cursor *from, void *context)
@@ -256,11 +257,19 @@ static axil_status compare_next(ax_resume *resume, ax_cursor *from, void *contex
         return AXIL_OK;
     const ax_model_part *ours = &both->list.parts[both->n_matched];
     int order = both->n_matched++ < both->list.count ? strcmp(name, ours->name) : -1;
+    if (order != 0 && both->differing)
+        return refuse(resume, both->differing, "differs");
     if (order < 0)
         return refuse(resume, name, "is only in that one");
     if (order > 0)
         return refuse(resume, ours->name, "is only in this one");
-    return digest == ours->digest ? AXIL_OK : refuse(resume, name, "differs");
+    if (digest == ours->digest)
+        return AXIL_OK;
+    /* Another seed or step changes much else, so it is the cause to name. */
+    if (strncmp(name, "run.", strlen("run.")) == 0)
+        return refuse(resume, name, "differs");
+    both->differing = both->differing ? both->differing : ours->name;
+    return AXIL_OK;
 }
 
 axil_status ax_check_fingerprint(ax_resume *resume)
@@ -270,6 +279,8 @@ axil_status ax_check_fingerprint(ax_resume *resume)
     axil_status status = list_parts(&both.list)
                              ? ax_read_records(resume, AX_MODEL_SECTION, compare_next, &both)
                              : ax_out_of_memory(resume->err);
+    if (status == AXIL_OK && both.differing)
+        status = refuse(resume, both.differing, "differs");
     if (status == AXIL_OK && both.n_matched < both.list.count)
         status = refuse(resume, both.list.parts[both.n_matched].name, "is only in this one");
     release_parts(&both.list);

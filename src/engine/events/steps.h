@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "backend/common/step_clock.h"
+
 /* No run gets this far. Step counts stop here, so that a sum of two is still exact as a double. */
 #define AX_NEVER ((int64_t)1 << 48)
 
@@ -42,11 +44,10 @@ static inline int64_t ax_emitter_delay_steps(double delay_ms, double dt_ms)
     return ax_whole_steps(delay_ms / dt_ms + 1e-9);
 }
 
-/* NEURON's t after more steps, with the rounding of its sum. */
-static inline double ax_advance_clock(double clock_ms, double dt_ms, int64_t n_steps)
+static inline double ax_advance_clock(double clock_ms, double dt_ms, int64_t step, int64_t end_step)
 {
-    for (int64_t i = 0; i < 2 * n_steps; i++)
-        clock_ms += dt_ms / 2;
+    while (step < end_step)
+        clock_ms = ax_clock_at(++step, clock_ms, dt_ms);
     return clock_ms;
 }
 

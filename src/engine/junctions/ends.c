@@ -26,10 +26,12 @@ axil_status ax_list_junction_ends(const axil_model *model, const ax_cell_ref *ce
     const ax_coupling *coupling = model->coupling;
     if (!coupling)
         return AXIL_OK;
-    const int32_t *first = coupling->first_end, *numbers = spec->cell_numbers;
+    const int32_t *first = coupling->first_end;
     int64_t n_ends = 0;
-    for (int32_t i = 0; i < spec->n_cells; i++)
-        n_ends += first[numbers[i] + 1] - first[numbers[i]];
+    for (int32_t i = 0; i < spec->n_cells; i++) {
+        int32_t number = ax_number_of_cell(model, cells[i]);
+        n_ends += first[number + 1] - first[number];
+    }
     if (n_ends == 0)
         return AXIL_OK;
 
@@ -44,7 +46,8 @@ axil_status ax_list_junction_ends(const axil_model *model, const ax_cell_ref *ce
     spec->n_junction_ends = (int32_t)n_ends;
     spec->junction_ends = next;
     for (int32_t i = 0; i < spec->n_cells; i++) {
-        for (int32_t end = first[numbers[i]]; end < first[numbers[i] + 1]; end++, next++) {
+        int32_t number = ax_number_of_cell(model, cells[i]);
+        for (int32_t end = first[number]; end < first[number + 1]; end++, next++) {
             *next = coupling->ends[end];
             next->cell = i;
             next->peer_cell = index_in_group(by_serial, spec->n_cells,

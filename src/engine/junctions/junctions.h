@@ -29,7 +29,7 @@ typedef struct ax_coupling {
     int32_t least_stable_end;
 } ax_coupling;
 
-/* Fills in the junction ends of the spec of these cells, which has its cell_numbers. They live in
+/* Fills in the junction ends of the spec of these cells. They live in
  * the arena. */
 axil_status ax_list_junction_ends(const axil_model *model, const ax_cell_ref *cells,
                                   ax_arena *arena, ax_group_spec *spec, axil_error **err);

@@ -143,7 +143,7 @@ axil_status ax_assess_lag(ax_compiler *compiler, ax_coupling *coupling)
     name_end(model, coupling->ends[all.worst_end], place);
     return ax_warn(&model->warnings, compiler->err,
                    "%s: junctions: the peer's voltage lags by a step, so at a step of %g ms the %g "
-                   "uS at %s act like %.0f%% more capacitance there; use a shorter step",
+                   "uS at %s act like %.3g%% more capacitance there; use a shorter step",
                    compiler->description->origin, model->run.dt_ms, all.worst_conductance_uS, place,
                    100 * all.worst_share);
 }

@@ -78,7 +78,7 @@ static axil_status run_passes(ax_draft *cell)
     AX_TRY(ax_cut_sections(cell));
     AX_TRY(ax_check_varying_values(cell));
     AX_TRY(ax_place_labels(cell));
-    AX_TRY(ax_check_point(cell));
+    AX_TRY(ax_check_firing(cell));
     AX_TRY(ax_aim_at_spike_source(cell));
     AX_TRY(ax_lower_cable(cell));
     AX_TRY(ax_list_instances(cell));

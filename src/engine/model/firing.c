@@ -19,27 +19,47 @@ static int32_t find_firing_level(const ax_mechanism *mechanism)
     return peak >= 0 ? peak : find_parameter(mechanism, "v_threshold");
 }
 
-axil_status ax_check_point(const ax_draft *cell)
+static axil_status check_reset(const ax_draft *cell, const ax_draft_label *label)
 {
-    const ax_draft_label *label = ax_point_label(cell);
-    if (!label)
-        return AXIL_OK;
     const ax_mechanism *mechanism = label->mechanism;
     if (mechanism->is_artificial)
         return ax_fail(cell->err, AXIL_E_INPUT,
                        "%s.mechanism: %s is an ARTIFICIAL_CELL, which has no membrane; put it "
                        "under \"place\" in a type without \"point\"",
                        label->spec->where, mechanism->name);
-    int32_t pause = find_parameter(mechanism, "refractory");
-    if (pause >= 0 && label->values[pause].number < 0)
-        return ax_fail(cell->err, AXIL_E_INPUT, "%s.refractory: is %g ms; expected zero or more",
-                       label->spec->where, label->values[pause].number);
     int32_t level = find_firing_level(mechanism), reset = find_parameter(mechanism, "v_reset");
     if (level < 0 || reset < 0 || label->values[reset].number < label->values[level].number)
         return AXIL_OK;
     return ax_fail(cell->err, AXIL_E_INPUT, "%s.v_reset: is %g mV; expected less than %s, %g mV",
                    label->spec->where, label->values[reset].number,
                    mechanism->parameters[level].name, label->values[level].number);
+}
+
+static bool is_one_number(ax_draft_value value)
+{
+    return !ax_is_formula(value) && !ax_is_each(value);
+}
+
+static axil_status check_weight_bounds(const ax_draft *cell, const ax_draft_label *label)
+{
+    if (!label->mechanism || strcmp(label->mechanism->name, "ExpSynSTDP") != 0)
+        return AXIL_OK;
+    int32_t low = find_parameter(label->mechanism, "w_min");
+    int32_t high = find_parameter(label->mechanism, "w_max");
+    if (low < 0 || high < 0 || !is_one_number(label->values[low]) ||
+        !is_one_number(label->values[high]) ||
+        label->values[low].number <= label->values[high].number)
+        return AXIL_OK;
+    return ax_fail(cell->err, AXIL_E_INPUT, "%s.set.w_min: is %g uS; expected at most w_max, %g uS",
+                   label->spec->where, label->values[low].number, label->values[high].number);
+}
+
+axil_status ax_check_firing(const ax_draft *cell)
+{
+    for (int32_t i = 0; i < cell->spec->n_places; i++)
+        AX_TRY(check_weight_bounds(cell, &cell->labels[i]));
+    const ax_draft_label *point = ax_point_label(cell);
+    return point ? check_reset(cell, point) : AXIL_OK;
 }
 
 static bool fires_at_a_voltage(const ax_draft_label *label)

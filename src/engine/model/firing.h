@@ -12,7 +12,7 @@ static inline const ax_draft_label *ax_point_label(const ax_draft *cell)
 }
 
 /* These passes follow ax_place_labels. */
-axil_status ax_check_point(const ax_draft *cell);
+axil_status ax_check_firing(const ax_draft *cell);
 
 /* Sets the POINTERs post_v and post_threshold of point processes, where the model does not. */
 axil_status ax_aim_at_spike_source(ax_draft *cell);

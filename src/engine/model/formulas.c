@@ -5,8 +5,6 @@
 #include "engine/model/draft.h"
 #include "mechanisms/syntax/formula.h"
 
-typedef enum { FINITE, NOT_NEGATIVE, POSITIVE } value_range;
-
 /* From the section's near end to the node of a position. */
 static double node_along_um(const ax_draft *cell, ax_site site)
 {
@@ -55,51 +53,46 @@ double ax_formula_in(const ax_draft *cell, const ax_formula_spec *formula, ax_se
 }
 
 static axil_status check_value(const ax_draft *cell, ax_draft_value value, int32_t index,
-                               value_range range)
+                               ax_value_range range)
 {
-    static const char *const expected[] = {[FINITE] = "a finite number",
-                                           [NOT_NEGATIVE] = "a finite number, zero or more",
-                                           [POSITIVE] = "a finite, positive number"};
     const ax_draft_section *section = &cell->sections[index];
     for (int32_t k = 0; (ax_is_formula(value) || ax_is_each(value)) && k < section->n_segments;
          k++) {
         double result = ax_value_in(cell, value, (ax_segment){index, k});
-        if (isfinite(result) &&
-            (range == FINITE || result > 0 || (range == NOT_NEGATIVE && result == 0)))
+        const char *expected = ax_what_range_expects(range, result, INFINITY);
+        if (!expected)
             continue;
         if (ax_is_each(value))
             return ax_fail(cell->err, AXIL_E_INPUT, "%s[%td]: is %g, for %s[%d](%g); expected %s",
                            value.setting->each->where,
                            value.each + k - value.setting->each->numbers, result,
                            section->shape.region, section->shape.index,
-                           (k + 0.5) / section->n_segments, expected[range]);
+                           (k + 0.5) / section->n_segments, expected);
         return ax_fail(cell->err, AXIL_E_INPUT,
                        "%s: the formula gives %g at %s[%d](%g), where diam is %g and distance "
                        "is %g; expected %s",
                        value.setting->formula->where, isnan(result) ? NAN : result,
                        section->shape.region, section->shape.index, (k + 0.5) / section->n_segments,
-                       section->segments[k].diameter_um, segment_distance_um(section, k),
-                       expected[range]);
+                       section->segments[k].diameter_um, segment_distance_um(section, k), expected);
     }
     return AXIL_OK;
 }
 
 static axil_status check_section(const ax_draft *cell, int32_t index)
 {
-    AX_TRY(check_value(cell, cell->sections[index].cm_uF_per_cm2, index, NOT_NEGATIVE));
+    AX_TRY(check_value(cell, cell->sections[index].cm_uF_per_cm2, index, AX_ZERO_OR_MORE));
     for (int32_t id = 0; id < cell->catalogue->n_mechanisms; id++) {
         const ax_mechanism *mechanism = cell->catalogue->mechanisms[id];
         ax_draft_value *const *painted = cell->mechanisms[id].painted;
         for (int32_t p = 0; painted && painted[index] && p < mechanism->n_parameters; p++)
-            AX_TRY(check_value(cell, painted[index][p], index,
-                               mechanism->parameters[p].must_be_positive ? POSITIVE : FINITE));
+            AX_TRY(check_value(cell, painted[index][p], index, mechanism->parameters[p].range));
     }
     for (int32_t ion = 0; ion < cell->catalogue->n_ions; ion++) {
         for (ax_ion_value value = 0; value < AX_SLOPE; value++) {
             const ax_draft_value *painted = cell->ions[ion].painted[value];
             if (painted)
                 AX_TRY(check_value(cell, painted[index], index,
-                                   ax_is_concentration(value) ? NOT_NEGATIVE : FINITE));
+                                   ax_is_concentration(value) ? AX_ZERO_OR_MORE : AX_ANY_FINITE));
         }
     }
     return AXIL_OK;

@@ -167,8 +167,9 @@ static axil_status assign_one(const assignment *to, const ax_setting *setting, i
     if (varies)
         return AXIL_OK;
     double number = to->values[index].number = is_list ? setting->numbers[element] : setting->value;
-    if (parameter->must_be_positive && number <= 0)
-        return refuse_setting(to, setting, "the value is %g; expected a positive number", number);
+    const char *expected = ax_what_range_expects(parameter->range, number, INFINITY);
+    if (expected)
+        return refuse_setting(to, setting, "the value is %g; expected %s", number, expected);
     return AXIL_OK;
 }
 

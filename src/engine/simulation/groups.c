@@ -1,6 +1,7 @@
 /* Sets up a simulation's groups: their cells, probes, connections and tasks. */
 #include <inttypes.h>
 
+#include "engine/connectivity/stream.h"
 #include "engine/simulation/copies.h"
 #include "engine/simulation/partition.h"
 
@@ -129,19 +130,19 @@ axil_status ax_make_group_spec(const axil_sim *sim, const ax_group *group, ax_ar
                                ax_group_spec *out, axil_error **err)
 {
     const ax_lowered_cell **cells = AX_NEW(scratch, const ax_lowered_cell *, group->n_cells);
-    int32_t *cell_numbers = AX_NEW(scratch, int32_t, group->n_cells);
-    int32_t *cell_trials = AX_NEW(scratch, int32_t, group->n_cells);
-    if (!cells || !cell_numbers || !cell_trials)
+    ax_stream_keys *keys = AX_NEW(scratch, ax_stream_keys, group->n_cells);
+    if (!cells || !keys)
         return ax_out_of_memory(err);
     for (int32_t i = 0; i < group->n_cells; i++) {
         cells[i] = ax_present_cell(sim, group->cells[i]);
-        cell_numbers[i] = ax_number_of_cell(sim->model, group->cells[i]);
-        cell_trials[i] = ax_trial_of(sim->model, group->cells[i].copy);
+        const ax_cell_ref cell = group->cells[i];
+        uint64_t name = ax_number_of_name(sim->model->populations[cell.population].name);
+        keys[i] = (ax_stream_keys){(uint32_t)(name ^ (name >> 32)), cell.index,
+                                   ax_trial_of(sim->model, cell.copy)};
     }
     *out = (ax_group_spec){.n_cells = group->n_cells,
                            .cells = cells,
-                           .cell_numbers = cell_numbers,
-                           .cell_trials = cell_trials,
+                           .stream_keys = keys,
                            .n_probes = group->n_probes,
                            .probes = group->probes,
                            .n_connections =

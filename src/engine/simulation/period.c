@@ -32,7 +32,7 @@ ax_period ax_plan_period(const axil_sim *sim, int64_t until_step)
     int64_t end_step = period_end(sim, sim->step, until_step);
     return (ax_period){sim->step, end_step,
                        sim->overlapped ? period_end(sim, end_step, until_step) : end_step,
-                       ax_advance_clock(sim->clock_ms, sim->settings.dt_ms, end_step - sim->step)};
+                       ax_advance_clock(sim->clock_ms, sim->settings.dt_ms, sim->step, end_step)};
 }
 
 static round_plan plan_next_batch(axil_sim *sim, const ax_period *period)

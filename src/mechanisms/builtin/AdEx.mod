@@ -22,7 +22,7 @@ PARAMETER {
     slope = 2 (mV) <1e-9, 1e9>
     v_peak = -40 (mV)
     v_reset = -70.6 (mV)
-    refractory = 0 (ms)
+    refractory = 0 (ms) <0, 1e9>
     a = 0.004 (uS)
     b = 0.0805 (nA)
     tau_w = 144 (ms) <1e-9, 1e9>

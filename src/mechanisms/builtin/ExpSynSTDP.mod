@@ -56,6 +56,8 @@ NET_RECEIVE(weight (uS), trace, last (ms)) {
         last = t
     } else if (flag == LISTEN) {
         WATCH (post_v > post_threshold) CROSSED
+        : WATCH sees only a crossing.
+        if (post_v > post_threshold) { net_send(tie, LEARN) }
     } else if (flag == CROSSED) {
         net_send(tie, LEARN)
     } else {

@@ -9,8 +9,8 @@ PARAMETER {
     tau = 3 (ms) <1e-9, 1e9>
     e = 0 (mV)
     U = 0.5 <1e-9, 1>
-    tau_rec = 800 (ms)
-    tau_facil = 0 (ms)
+    tau_rec = 800 (ms) <0, 1e9>
+    tau_facil = 0 (ms) <0, 1e9>
 }
 ASSIGNED { v (mV) i (nA) }
 STATE { g (uS) }

@@ -15,7 +15,7 @@ PARAMETER {
     bias = 0 (nA)
     v_threshold = -50 (mV)
     v_reset = -65 (mV)
-    refractory = 2 (ms)
+    refractory = 2 (ms) <0, 1e9>
 }
 ASSIGNED { v (mV) i (nA) held }
 INITIAL {

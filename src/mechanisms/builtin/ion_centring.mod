@@ -5,9 +5,11 @@ NEURON {
     SUFFIX ion_centring
     USEION x READ xo WRITE xi VALENCE 1
 }
-ASSIGNED { v (mV) xi xo v_before (mV) }
-BEFORE BREAKPOINT { v_before = v }
-BREAKPOINT {
-    xi = xi + xo*(v - v_before)/2
-    v_before = v : Exact timing comes here twice for each current.
+ASSIGNED { v (mV) xi xo v_before (mV) share }
+BEFORE BREAKPOINT {
+    v_before = v
+    share = 0.5
 }
+BREAKPOINT { xi = xi + xo*(v - v_before)*share }
+: Exact timing comes to the BREAKPOINT once more, before the next current is known.
+BEFORE STEP { share = 0 }

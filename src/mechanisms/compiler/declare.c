@@ -44,6 +44,14 @@ static void declare_handles(ax_symbols *symbols)
         ax_publish_symbol(symbols, ax_new_stream(symbols, name->name, name->place));
 }
 
+/* NEURON enforces no limits in angle brackets, so only those of built-in mechanisms count. */
+static ax_value_range range_of(const ax_declaration *name)
+{
+    if (name->low > 0)
+        return name->high == 1 ? AX_FRACTION : AX_ABOVE_ZERO;
+    return name->low == 0 ? AX_ZERO_OR_MORE : AX_ANY_FINITE;
+}
+
 /* `like` says what kind of variables these are. */
 static void declare_variables(ax_symbols *symbols, const ax_declaration *list, ax_symbol like)
 {
@@ -62,7 +70,7 @@ static void declare_variables(ax_symbols *symbols, const ax_declaration *list, a
         symbol->is_global = like.is_global;
         symbol->unit = name->unit;
         symbol->value = name->has_value ? name->value : 0;
-        symbol->is_positive = name->low > 0 && symbols->unit->options.is_builtin;
+        symbol->range = symbols->unit->options.is_builtin ? range_of(name) : AX_ANY_FINITE;
         ax_give_slots(symbols, symbol, name->n_elements);
         if (known && list == symbols->unit->syntax->locals)
             AX_APPEND(symbols->unit, symbols->masks, symbol);
@@ -253,7 +261,7 @@ static void list_parameters(ax_symbols *symbols)
             ax_parameter parameter = {.name = ax_keep_text(unit, ax_element_name(unit, symbol, k)),
                                       .unit = ax_keep_text(unit, symbol->unit),
                                       .default_value = symbol->value,
-                                      .must_be_positive = symbol->is_positive};
+                                      .range = symbol->range};
             /* A keyword in Python, where NEURON renames it. */
             if (strcmp(parameter.name, "del") == 0 && !ax_find_symbol(symbols, "delay"))
                 parameter.name = "delay", parameter.alias = "del";

@@ -2,7 +2,7 @@
 #include "mechanisms/compiler/functions.h"
 
 /* A stream's slots. Until a file sets the ids, they are the cell, the instance, and the third
- * slot's value plus a hash of the names. */
+ * slot's value plus hashes of its own and its population's names. */
 enum { PICKS, FIRST_ID, HAS_IDS = FIRST_ID + 3, WORK, MORE_WORK };
 
 enum { MOST_DRAWS = 100000 };
@@ -28,6 +28,7 @@ static ax_id pick_whole(ax_lowering *l, const ax_call *call)
     ids[0] = ax_supplied_parameter(l, AX_CELL_NUMBER);
     ids[1] = ax_supplied_parameter(l, AX_INSTANCE_NUMBER);
     ids[2] = ax_plus(graph, slots[FIRST_ID + 2], ax_number(graph, hash_of_names(l, call)));
+    ids[2] = ax_plus(graph, ids[2], ax_supplied_parameter(l, AX_POPULATION_KEY));
     ax_id has_ids = ax_number_as_mask(graph, slots[HAS_IDS]);
     for (int k = 0; k < 3; k++)
         ids[k] = AX_MAKE(graph, SELECT, has_ids, slots[FIRST_ID + k], ids[k]);

@@ -52,7 +52,7 @@ struct ax_symbol {
     int32_t index; /* Its first parameter or global, or which pointer, curve or argument; or -1. */
 
     double value; /* The default. */
-    bool is_positive;
+    ax_value_range range;
     bool is_parameter, is_state, is_constant;
     bool is_range, is_global, is_listed; /* Listed: named in the NEURON block. */
     bool is_assigned;                    /* By code that runs. */

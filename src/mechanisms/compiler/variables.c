@@ -7,6 +7,7 @@ ax_id ax_supplied_parameter(ax_lowering *l, ax_parameter_role role)
                                         [AX_AREA] = "area",
                                         [AX_INSTANCE_NUMBER] = "instance number",
                                         [AX_CELL_NUMBER] = "cell number",
+                                        [AX_POPULATION_KEY] = "population key",
                                         [AX_TRIAL] = "trial number"};
     int32_t index = l->symbols->parameters.count - 1;
     while (index >= 0 && l->symbols->parameters.items[index].role != role &&

@@ -205,7 +205,7 @@ rig *create_rig(const int *seeds, double global)
     }
     r->spec = (ax_group_spec){.n_cells = N_CELLS,
                               .cells = r->lowered,
-                              .cell_numbers = r->numbers,
+                              .stream_keys = r->keys,
                               .probes = r->probes,
                               .first_kept = r->first_kept,
                               .kept_weights = weights,

@@ -30,7 +30,8 @@ typedef struct rig {
     double global;
     cell *cells[N_CELLS];
     const ax_lowered_cell *lowered[N_CELLS];
-    int32_t numbers[N_CELLS], first_kept[N_CELLS * N_NODES + 1];
+    ax_stream_keys keys[N_CELLS];
+    int32_t first_kept[N_CELLS * N_NODES + 1];
     ax_probe probes[N_CELLS * PROBES_PER_CELL];
     ax_group_spec spec;
     ax_backend_context *context;

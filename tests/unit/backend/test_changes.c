@@ -179,8 +179,9 @@ START_TEST(copies_are_few_and_periods_make_no_more)
     MUST(r, write_values, r->group, r->probes, r->spec.n_probes - 1, values);
     update_rig(r, alike, seeds);
     ax_device_counters changed = count_calls(r);
-    /* The list of tiles; the tiles, five times; a larger allocation; and the new columns. */
-    ck_assert_int_le(changed.copies - ran.copies, 8);
+    /* The list of tiles; the tiles, five times; a larger allocation; the new columns; and where
+     * the tiles now find the constants that they shared. */
+    ck_assert_int_le(changed.copies - ran.copies, 9);
     update_rig(r, seeds, seeds);
     run_rig(r, 0);
     ck_assert_int_eq(count_calls(r).copies - changed.copies, ran.copies - start.copies);

@@ -7,7 +7,7 @@
 #include "runner.h"
 #include "support/memory.h"
 
-/* Three tiles, the last with padding. */
+/* Three tiles of cells abreast, and one with the last cell and padding. */
 enum { N_CELLS = 1201, N_POINTS = 5, N_STEPS = 4, LINE = 17 };
 
 static const char *const instruction_sets[] = {"baseline", "avx2", "avx512"};
@@ -63,7 +63,8 @@ typedef struct fixture {
     ax_instances instances[N_CELLS];
     ax_lowered_cell cells[N_CELLS];
     const ax_lowered_cell *cell_list[N_CELLS];
-    int32_t numbers[N_CELLS], first_kept[N_POINTS * N_CELLS + 1];
+    ax_stream_keys keys[N_CELLS];
+    int32_t first_kept[N_POINTS * N_CELLS + 1];
     ax_probe probes[N_CELLS][3]; /* The sum, and both states of the last point. */
     ax_backend_context *context;
     ax_backend_group *group;
@@ -94,7 +95,7 @@ static void describe_cell(fixture *f, int32_t c)
                                     .fields = f->fields,
                                     .n_emitters = N_POINTS};
     f->cell_list[c] = &f->cells[c];
-    f->numbers[c] = 3 * c;
+    f->keys[c].cell = 3 * c;
     f->probes[c][0] = (ax_probe){c, {.mechanism = AX_FIELD, .column = AX_CURRENT}};
     f->probes[c][1] = (ax_probe){c, {.index = N_POINTS - 1, .column = 0}};
     f->probes[c][2] = (ax_probe){c, {.index = N_POINTS - 1, .column = 1}};
@@ -149,7 +150,7 @@ static void create(fixture *f, const char *instruction_set)
                                     .n_workers = 1};
     ax_group_spec spec = {.n_cells = N_CELLS,
                           .cells = f->cell_list,
-                          .cell_numbers = f->numbers,
+                          .stream_keys = f->keys,
                           .n_probes = 3 * N_CELLS,
                           .probes = (const ax_probe *)f->probes,
                           .first_kept = f->first_kept,
@@ -159,7 +160,7 @@ static void create(fixture *f, const char *instruction_set)
         ax_multicore_backend.open(&settings, &f->context, &failure) &&
         ax_multicore_backend.create_group(f->context, &spec, &f->group, &f->layout, &failure);
     ck_assert_msg(made, "%s", failure.message);
-    ck_assert_int_eq(f->layout.n_tiles, 3);
+    ck_assert_int_eq(f->layout.n_tiles, 4);
 }
 
 static void destroy(fixture *f)
@@ -199,7 +200,7 @@ START_TEST(sums_keep_the_models_order_in_every_layout)
         double sum = 0;
         for (int i = 0; i < N_POINTS; i++)
             sum += f->amounts[c][i];
-        ck_assert_msg(sample[0] == sum && sample[2] == f->numbers[c], "cell %d", c);
+        ck_assert_msg(sample[0] == sum && sample[2] == f->keys[c].cell, "cell %d", c);
     }
     destroy(f);
 }

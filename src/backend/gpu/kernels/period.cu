@@ -224,7 +224,8 @@ AX_KERNEL void run_steps(ax_tile_run *run)
             steps_to_sample = every;
             __syncthreads();
         }
-        run->clock_ms = run->clock_ms + launch->dt_ms / 2 + launch->dt_ms / 2;
+        run->clock_ms =
+            ax_clock_at(launch->first_step + run->steps_done, run->clock_ms, launch->dt_ms);
         run->steps_done++;
     }
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "backend/common/step_clock.h"
 #include "backend/multicore/kernels/pieces.h"
 
 AX_KERNEL void add_currents(const ax_tile *tile, ax_pass *pass)
@@ -104,6 +105,7 @@ AX_KERNEL bool take_step(period *run, double bound_mV)
     const double dt_ms = run->task->settings->dt_ms;
     const int32_t in_batch = run->pass.steps_done++;
     const int64_t step = run->task->batch->first_step + in_batch;
+    const double next_ms = ax_clock_at(step + 1, pass->t_ms, dt_ms);
     if (tile->by_phase[AX_WATCH].count > 0) {
         run_early_round(tile, pass, in_batch, ax_early_round(step, dt_ms));
         run_phase(tile, pass, AX_WATCH);
@@ -119,6 +121,7 @@ AX_KERNEL bool take_step(period *run, double bound_mV)
     run_phase(tile, pass, AX_ADVANCE);
     run_phase(tile, pass, AX_AFTER_ADVANCE);
     run_phase(tile, pass, AX_BEFORE_STEP);
+    pass->t_ms = next_ms;
     return is_plausible;
 }
 
