@@ -1,6 +1,7 @@
 #include "harness.h"
 
 #include <json.h>
+#include <malloc.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -20,6 +21,16 @@ void *resize(void *block, size_t count, size_t size)
     if (!resized)
         abort();
     return resized;
+}
+
+/* A sanitizer's realloc always copies, so a list that grew by one item would take quadratic time.
+ */
+void *make_room(void *block, size_t count, size_t size)
+{
+    size_t room = 1;
+    while (room < count)
+        room *= 2;
+    return block && malloc_usable_size(block) >= room * size ? block : resize(block, room, size);
 }
 
 double random_between(uint64_t *seed, double low, double high)
@@ -43,7 +54,7 @@ __attribute__((format(printf, 2, 0))) static void append_list(text *to, const ch
     int length = vasprintf(&added, format, arguments);
     if (length < 0)
         abort();
-    to->chars = resize(to->chars, to->length + (size_t)length + 1, 1);
+    to->chars = make_room(to->chars, to->length + (size_t)length + 1, 1);
     for (int i = 0; i <= length; i++)
         to->chars[to->length + (size_t)i] = (char)(added[i] == '\'' ? '"' : added[i]);
     to->length += (size_t)length;
@@ -67,6 +78,8 @@ axil_model *model_from_text(text *consumed)
 {
     axil_model *model = NULL;
     axil_error *error = NULL;
+    /* Without spare room, so that a sanitizer sees a read past the end. */
+    consumed->chars = resize(consumed->chars, consumed->length + 1, 1);
     if (axil_model_parse(consumed->chars, scratch_folder(), NULL, &model, &error) != AXIL_OK)
         ck_abort_msg("%s", axil_error_message(error));
     free(consumed->chars);
@@ -104,7 +117,7 @@ void release_results(results *released)
 
 void add_spike(results *to, spike added)
 {
-    to->spikes = resize(to->spikes, (size_t)to->n_spikes + 1, sizeof *to->spikes);
+    to->spikes = make_room(to->spikes, (size_t)to->n_spikes + 1, sizeof *to->spikes);
     to->spikes[to->n_spikes++] = added;
 }
 

@@ -24,6 +24,7 @@
 /* These end the test if memory runs out. */
 void *allocate(size_t count, size_t size);
 void *resize(void *block, size_t count, size_t size);
+void *make_room(void *block, size_t count, size_t size); /* For at least count items. */
 
 /* A seeded generator that gives the same numbers everywhere. */
 double random_between(uint64_t *seed, double low, double high);

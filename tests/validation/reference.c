@@ -260,7 +260,7 @@ static void send_spike(solver *run, int source, double time_ms)
         const connection *link = &run->net->connections[i];
         if (link->source != source)
             continue;
-        run->pending = resize(run->pending, (size_t)run->n_pending + 1, sizeof(event));
+        run->pending = make_room(run->pending, (size_t)run->n_pending + 1, sizeof(event));
         run->pending[run->n_pending++] = (event){time_ms + link->delay_ms, link};
     }
 }
@@ -294,11 +294,9 @@ static void detect_spikes(solver *run, double time_ms)
     }
 }
 
-static void take_sample(solver *run, double time_ms)
+static void take_sample(solver *run, int64_t row, double time_ms)
 {
     results *out = &run->out;
-    int64_t row = out->n_samples;
-    add_samples(out, 1);
     out->time_ms[row] = time_ms;
     for (int64_t i = 0; i < out->n_traces; i++) {
         const cell *in = &run->cells[i / N_PROBES];
@@ -317,11 +315,12 @@ results reference_results(const network *net)
     for (int train = 0; train < N_TRAINS; train++)
         for (int i = 0; i < SPIKES_PER_TRAIN; i++)
             send_spike(&run, n_cells + train, net->trains_ms[train][i]);
+    add_samples(&run.out, n_steps / net->recipe.sample_steps + 1);
 
     for (int step = 0;; step++) {
         detect_spikes(&run, step * DT_MS);
         if (step % net->recipe.sample_steps == 0)
-            take_sample(&run, step * DT_MS);
+            take_sample(&run, step / net->recipe.sample_steps, step * DT_MS);
         if (step == n_steps)
             break;
         deliver_events(&run, step);
