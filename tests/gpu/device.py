@@ -23,6 +23,7 @@ IS_REAL = {"real": True, "emulated": False}[os.environ.get("AXIL_TEST_DEVICE", "
 PLUGIN = BUILD / ("src" if IS_REAL else "tests/emulator") / "libaxil-gpu.so"
 
 emulated_only = unittest.skipIf(IS_REAL, "needs the emulated device")
+unsanitized_only = unittest.skipIf(os.environ.get("AXIL_SANITIZED"), "a sanitizer does not see NVIDIA's code")
 
 
 def start(*words, program=AXIL, **variables):

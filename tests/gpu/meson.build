@@ -27,9 +27,13 @@ if meson.is_cross_build()
 endif
 
 scripts = ['cache', 'choice', 'failures', 'results', 'transfers']
+plugins = [emulated_gpu_plugin, emulated_plugins['axil-gpu-real-nvrtc'], refused_plugins]
+is_sanitized = get_option('b_sanitize') != 'none'
 # These two spend their time in compilers and in kernels built at run time, which no sanitizer sees.
-if get_option('b_sanitize') == 'none'
+# Nor does it see what nvcc makes, which is all that the real plug-in adds to the emulated ones.
+if not is_sanitized
   scripts += ['compile', 'mechanisms']
+  plugins += gpu_plugin
 endif
 
 foreach name : scripts
@@ -41,11 +45,14 @@ foreach name : scripts
       'AXIL': axil.full_path(),
       'AXIL_BUILD': meson.project_build_root(),
       'AXIL_NVCC': nvcc.full_path(),
+      'AXIL_SANITIZED': is_sanitized ? '1' : '',
+      'AXIL_STRICTLY_BUILT': get_option('werror') ? ' '.join(architectures) : '',
       'AXIL_CUDA_LIBRARIES': ':'.join(cuda_library_dirs),
       'PYTHONPATH': '@0@/../miniapp:@0@/../mechanisms'.format(meson.current_source_dir()),
     },
-    depends: [axil, gpu_plugin, emulated_gpu_plugin, emulated_plugins['axil-gpu-real-nvrtc'], refused_plugins],
+    depends: [axil, plugins],
     suite: 'gpu',
     timeout: 900,
+    priority: 2,
   )
 endforeach

@@ -5,7 +5,7 @@ import unittest
 import mod_models
 import models
 from cases import write_model
-from device import BUILD, DeviceTest, emulated_only
+from device import BUILD, DeviceTest, emulated_only, unsanitized_only
 from harness import soma_model
 
 # The emulated device with NVIDIA's compiler, whose code it refuses to load.
@@ -75,6 +75,9 @@ class RealCompilerTest(CacheTest):
     def test_every_kind_of_mechanism_compiles_to_machine_code(self):
         code = self.compile(mod_models.everything())
         self.assertTrue(b"\x7fELF" in code and b"\0ax_run_period\0" in code)
+
+    @unsanitized_only
+    def test_parts_of_the_language_compile_to_machine_code(self):
         for case in ["solvers", "tables", "ions", "pointers", "events"]:
             with self.subTest(case):
                 self.assertTrue(b"\x7fELF" in self.compile(write_model(case, self.folder)))

@@ -6,7 +6,7 @@ import subprocess
 import unittest
 
 import models
-from device import BUILD, PLUGIN, DeviceTest, emulated_only, start
+from device import BUILD, PLUGIN, DeviceTest, emulated_only, start, unsanitized_only
 from harness import AXIL
 
 
@@ -55,6 +55,7 @@ class ChoiceTest(DeviceTest):
     def test_no_device(self):
         self.assert_unavailable("cudaErrorNoDevice", AXIL_EMULATOR_DEVICES=0)
 
+    @unsanitized_only
     def test_real_plugin_loads_and_says_that_it_has_no_device(self):
         # Under AddressSanitizer, an installed driver cannot start at all.
         reason = "no NVIDIA driver|cudaGetDeviceCount failed"

@@ -1,6 +1,7 @@
 """The built-in kernel compiles to machine code with both of NVIDIA's compilers, which need no device.
 
 AXIL_BUILD names the build folder, AXIL_NVCC names nvcc, and AXIL_CUDA_LIBRARIES lists the toolkit's library folders.
+AXIL_STRICTLY_BUILT lists the architectures that the build has given to nvcc with warnings as errors.
 """
 
 import ctypes
@@ -51,8 +52,8 @@ def compile_with_nvrtc(architecture, *definitions):
 
 
 class CompileTest(unittest.TestCase):
-    def check(self, compiler):
-        for architecture in ["sm_75", "sm_90"]:
+    def check(self, compiler, architectures=("sm_75", "sm_90")):
+        for architecture in architectures:
             with self.subTest(architecture):
                 cubin, log = compiler(architecture)
                 self.assertEqual(cubin[:4], b"\x7fELF", log)
@@ -62,7 +63,8 @@ class CompileTest(unittest.TestCase):
                     self.assertEqual(set(re.findall(r"(\d+) bytes spill", log)), {"0"}, log)
 
     def test_nvcc(self):
-        self.check(compile_with_nvcc)
+        oldest_is_built = "75" in os.environ.get("AXIL_STRICTLY_BUILT", "").split()
+        self.check(compile_with_nvcc, ["sm_90"] if oldest_is_built else ["sm_75", "sm_90"])
 
     def test_nvrtc(self):
         # Where there is a driver, a program found in its cache has no log.

@@ -24,5 +24,6 @@ foreach file : run_command('sh', '-c', listing, meson.current_source_dir(), chec
     depends: network_programs,
     suite: 'networks',
     timeout: 600,
+    priority: 1,
   )
 endforeach

@@ -27,5 +27,6 @@ foreach file : run_command('sh', '-c', 'cd "$0" && echo test_*.py', meson.curren
     depends: [axil, libaxil, launcher_programs],
     suite: 'python',
     timeout: 600,
+    priority: 1,
   )
 endforeach

@@ -1,12 +1,17 @@
-# The whole suite runs once in each of these environments. AXIL_ISA is a cap: a processor without
-# that instruction set uses the best one it has.
-validated_backends = {'multicore-avx512': {'AXIL_TEST_BACKEND': 'multicore', 'AXIL_ISA': 'avx512'}}
+# The whole suite runs once on each instruction set. AXIL_ISA is a cap, so naming a set that the
+# processor lacks would repeat a narrower one.
+validated_sets = ['baseline']
+if host_machine.cpu_family() == 'x86_64'
+  foreach name, feature : {'avx2': 'avx2', 'avx512': 'avx512dq'}
+    probe = 'int main(void) { return !__builtin_cpu_supports("@0@"); }'.format(feature)
+    if meson.is_cross_build() or cc.run(probe, name: name).returncode() != 1
+      validated_sets += name
+    endif
+  endforeach
+endif
 # The sets share their source but for the arithmetic, whose unit test runs on each.
-if get_option('b_sanitize') == 'none'
-  validated_backends += {
-    'multicore-baseline': {'AXIL_TEST_BACKEND': 'multicore', 'AXIL_ISA': 'baseline'},
-    'multicore-avx2': {'AXIL_TEST_BACKEND': 'multicore', 'AXIL_ISA': 'avx2'},
-  }
+if get_option('b_sanitize') != 'none'
+  validated_sets = [validated_sets[-1]]
 endif
 
 validation = executable(
@@ -46,8 +51,10 @@ validation = executable(
 
 cache = {'AXIL_CACHE': meson.current_build_dir() / 'cache'}
 
-foreach name, variables : validated_backends
-  test(name, validation, env: variables + cache, suite: 'validation', timeout: 1800)
+# Long tests have priority, here and elsewhere, so that no core idles at the end.
+foreach name : validated_sets
+  variables = {'AXIL_TEST_BACKEND': 'multicore', 'AXIL_ISA': name}
+  test('multicore-' + name, validation, env: variables + cache, suite: 'validation', timeout: 1800, priority: 2)
 endforeach
 
 if cuda_found
@@ -66,6 +73,7 @@ if cuda_found
       depends: emulated_gpu_plugin,
       suite: 'validation',
       timeout: 1800,
+      priority: part == 'same-bits' ? 2 : 0,
     )
   endforeach
 endif
