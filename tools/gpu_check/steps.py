@@ -21,11 +21,17 @@ CLEAN_SUMMARY = re.compile(r"^=+ (ERROR SUMMARY: 0 errors|RACECHECK SUMMARY: 0 h
 
 def build(check: Check) -> str:
     options = ["-Dgpu=enabled", "-Dtests=enabled", f"-Dgpu_architectures={','.join(map(str, check.architectures))}"]
+    if check.emulated:
+        # The flags of tools/test, whose objects ccache then supplies.
+        options.append("-Dwerror=true")
     # Meson remembers where it found each dependency, and the folder may come from another machine.
     shutil.rmtree(check.build, ignore_errors=True)
     check.require("meson", "setup", check.build, *options)
-    targets = ["miniapp/axil", "src/libaxil-gpu.so", "tests/validation/validation"]
-    check.require("ninja", "-C", check.build, *targets, check.plugin.relative_to(check.build))
+    if check.emulated:
+        # A rehearsal never loads the real plug-in, which is slow to build.
+        check.require("ninja", "-C", check.build, "-n", "src/libaxil-gpu.so")
+    targets = ["miniapp/axil", "tests/validation/validation", check.plugin.relative_to(check.build)]
+    check.require("ninja", "-C", check.build, *targets)
     devices = json.loads(check.require(check.axil, "devices", "--json"))
     if not devices["gpus"]:
         raise CheckError(f"Axil finds no GPU: {devices['gpu_problem']}")
