@@ -18,13 +18,12 @@ foreach file : run_command('sh', '-c', 'cd "$0" && echo test_*.py', meson.curren
     file.substring(5, -3),
     test_python,
     args: ['-B', files(file)],
-    env: launcher_environment + {
-      'AXIL': axil.full_path(),
+    env: network_environment + {
       'AXIL_LIBRARY': libaxil.full_path(),
       'PYTHONPATH': meson.project_source_root() / 'python',
       'PYTHONDONTWRITEBYTECODE': '1',
     },
-    depends: [axil, libaxil, launcher_programs],
+    depends: [libaxil, network_programs],
     suite: 'python',
     timeout: 600,
     priority: 1,

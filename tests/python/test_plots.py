@@ -58,6 +58,18 @@ class PlotsTest(unittest.TestCase):
         self.assertIn(name, texts(raster.get_yticklabels()))
         self.assertIn(name, self.drawn(axil.plots.morphology(simulation, population=name))[0].get_title())
 
+    def test_an_ensemble_has_a_line_and_a_row_for_each_copy(self):
+        model = support.ball("hh", tstop=5)
+        model.ensemble(vary={"ball.step.amp": [0.3, 0, 0.5]})
+        simulation = axil.Simulation(model, backend="multicore")
+        result = simulation.run()
+        raster, traces = self.drawn(result.plot())
+        self.assertEqual(raster.get_ylabel(), "Copy")
+        self.assertEqual(texts(traces.get_legend().get_texts()), ["v[0]", "v[1]", "v[2]"])
+        np.testing.assert_array_equal(traces.lines[2].get_ydata(), result.traces["v"][:, 2])
+        shown = self.drawn(axil.plots.morphology(simulation, copy=2))[0].collections[0].get_array()
+        self.assertEqual(set(shown), {result.traces["v"][-1, 2]})
+
     def test_empty_results(self):
         model = support.ball(tstop=0)
         model.records.clear()

@@ -127,7 +127,7 @@ class WheelTest(unittest.TestCase):
     def test_examples(self):
         for example in sorted(CHECKOUT.glob("examples/*.py")):
             self.execute(sys.executable, "-W", "error::UserWarning", example)
-        for name in "ball_and_stick.png", "network.png", "reconstruction.png":
+        for name in "ball_and_stick.png", "network.png", "reconstruction.png", "f_i_curve.png", "fit_densities.png":
             self.assert_picture(name)
 
     def test_tutorial(self):

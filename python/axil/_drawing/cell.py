@@ -46,7 +46,9 @@ class Cell:
 
 
 def _find_sections(description: dict[str, Any], population: str | None, cell: int) -> tuple[str, list[dict[str, Any]]]:
-    sections = {entry["name"]: [] if entry["point"] else entry["sections"] for entry in description["cell_types"]}
+    sections: dict[str, list[dict[str, Any]]] = {
+        entry["name"]: [] if entry["point"] else entry["sections"] for entry in description["cell_types"]
+    }
     drawable = {
         entry["name"]: entry
         for entry in description["populations"]
