@@ -102,7 +102,8 @@ enum {
     AXIL_DETECTORS = 2,   /* Labels, sorted. */
     AXIL_TRACES = 3,   /* Names, in the order of `record`; an ensemble has each for all copies. */
     AXIL_WARNINGS = 4, /* What was repaired or has no effect in the input. */
-    AXIL_FILES = 5     /* The path of every file that was read. */
+    AXIL_FILES = 5,    /* The path of every file that was read. */
+    AXIL_MONITORS = 6  /* Names, in the order of `monitors`. */
 };
 
 AXIL_API int64_t axil_model_count(const axil_model *model, axil_list list);
@@ -112,6 +113,14 @@ AXIL_API const char *axil_model_text(const axil_model *model, axil_list list, in
 
 /* A JSON object that describes cell types, sections, populations and projections. */
 AXIL_API axil_status axil_model_describe(const axil_model *model, char **json, axil_error **err);
+
+/* The values in each sample of one of AXIL_MONITORS: its columns, each for all of an ensemble's
+ * copies. -1 if there is no such monitor. */
+AXIL_API int64_t axil_model_monitor_width(const axil_model *model, int64_t monitor);
+
+/* A JSON object with its "name", "variable", "unit" (or null) and the names of its "columns". */
+AXIL_API axil_status axil_model_monitor_describe(const axil_model *model, int64_t monitor,
+                                                 char **json, axil_error **err);
 
 /* Takes n_rows rows of values. A result other than zero cancels the export. */
 typedef int32_t (*axil_rows_fn)(const double *values, int64_t n_rows, void *context);
@@ -205,6 +214,11 @@ AXIL_API int64_t axil_sim_take_spikes(axil_sim *sim, const axil_spike_arrays *ar
  * many, or -1 if an argument is wrong. A model that records nothing makes no samples. */
 AXIL_API int64_t axil_sim_take_samples(axil_sim *sim, int64_t capacity, double *time_ms,
                                        double *values);
+
+/* The same two for one of AXIL_MONITORS, whose rows have its width. */
+AXIL_API int64_t axil_sim_monitor_count(const axil_sim *sim, int64_t monitor);
+AXIL_API int64_t axil_sim_take_monitor(axil_sim *sim, int64_t monitor, int64_t capacity,
+                                       double *time_ms, double *values);
 
 /* Between runs, values can be read and changed. A selector is a JSON object in the words of the
  * model file's `record`, such as {"population": "pyr", "on": "apic", "variable": "hh.gnabar"}; the
