@@ -20,4 +20,5 @@ library_sources += files(
   'settings.c',
   'table_field.c',
   'tables.c',
+  'waveform.c',
 )
