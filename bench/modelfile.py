@@ -29,6 +29,8 @@ class Model:
         spec = json.loads(path.read_text())
         if "drives" in spec:
             raise ValueError("the peer runners take no drives; run the model that `axil export` writes")
+        if spec["run"].get("subdivide", 1) != 1:
+            raise ValueError("the peer runners do not subdivide; give the sections more segments")
         self.folder = path.resolve().parent
         self.run: dict[str, Any] = RUN_DEFAULTS | spec["run"]
         self.steps = round(self.run["tstop"] / self.run["dt"])

@@ -19,6 +19,8 @@ static const command_spec commands[] = {
      "Simulate a model, and write its spikes, traces and report"},
     {AX_PLOT, "plot", "folder of results", "plot DIR",
      "Draw a finished run's traces and spikes, with the Python package"},
+    {AX_CONVERGE, "converge", "model file", "converge MODEL",
+     "Say how far results move with half the step and finer segments"},
     {AX_INSPECT, "inspect", "model, SWC or ASC file", "inspect FILE",
      "Check and describe a model, or an SWC or ASC morphology"},
     {AX_EXPORT, "export", "model file", "export MODEL --out DIR",
@@ -42,7 +44,10 @@ typedef struct flag_spec {
 } flag_spec;
 
 #define FIELD(name) offsetof(ax_arguments, name)
-enum { SIMULATING = AX_RUN | AX_BENCH, LOADING = SIMULATING | AX_INSPECT | AX_EXPORT };
+enum {
+    SIMULATING = AX_RUN | AX_BENCH,
+    LOADING = SIMULATING | AX_INSPECT | AX_EXPORT | AX_CONVERGE
+};
 
 static const flag_spec flags[] = {
     {"--out", "DIR", AX_RUN, TEXT, FIELD(out), "folder for the results, made if missing", 0},
@@ -66,8 +71,11 @@ static const flag_spec flags[] = {
     {"--seed", "N", AX_BENCH, WHOLE, FIELD(network.seed), "selects the trees and inputs (0)", 0},
     {"--tstop", "MS", AX_BENCH, NOT_NEGATIVE, FIELD(tstop_ms), "time to simulate (100)", 0},
     {"--dt", "MS", AX_BENCH, POSITIVE, FIELD(dt_ms), "time step (0.025)", 0},
-    {"--tstop", "MS", AX_RUN, NOT_NEGATIVE, FIELD(tstop_ms), "time to simulate (the model's)", 0},
-    {"--dt", "MS", AX_RUN, POSITIVE, FIELD(dt_ms), "time step (the model's)", 0},
+    {"--tstop", "MS", AX_RUN | AX_CONVERGE, NOT_NEGATIVE, FIELD(tstop_ms),
+     "time to simulate (the model's)", 0},
+    {"--dt", "MS", AX_RUN | AX_CONVERGE, POSITIVE, FIELD(dt_ms), "time step (the model's)", 0},
+    {"--subdivide", "N", AX_RUN | AX_INSPECT | AX_CONVERGE, WHOLE, FIELD(subdivide),
+     "cut each segment into N, an odd number (the model's)", 1},
     {"--tstop", "MS", AX_EXPORT, NOT_NEGATIVE, FIELD(tstop_ms),
      "where spike trains end (the model's)", 0},
     {"--checkpoint", "FILE", AX_RUN, TEXT, FIELD(checkpoint),
@@ -82,15 +90,16 @@ static const flag_spec flags[] = {
      "one more .mod file or folder of them; may be repeated", 0},
     {"--threads", "N", LOADING | AX_MOD, WHOLE, FIELD(threads),
      "N threads; 0 is all cores, -N all but N (0)", -INT32_MAX},
-    {"--backend", "NAME", SIMULATING, TEXT, FIELD(backend), "auto, multicore or gpu (auto)", 0},
+    {"--backend", "NAME", SIMULATING | AX_CONVERGE, TEXT, FIELD(backend),
+     "auto, multicore or gpu (auto)", 0},
     {"--group-size", "CELLS", SIMULATING, WHOLE, FIELD(group_size),
      "cells in a group; 0 lets Axil choose (0)", 0},
     {"--dry-run", "RANKS", SIMULATING, WHOLE, FIELD(dry_run_ranks),
      "time one rank of so many, with made-up spikes from the rest", 1},
     {"--quiet", "", AX_RUN | AX_EXPORT, SWITCH, FIELD(quiet), "print only warnings and errors", 0},
     {"--sections", "", AX_INSPECT, SWITCH, FIELD(sections), "list every section", 0},
-    {"--json", "", AX_INSPECT | AX_MOD | AX_BENCH | AX_DEVICES, SWITCH, FIELD(json), "print JSON",
-     0},
+    {"--json", "", AX_INSPECT | AX_MOD | AX_BENCH | AX_DEVICES | AX_CONVERGE, SWITCH, FIELD(json),
+     "print JSON", 0},
     {"--print-model", "", AX_BENCH, SWITCH, FIELD(print_model),
      "print the network as a model file, and do not run it", 0},
     {0},
@@ -156,10 +165,10 @@ static int refuse_command(const char *word)
     for (const command_spec *command = commands; command->name; command++)
         if (dissimilarity(word, strlen(word), command->name) < most_dissimilar_hint)
             return ax_refuse("unknown command '%s'; did you mean '%s'?", word, command->name);
-    return ax_refuse(
-        "unknown command '%s'; expected run, inspect, export, mod, plot, bench or devices "
-        "(see 'axil --help')",
-        word);
+    return ax_refuse("unknown command '%s'; expected run, inspect, export, mod, plot, converge, "
+                     "bench or devices "
+                     "(see 'axil --help')",
+                     word);
 }
 
 static bool is_named(const char *word, size_t length, const char *name)
@@ -364,6 +373,7 @@ axil_model_options ax_model_options(const ax_arguments *arguments)
     return (axil_model_options){.size = sizeof(axil_model_options),
                                 .threads = arguments->threads,
                                 .unvaried = arguments->unvaried || arguments->command == AX_EXPORT,
+                                .subdivide = arguments->subdivide,
                                 .mechanisms = arguments->mechanisms.paths,
                                 .n_mechanisms = arguments->mechanisms.count};
 }

@@ -14,7 +14,8 @@ typedef enum {
     AX_DEVICES = 8,
     AX_MOD = 16,
     AX_PLOT = 32,
-    AX_EXPORT = 64
+    AX_EXPORT = 64,
+    AX_CONVERGE = 128
 } ax_command;
 
 typedef struct ax_network_shape {
@@ -39,6 +40,7 @@ typedef struct ax_arguments {
     double tstop_ms;           /* NaN: not given. */
     double dt_ms;              /* Zero: not given. */
     double checkpoint_seconds; /* Likewise. */
+    int64_t subdivide;         /* Likewise. */
     int64_t dry_run_ranks;     /* Likewise. */
     bool unvaried, quiet, json, sections, print_model;
     ax_network_shape network;

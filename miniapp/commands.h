@@ -10,6 +10,7 @@ int ax_bench(const ax_arguments *arguments, axil_ranks *ranks);
 
 int ax_export(const ax_arguments *arguments);
 int ax_plot(const ax_arguments *arguments);
+int ax_converge(const ax_arguments *arguments);
 int ax_inspect(const ax_arguments *arguments);
 int ax_mod(const ax_arguments *arguments);
 int ax_devices(const ax_arguments *arguments);

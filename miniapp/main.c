@@ -26,14 +26,17 @@ static int dispatch(const ax_arguments *arguments, axil_ranks *ranks)
 {
     if (arguments->command == AX_RUN || arguments->command == AX_BENCH)
         return arguments->dry_run_ranks > 0 ? simulate_dry(arguments) : simulate(arguments, ranks);
-    /* It replaces the process, which a launcher would take for a rank that crashed. */
-    if (arguments->command == AX_PLOT && axil_ranks_count(ranks) > 1)
-        return ax_refuse("plot is one process; run it without mpirun");
+    /* These replace the process, which a launcher would take for a rank that crashed. */
+    if ((arguments->command & (AX_PLOT | AX_CONVERGE)) && axil_ranks_count(ranks) > 1)
+        return ax_refuse("%s is one process; run it without mpirun",
+                         arguments->command == AX_PLOT ? "plot" : "converge");
     if (axil_ranks_index(ranks) > 0)
         return AX_EXIT_OK;
     switch (arguments->command) {
     case AX_PLOT:
         return ax_plot(arguments);
+    case AX_CONVERGE:
+        return ax_converge(arguments);
     case AX_INSPECT:
         return ax_inspect(arguments);
     case AX_EXPORT:

@@ -76,6 +76,7 @@ typedef struct axil_model_options {
     /* Unless zero, loads the one model that an ensemble varies, from whose checkpoints all copies
      * can go on. */
     int64_t unvaried;
+    int64_t subdivide; /* An odd factor on every section's segments. Zero selects run.subdivide. */
 } axil_model_options;
 
 /* Reads a model file. `options` may be NULL. */

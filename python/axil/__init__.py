@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _library
 from ._cell import Cell
+from ._convergence import Convergence, convergence
 from .errors import Error, InputError, ModelWarning, NumericalError, OutOfMemoryError, PlatformError
 from .model import Model
 from .result import Result
@@ -24,6 +25,7 @@ from .simulation import Simulation
 
 __all__ = [
     "Cell",
+    "Convergence",
     "Error",
     "InputError",
     "Model",
@@ -34,6 +36,7 @@ __all__ = [
     "Result",
     "Simulation",
     "compare_with_neuron",
+    "convergence",
     "from_neuron",
 ]
 

@@ -1,15 +1,19 @@
-"""The `axil` command: `plot` is done here, and everything else by the C program."""
+"""The `axil` command: `plot` and `converge` are done here, and everything else by the C program."""
 
 from __future__ import annotations
 
 import argparse
 import io
+import json
 import os
 import signal
 import sys
+import warnings
 from pathlib import Path
 
-from .errors import Error
+from ._convergence import convergence
+from .errors import Error, InputError
+from .model import Model
 from .result import Result
 
 _FAILED, _BAD_INPUT = 1, 2
@@ -18,18 +22,51 @@ _DOTS_PER_INCH = 150
 
 def main(words: list[str]) -> int:
     """Runs a command, and returns its exit status unless the C program takes the process over."""
-    if words[:1] != ["plot"]:
-        return _become_program(words)
+    try:
+        if words[:1] == ["plot"]:
+            return _plot_command(words[1:])
+        if words[:1] == ["converge"]:
+            return _converge_command(words[1:])
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return _become_program(words)
+
+
+def _plot_command(words: list[str]) -> int:
     parser = argparse.ArgumentParser("axil plot", description="Draw a finished run's traces and spikes.")
     parser.add_argument("folder", metavar="DIR", type=Path, help="the folder of results")
     parser.add_argument(
         "--out", metavar="FILE", type=Path, help="the picture, such as a .png, .pdf or .svg (DIR/plot.png)"
     )
-    arguments = parser.parse_args(words[1:])
+    arguments = parser.parse_args(words)
+    return _plot(arguments.folder, arguments.out or arguments.folder / "plot.png")
+
+
+def _converge_command(words: list[str]) -> int:
+    purpose = "Say how far results move with half the step and finer segments."
+    parser = argparse.ArgumentParser("axil converge", description=purpose)
+    add = parser.add_argument
+    add("model", metavar="MODEL", help="the model file")
+    add("--tstop", metavar="MS", type=float, help="time to simulate (the model's)")
+    add("--dt", metavar="MS", type=float, help="time step (the model's)")
+    add("--subdivide", metavar="N", type=int, help="cut each segment into N, an odd number (the model's)")
+    add("--mechanisms", metavar="PATH", action="append", default=[], help="one more .mod file or folder of them")
+    add("--threads", metavar="N", type=int, default=0, help="N threads; 0 is all cores, -N all but N (0)")
+    add("--backend", metavar="NAME", default="auto", help="auto, multicore or gpu (auto)")
+    add("--json", action="store_true", help="print JSON")
+    arguments = parser.parse_args(words)
+    # A reader such as `head` may stop early, which ends the C program without a word too.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    warnings.formatwarning = lambda message, *_, **__: f"axil: warning: {message}\n"
+    settings = {key: getattr(arguments, key) for key in ("tstop", "dt", "subdivide")}
     try:
-        return _plot(arguments.folder, arguments.out or arguments.folder / "plot.png")
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+        model = Model.load(arguments.model, arguments.mechanisms)
+        model.run.update({key: value for key, value in settings.items() if value is not None})
+        check = convergence(model, threads=arguments.threads, backend=arguments.backend)
+    except Error as error:
+        return _complain(str(error), _BAD_INPUT if isinstance(error, InputError) else _FAILED)
+    print(json.dumps(check.to_dict(), indent=2) if arguments.json else check)
+    return 0
 
 
 def _complain(message: str, status: int) -> int:

@@ -38,8 +38,8 @@ def read_file(path: str, mechanisms: list[str]) -> Handle:
     return Handle("axil_model_load", "axil_model_destroy", os.fsencode(path), options)
 
 
-def read_text(text: bytes, tables: Mapping[str, Table], threads: int, unvaried: bool = False) -> Handle:
-    options = ModelOptions(threads=threads, unvaried=unvaried)
+def read_text(text: bytes, tables: Mapping[str, Table], threads: int, **overrides: int) -> Handle:
+    options = ModelOptions(threads=threads, **overrides)
     if not tables:
         return Handle("axil_model_parse", "axil_model_destroy", text, None, options)
     copies = Handle("axil_tables_create", "axil_tables_destroy")

@@ -38,6 +38,7 @@ class ModelOptions(_Sized):
         ("n_mechanisms", c_int64),
         ("tables", c_void_p),
         ("unvaried", c_int64),
+        ("subdivide", c_int64),
     ]
 
 

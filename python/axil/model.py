@@ -56,7 +56,7 @@ class Model:
         """Starts a model that lasts `tstop` ms.
 
         `mechanisms` are .mod files or folders of them, and `globals` their shared values, as {"kdr": {"q10": 2.3}}.
-        The other keywords are run settings: dt, sample, celsius, v_init, method, timing, tables, v_limit,
+        The other keywords are run settings: dt, subdivide, sample, celsius, v_init, method, timing, tables, v_limit,
         merge_synapses, seed, trial and self_event_room.
         """
         self._data: dict[str, Any] = {
@@ -82,7 +82,10 @@ class Model:
         origin, more = absolute(path, "path"), absolute_paths(mechanisms, "mechanisms")
         handle = _compiled.read_file(origin, more)
         model = cls(0)
-        model._data = json.loads(Path(origin).read_bytes())
+        try:
+            model._data = json.loads(Path(origin).read_bytes())
+        except (OSError, ValueError):
+            raise InputError(f"{path}: cannot read it a second time; expected a file, and not a pipe") from None
         _files.make_paths_absolute(model._data, (), Path(origin).parent)
         model.mechanisms.extend(more)
         model._origin = origin
@@ -423,11 +426,12 @@ class Model:
         named = {parent[key] for parent, key in _files.path_slots(self._data)}
         return {name: table for name, table in self._tables.items() if name in named}
 
-    def _compile(self, threads: int = 0, unvaried: bool = False) -> _compiled.Compiled:
+    def _compile(self, threads: int = 0, unvaried: bool = False, subdivide: int = 0) -> _compiled.Compiled:
         data = self._contents()
         text = to_json(data)
-        if unvaried and "ensemble" in data:
-            return _compiled.Compiled(_compiled.read_text(text, self._used_tables(), threads, unvaried), data, text)
+        if subdivide or (unvaried and "ensemble" in data):
+            handle = _compiled.read_text(text, self._used_tables(), threads, unvaried=unvaried, subdivide=subdivide)
+            return _compiled.Compiled(handle, data, text)
         compiled = self._compiled
         if compiled is None or not compiled.is_current(text):
             compiled = _compiled.Compiled(_compiled.read_text(text, self._used_tables(), threads), data, text)

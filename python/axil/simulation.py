@@ -46,6 +46,7 @@ class Simulation:
         threads: Index = 0,
         backend: str = "auto",
         dt: Number | None = None,
+        subdivide: Index | None = None,
         group_size: Index = 0,
         communicator: Any = None,
         unvaried: bool = False,
@@ -53,7 +54,7 @@ class Simulation:
         """Checks the model and sets it up at time 0.
 
         `threads` is a count, 0 for all cores, or -n for all but n. `backend` is "auto", "multicore" or "gpu". `dt`
-        overrides the model's step. `group_size` is the number of cells in a group; 0 lets Axil choose.
+        and `subdivide` override the model's. `group_size` is the number of cells in a group; 0 lets Axil choose.
 
         The ranks of an mpi4py `communicator` share the cells. Each must then make the same calls in the same order,
         and rank 0 alone gets spikes and samples. If a call raises on one rank, it raises on all.
@@ -77,7 +78,10 @@ class Simulation:
             )
             if dt is not None and options.dt_ms <= 0:
                 raise InputError(f"dt: is {dt}; expected a positive time in ms, or None for the model's")
-            self._model = model._compile(options.threads, bool(unvaried))
+            factor = 0 if subdivide is None else whole(subdivide, "subdivide")
+            if subdivide is not None and factor == 0:
+                raise InputError("subdivide: is 0; expected an odd number, or None for the model's")
+            self._model = model._compile(options.threads, bool(unvaried), factor)
             arguments = "axil_sim_create", "axil_sim_destroy", self._model.handle.pointer, options
             self._handle = Handle(*arguments, needs=self._ranks.handle, through=self._ranks.status_of)
             self._collector = Collector(self._handle, self._model, self._ranks.index)

@@ -59,7 +59,7 @@ static bool find_program(const char *prefix, char program[PATH_MAX])
     return is_found;
 }
 
-/* Has `axil plot` use the Python that holds the package, even if its environment is not active. */
+/* Has `plot` and `converge` use the package's own Python, even if its environment is not active. */
 static void name_python(const char *prefix, const char *program)
 {
     char version[32], python[PATH_MAX + 64];
@@ -83,7 +83,7 @@ int main(int argc, char **argv)
                     stderr);
         return 1;
     }
-    if (argc > 1 && strcmp(argv[1], "plot") == 0)
+    if (argc > 1 && (strcmp(argv[1], "plot") == 0 || strcmp(argv[1], "converge") == 0))
         name_python(prefix, program);
     execv(program, argv);
     (void)fprintf(stderr, "axil: cannot start %s: %s\n", program, strerror(errno));

@@ -36,6 +36,15 @@ static void add_element(part_list *list, const char *key, int32_t index, uint64_
     add(list, ax_name_element(&list->arena, key, index), digest);
 }
 
+static bool has_subdivided_cells(const axil_model *model)
+{
+    for (int32_t i = 0; i < model->n_populations; i++)
+        for (int32_t k = 0; k < model->populations[i].n_cell_types; k++)
+            if (ax_type_of(model, &model->populations[i], k)->subdivide > 1)
+                return true;
+    return false;
+}
+
 /* The limits on voltages and self-events change no result. A run that met one can so go on. */
 static void add_run(part_list *list)
 {
@@ -48,6 +57,8 @@ static void add_run(part_list *list)
     add(list, "run.merge_synapses", run->merge_synapses);
     add(list, "run.seed", run->seed);
     add(list, "run.trial", (uint64_t)run->trial);
+    if (has_subdivided_cells(list->model))
+        add(list, "run.subdivide", (uint64_t)run->subdivide);
 }
 
 static bool is_from_file(const ax_catalogue *catalogue, const ax_mechanism *mechanism)

@@ -59,6 +59,17 @@ static axil_status read_conditions(const ax_field *field, ax_run_settings *run)
     return AXIL_OK;
 }
 
+static axil_status read_subdivide(const ax_field *field, int32_t *subdivide)
+{
+    int64_t factor = 1;
+    if (field->is_given)
+        AX_TRY(ax_read_whole(field, 1, AX_MOST_SEGMENTS, &factor));
+    *subdivide = (int32_t)factor;
+    if (factor % 2 == 0)
+        return ax_expected(field, "an odd number, so that the segments' middles stay nodes");
+    return AXIL_OK;
+}
+
 static axil_status read_run(const ax_field *field, ax_run_settings *run)
 {
     *run = (ax_run_settings){.dt_ms = 0.025,
@@ -70,17 +81,19 @@ static axil_status read_run(const ax_field *field, ax_run_settings *run)
     if (!field->is_given)
         return ax_expected(field, "an object such as {\"tstop\": 100}");
     AX_TRY(AX_CHECK_KEYS(field, "tstop", "dt", "celsius", "v_init", "sample", "method", "timing",
-                         "tables", "seed", "trial", "v_limit", "merge_synapses",
-                         "self_event_room"));
+                         "tables", "seed", "trial", "v_limit", "merge_synapses", "self_event_room",
+                         "subdivide"));
     ax_field tstop = ax_member(field, "tstop"), method = ax_member(field, "method"),
              timing = ax_member(field, "timing"), seed = ax_member(field, "seed"),
-             trial = ax_member(field, "trial"), room = ax_member(field, "self_event_room");
+             trial = ax_member(field, "trial"), room = ax_member(field, "self_event_room"),
+             subdivide = ax_member(field, "subdivide");
     AX_TRY(ax_read_number(&tstop, AX_NOT_NEGATIVE, &run->tstop_ms));
     AX_TRY(ax_optional_number(field, "dt", AX_POSITIVE, &run->dt_ms));
     AX_TRY(ax_optional_number(field, "sample", AX_POSITIVE, &run->sample_ms));
     AX_TRY(read_conditions(field, run));
     AX_TRY(read_method(&method, &run->crank_nicolson));
     AX_TRY(read_timing(&timing, &run->exact_timing));
+    AX_TRY(read_subdivide(&subdivide, &run->subdivide));
     AX_TRY(ax_optional_flag(field, "tables", &run->use_tables));
     AX_TRY(ax_optional_flag(field, "merge_synapses", &run->merge_synapses));
     int64_t seed_value = 0, trial_value = 0, room_value = 4;

@@ -11,12 +11,15 @@
 #include "support/error.h"
 #include "support/memory.h"
 
+enum { AX_MOST_SEGMENTS = 32767 }; /* In one section; NEURON's limit. */
+
 typedef struct ax_run_settings {
     double tstop_ms, dt_ms, celsius, v_init_mV;
     double sample_ms;  /* Zero: every step. */
     double v_limit_mV; /* A voltage beyond this, of either sign, fails the run. */
     bool crank_nicolson, exact_timing, use_tables, merge_synapses;
     int32_t self_event_room; /* How many events an instance may have on their way to itself. */
+    int32_t subdivide;       /* Odd, so that the middle of a segment stays the middle of one. */
     uint64_t seed;
     int32_t trial; /* Selects other generated trains and noise, in the same network. */
 } ax_run_settings;
@@ -89,7 +92,7 @@ typedef struct ax_section_spec {
     double length_um, diameter_um[2];
     int32_t n_points;
     const ax_point *points;     /* NULL, or in place of the length and the diameters. */
-    const double *diameters_um; /* NULL, or one for each segment in place of diameter_um. */
+    const double *diameters_um; /* NULL, or n_segments in place of diameter_um. */
     bool has_parent;
     ax_site_spec parent;
     int32_t n_segments; /* Zero: by the morphology's rule. */

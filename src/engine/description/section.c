@@ -4,8 +4,6 @@
 
 #include "engine/description/parts.h"
 
-enum { MOST_SEGMENTS = 32767 }; /* In one section; NEURON's limit. */
-
 static axil_status read_point(const ax_field *field, void *item)
 {
     enum { X, Y, Z, DIAMETER, N_NUMBERS };
@@ -43,7 +41,7 @@ static axil_status read_positive(const ax_field *field, void *number)
 static axil_status read_cylinders(const ax_field *field, ax_section_spec *section)
 {
     int32_t count = ax_length_of(field);
-    if (count == 0 || count > MOST_SEGMENTS)
+    if (count == 0 || count > AX_MOST_SEGMENTS)
         return ax_expected(field, "a list of 1 to 32767 numbers: one for each segment");
     if (section->n_segments > 0 && section->n_segments != count)
         return ax_refuse(field, "has %d numbers, but \"segments\" is %d; expected as many", count,
@@ -88,7 +86,7 @@ axil_status ax_read_section_spec(const ax_field *field, void *section_spec)
     AX_TRY(ax_read_section_name(&name, &section->name));
     int64_t n_segments = 0;
     if (segments.is_given)
-        AX_TRY(ax_read_whole(&segments, 1, MOST_SEGMENTS, &n_segments));
+        AX_TRY(ax_read_whole(&segments, 1, AX_MOST_SEGMENTS, &n_segments));
     section->n_segments = (int32_t)n_segments;
     AX_TRY(read_shape(field, section));
     section->has_parent = parent.is_given;

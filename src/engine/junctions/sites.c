@@ -38,7 +38,7 @@ axil_status ax_find_junction_site(const ax_cell_type *type, ax_site_spec at, ax_
                        "cell type \"%s\" has no membrane for a gap junction; expected one with a "
                        "\"morphology\" or a \"point\"",
                        type->name);
-    if (!at.section.region && type->n_compartments > 1)
+    if (!at.section.region && type->n_compartments > type->subdivide)
         return ax_fail(
             err, AXIL_E_INPUT,
             "is missing; expected a site such as \"%s[%d](0.5)\", since cell type \"%s\" "

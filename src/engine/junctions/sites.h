@@ -11,7 +11,7 @@ typedef struct ax_junction_site {
 
 /* Both refuse a site without membrane. Their messages leave out the place in the model file. */
 
-/* Without a region in `at`, the cell must have one compartment. */
+/* Without a region in `at`, the cell must have had one compartment before run.subdivide. */
 axil_status ax_find_junction_site(const ax_cell_type *type, ax_site_spec at, ax_junction_site *out,
                                   axil_error **err);
 

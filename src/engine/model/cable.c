@@ -188,7 +188,7 @@ static axil_status paint_Ra(ax_draft *cell, const ax_variation *variation, int32
     AX_TRY(ax_select_region(cell, variation->region, variation->where, "region", &selection));
     for (int32_t i = 0; i < selection.count; i++) {
         cell->sections[selection.sections[i]].Ra_ohm_cm = Ra_ohm_cm;
-        ax_cut_section(&cell->sections[selection.sections[i]]);
+        ax_cut_section(cell, &cell->sections[selection.sections[i]]);
     }
     return AXIL_OK;
 }

@@ -37,6 +37,8 @@ axil_status ax_model_compile(const ax_description *description, const char *path
 {
     ax_compiler compiler = {.description = description, .model = model, .err = err};
     model->run = description->run;
+    if (options->subdivide > 0)
+        model->run.subdivide = (int32_t)options->subdivide;
     axil_status status = run_steps(&compiler, path, options);
     ax_arena_release(&compiler.scratch);
     if (status != AXIL_OK)

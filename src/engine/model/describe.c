@@ -35,6 +35,27 @@ static void write_label(ax_writer *out, const ax_label *label)
     ax_close_bracket(out, '}');
 }
 
+/* Only random streams need an instance's number. */
+static bool draws_random_numbers(const ax_mechanism *mechanism)
+{
+    for (int32_t p = 0; p < mechanism->n_parameters; p++)
+        if (mechanism->parameters[p].role == AX_INSTANCE_NUMBER)
+            return true;
+    return false;
+}
+
+static void write_mechanisms(ax_writer *out, const axil_model *model, const ax_cell_naming *naming,
+                             bool only_random)
+{
+    ax_open_bracket(out, only_random ? "random_mechanisms" : "mechanisms", '[');
+    for (int32_t i = 0; i < naming->n_mechanisms; i++) {
+        const ax_mechanism *mechanism = model->catalogue.mechanisms[naming->mechanisms[i]];
+        if (!only_random || draws_random_numbers(mechanism))
+            ax_write_text(out, NULL, mechanism->name);
+    }
+    ax_close_bracket(out, ']');
+}
+
 static void write_cell_type(ax_writer *out, const axil_model *model, const ax_cell_type *type)
 {
     const ax_cell_naming *naming = type->naming;
@@ -53,10 +74,8 @@ static void write_cell_type(ax_writer *out, const axil_model *model, const ax_ce
     for (int32_t i = 0; i < naming->n_sections; i++)
         write_section(out, naming, &naming->sections[i]);
     ax_close_bracket(out, ']');
-    ax_open_bracket(out, "mechanisms", '[');
-    for (int32_t i = 0; i < naming->n_mechanisms; i++)
-        ax_write_text(out, NULL, model->catalogue.mechanisms[naming->mechanisms[i]]->name);
-    ax_close_bracket(out, ']');
+    write_mechanisms(out, model, naming, false);
+    write_mechanisms(out, model, naming, true);
     ax_open_bracket(out, "labels", '[');
     for (int32_t i = 0; i < naming->n_labels; i++)
         write_label(out, &naming->labels[i]);
@@ -108,6 +127,7 @@ static void write_run(ax_writer *out, const ax_run_settings *run)
     ax_open_bracket(out, "run", '{');
     ax_write_number(out, "tstop", run->tstop_ms);
     ax_write_number(out, "dt", run->dt_ms);
+    ax_write_count(out, "subdivide", run->subdivide);
     ax_write_number(out, "celsius", run->celsius);
     ax_write_number(out, "v_init", run->v_init_mV);
     ax_write_text(out, "method", run->crank_nicolson ? "crank-nicolson" : "backward-euler");

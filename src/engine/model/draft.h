@@ -10,11 +10,7 @@
 #include "engine/morphology/geometry.h"
 
 /* Limits that turn a slip of the pen into a message before it exhausts memory. */
-enum {
-    AX_MAX_SEGMENTS_BY_RULE = 32767,
-    AX_MAX_NODES_PER_CELL = 100000000,
-    AX_MAX_SITES_PER_CELL = 100000000
-};
+enum { AX_MAX_NODES_PER_CELL = 100000000, AX_MAX_SITES_PER_CELL = 100000000 };
 
 typedef struct ax_site {
     int32_t section;
@@ -172,7 +168,7 @@ axil_status ax_keep_membrane(const ax_draft *cell);
 axil_status ax_vary_Ra(ax_draft *cell, int32_t n_copies); /* For an ensemble. */
 
 /* Parts of those. */
-void ax_cut_section(const ax_draft_section *section);
+void ax_cut_section(const ax_draft *cell, const ax_draft_section *section);
 axil_status ax_keep_shape(const ax_draft *cell, const ax_draft_section *section,
                           ax_named_section *out);
 axil_status ax_keep_constant_pointers(const ax_draft *cell, ax_membrane *out);
@@ -216,7 +212,7 @@ double ax_formula_in(const ax_draft *cell, const ax_formula_spec *formula, ax_se
 static inline double ax_value_in(const ax_draft *cell, ax_draft_value value, ax_segment segment)
 {
     if (ax_is_each(value))
-        return value.each[segment.index];
+        return value.each[segment.index / cell->type->subdivide];
     return ax_is_formula(value) ? ax_formula_in(cell, value.setting->formula, segment)
                                 : value.number;
 }

@@ -65,8 +65,8 @@ static axil_status check_value(const ax_draft *cell, ax_draft_value value, int32
         if (ax_is_each(value))
             return ax_fail(cell->err, AXIL_E_INPUT, "%s[%td]: is %g, for %s[%d](%g); expected %s",
                            value.setting->each->where,
-                           value.each + k - value.setting->each->numbers, result,
-                           section->shape.region, section->shape.index,
+                           value.each + k / cell->type->subdivide - value.setting->each->numbers,
+                           result, section->shape.region, section->shape.index,
                            (k + 0.5) / section->n_segments, expected);
         return ax_fail(cell->err, AXIL_E_INPUT,
                        "%s: the formula gives %g at %s[%d](%g), where diam is %g and distance "

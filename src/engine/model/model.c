@@ -64,6 +64,11 @@ static axil_status check_options(const axil_model_options *options, axil_error *
                        "axil_model_options: n_mechanisms is %" PRId64
                        "; expected a count from 0 to %d",
                        options->n_mechanisms, INT32_MAX);
+    int64_t factor = options->subdivide;
+    if (factor != 0 && (factor < 1 || factor > AX_MOST_SEGMENTS || factor % 2 == 0))
+        return ax_fail(err, AXIL_E_INPUT,
+                       "subdivide is %" PRId64 "; expected an odd number from 1 to %d", factor,
+                       AX_MOST_SEGMENTS);
     for (int64_t i = 0; i < options->n_mechanisms; i++) {
         if (!options->mechanisms || !options->mechanisms[i])
             return ax_fail(err, AXIL_E_INPUT,

@@ -14,6 +14,7 @@ typedef struct ax_cell_type {
     const char *name;
     ax_lowered_cell lowered;
     int32_t n_compartments;
+    int32_t subdivide;             /* Its segments for each that the model file gives it. */
     const int32_t *detector_label; /* For each detector, then each emitter: an AXIL_DETECTORS. */
     const struct ax_cell_naming *naming; /* Sections and labels, for people. */
     const struct ax_membrane *membrane;

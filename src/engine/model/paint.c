@@ -14,6 +14,12 @@ static ax_draft_value painted_value(const ax_setting *setting)
                             .setting = setting};
 }
 
+/* Lists have a number for each segment as it was before run.subdivide. */
+static int32_t count_listed_segments(const ax_draft *cell, int32_t section)
+{
+    return cell->sections[section].n_segments / cell->type->subdivide;
+}
+
 /* Comes before the setting is given to any section. */
 static axil_status admit_setting(ax_draft *cell, const ax_setting *setting, ax_selection on)
 {
@@ -23,7 +29,7 @@ static axil_status admit_setting(ax_draft *cell, const ax_setting *setting, ax_s
         return AXIL_OK;
     int32_t n_segments = 0;
     for (int32_t i = 0; i < on.count; i++)
-        n_segments += cell->sections[on.sections[i]].n_segments;
+        n_segments += count_listed_segments(cell, on.sections[i]);
     if (setting->count == n_segments)
         return AXIL_OK;
     return ax_fail(cell->err, AXIL_E_INPUT,
@@ -58,7 +64,7 @@ static axil_status paint_values(ax_draft *cell, const ax_mechanism *mechanism,
             if (given[p].setting)
                 (*values)[p] = share_of(given[p], n_before);
         }
-        n_before += cell->sections[on.sections[i]].n_segments;
+        n_before += count_listed_segments(cell, on.sections[i]);
     }
     return AXIL_OK;
 }
@@ -119,7 +125,7 @@ static axil_status paint_ion_value(ax_draft *cell, const char *where, const ax_s
         return ax_out_of_memory(cell->err);
     for (int32_t i = 0, n_before = 0; i < on.count; i++) {
         (*painted)[on.sections[i]] = share_of(given, n_before);
-        n_before += cell->sections[on.sections[i]].n_segments;
+        n_before += count_listed_segments(cell, on.sections[i]);
     }
     return AXIL_OK;
 }
@@ -145,7 +151,7 @@ static axil_status paint_cm_and_Ra(ax_draft *cell, const ax_paint_spec *paint, a
             section->cm_uF_per_cm2 = share_of(painted_value(&paint->cm), n_before);
         if (!isnan(paint->Ra_ohm_cm))
             section->Ra_ohm_cm = paint->Ra_ohm_cm;
-        n_before += section->n_segments;
+        n_before += count_listed_segments(cell, on.sections[i]);
     }
     return AXIL_OK;
 }

@@ -28,25 +28,41 @@ static axil_status count_segments(const ax_draft *cell, ax_draft_section *sectio
         return AXIL_OK;
     }
     double count = count_by_rule(spec, section);
-    if (!(count <= AX_MAX_SEGMENTS_BY_RULE))
+    if (!(count <= AX_MOST_SEGMENTS))
         return ax_fail(cell->err, AXIL_E_INPUT,
                        "%s.segments.%s: %g cuts %s[%d], of length %g um, into %.9g segments; a "
                        "rule may give a section at most %d",
                        spec->where, rule_keys[spec->segment_rule], spec->segment_rule_value,
                        section->shape.region, section->shape.index, section->length_um, count,
-                       AX_MAX_SEGMENTS_BY_RULE);
+                       AX_MOST_SEGMENTS);
     section->n_segments = (int32_t)count;
+    return AXIL_OK;
+}
+
+static axil_status subdivide(const ax_draft *cell, ax_draft_section *section)
+{
+    int32_t factor = cell->type->subdivide, count = section->n_segments * factor;
+    if (count > AX_MOST_SEGMENTS)
+        return ax_fail(cell->err, AXIL_E_INPUT,
+                       "%s: subdividing by %d cuts %s[%d] into %d segments; a section may have at "
+                       "most %d",
+                       cell->spec->morphology.where, factor, section->shape.region,
+                       section->shape.index, count, AX_MOST_SEGMENTS);
+    section->n_segments = count;
     return AXIL_OK;
 }
 
 axil_status ax_count_segments(ax_draft *cell)
 {
+    bool has_cable = cell->n_sections > 0 && !cell->spec->point;
+    cell->type->subdivide = has_cable ? cell->run->subdivide : 1;
     if (cell->spec->morphology.segment_rule == AX_BY_D_LAMBDA)
         AX_TRY(ax_paint_cable(cell));
     int64_t n_nodes = 1;
     for (int32_t i = 0; i < cell->n_sections; i++) {
         ax_draft_section *section = &cell->sections[i];
         AX_TRY(count_segments(cell, section));
+        AX_TRY(subdivide(cell, section));
         n_nodes += (int64_t)section->n_segments + 1;
         bool is_given = section->spec && section->spec->n_segments > 0;
         if (n_nodes > AX_MAX_NODES_PER_CELL)
@@ -60,11 +76,11 @@ axil_status ax_count_segments(ax_draft *cell)
     return AXIL_OK;
 }
 
-void ax_cut_section(const ax_draft_section *section)
+void ax_cut_section(const ax_draft *cell, const ax_draft_section *section)
 {
     if (ax_is_cylinders(section))
         ax_cylinders_cut(section->length_um, section->spec->diameters_um, section->n_segments,
-                         section->Ra_ohm_cm, section->segments);
+                         cell->type->subdivide, section->Ra_ohm_cm, section->segments);
     else
         ax_section_cut(&section->shape, section->n_segments, section->Ra_ohm_cm, section->segments);
 }
@@ -78,7 +94,7 @@ axil_status ax_cut_sections(ax_draft *cell)
     for (int32_t i = 0; i < cell->n_sections; i++) {
         ax_draft_section *section = &cell->sections[i];
         section->segments = segments;
-        ax_cut_section(section);
+        ax_cut_section(cell, section);
         segments += section->n_segments;
     }
     return AXIL_OK;

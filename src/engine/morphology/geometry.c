@@ -116,11 +116,11 @@ void ax_section_cut(const ax_section *section, int32_t n_segments, double Ra_ohm
 }
 
 void ax_cylinders_cut(double length_um, const double *diameters_um, int32_t n_segments,
-                      double Ra_ohm_cm, ax_segment_geometry *out)
+                      int32_t n_per_diameter, double Ra_ohm_cm, ax_segment_geometry *out)
 {
     double step_um = length_um / n_segments;
     for (int32_t i = 0; i < n_segments; i++) {
-        double width_um = diameters_um[i];
+        double width_um = diameters_um[i / n_per_diameter];
         double half_megohm = 0.01 * Ra_ohm_cm * (step_um / 2) / (M_PI * width_um * width_um / 4);
         out[i].diameter_um = width_um;
         out[i].area_um2 = fmax(M_PI * width_um * step_um, least_area_um2);

@@ -16,9 +16,10 @@ double ax_section_length_um(const ax_section *section);
 void ax_section_cut(const ax_section *section, int32_t n_segments, double Ra_ohm_cm,
                     ax_segment_geometry *out);
 
-/* The same for a row of equally long cylinders, which is NEURON's section without 3-D points. */
+/* The same for a row of equally long cylinders, which is NEURON's section without 3-D points.
+ * Each diameter is that of n_per_diameter segments. */
 void ax_cylinders_cut(double length_um, const double *diameters_um, int32_t n_segments,
-                      double Ra_ohm_cm, ax_segment_geometry *out);
+                      int32_t n_per_diameter, double Ra_ohm_cm, ax_segment_geometry *out);
 
 /* The length constant at a frequency, as NEURON's lambda_f. */
 double ax_section_lambda_um(const ax_section *section, double frequency_Hz, double Ra_ohm_cm,

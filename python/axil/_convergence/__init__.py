@@ -1,0 +1,6 @@
+"""axil.convergence: how far a model's results move with half the step and with finer segments."""
+
+from .check import convergence
+from .outcome import Convergence
+
+__all__ = ["Convergence", "convergence"]

@@ -1,0 +1,80 @@
+"""What in a model cannot be refined, or makes its runs hard to compare. `described` is from Model.describe."""
+
+from collections.abc import Iterator, Mapping
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from .._values import counted, listed
+from ..result import Result
+
+# These draw once for a cell or for a spike, so their numbers do not depend on the step.
+_SAME_DRAWS = {"NetStim", "StartingVoltage"}
+
+
+def _simulated_types(described: Mapping[str, Any]) -> list[dict[str, Any]]:
+    names = {name for population in described["populations"] for name in population["cell_types"]}
+    return [cell_type for cell_type in described["cell_types"] if cell_type["name"] in names]
+
+
+def why_segments_stay(data: Mapping[str, Any], described: Mapping[str, Any]) -> str | None:
+    if not any(cell_type["sections"] and not cell_type["point"] for cell_type in _simulated_types(described)):
+        return "no cell has a morphology"
+    for index, stimulus in enumerate(data.get("stimuli", ())):
+        if "transfer" in stimulus:
+            return f"stimuli[{index}].transfer has a value for each segment as given"
+    return None
+
+
+def _plays_noise(part: Any) -> bool:
+    if isinstance(part, dict):
+        waves = part.get("play")
+        if any(isinstance(wave, dict) and wave.keys() & {"noise", "white"} for wave in _as_list(waves)):
+            return True
+        part = list(part.values())
+    return isinstance(part, list) and any(map(_plays_noise, part))
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def of_noise(data: Mapping[str, Any], described: Mapping[str, Any]) -> Iterator[str]:
+    types = _simulated_types(described)
+    names = sorted({name for cell_type in types for name in cell_type["random_mechanisms"]} - _SAME_DRAWS)
+    causes = [listed(names)] if names else []
+    if any(_plays_noise(data["cells"][cell_type["name"]]) for cell_type in types):
+        causes.append("waveforms")
+    if causes:
+        yield (
+            f"The model has noise, from {' and '.join(causes)}. Where that is drawn for each step or segment, a refined"
+            " run gets other noise: single spikes and traces then differ by chance, so compare counts."
+        )
+
+
+def of_divergence(described: Mapping[str, Any]) -> Iterator[str]:
+    """For a model whose spikes have diverged."""
+    populations: TopologicalSorter[str] = TopologicalSorter()
+    for projection in described["projections"]:
+        if projection["connections"]:
+            populations.add(projection["to"], projection["from"])
+    try:
+        populations.prepare()
+    except CycleError:
+        yield (
+            "Spikes diverge, and the network is recurrent. If it is chaotic, they will at any step: compare single"
+            " spikes and traces only before that time, and after it counts."
+        )
+
+
+def of_junctions(described: Mapping[str, Any], refined: Mapping[str, Any]) -> Iterator[str]:
+    for index, (before, after) in enumerate(zip(described["junctions"], refined["junctions"], strict=True)):
+        if before["count"] != after["count"]:
+            yield (
+                f"junctions[{index}] makes {counted(after['count'], 'junction')} with finer segments and"
+                f" {before['count']} as given, where some have both ends in one compartment."
+            )
+
+
+def of_stopped_copies(run_name: str, result: Result) -> Iterator[str]:
+    if stopped := result.report.get("stopped"):
+        yield f"{counted(len(stopped), 'copy')} stopped ({run_name}). A copy's traces are compared until it stops."
