@@ -230,11 +230,12 @@ static void print_files(const ax_results *results, json_object *report)
         printf("Checkpoint %s\n", arguments->checkpoint);
 }
 
-static void tell_early_end(const ax_results *results, json_object *report, const char *how)
+static void tell_early_end(const ax_results *results, json_object *report, const char *how,
+                           bool can_go_on)
 {
     const ax_arguments *arguments = results->arguments;
     const char *time_ms = ax_json_text(report, "time_ms");
-    if (isnan(results->checkpoint_ms))
+    if (isnan(results->checkpoint_ms) || !can_go_on)
         ax_complain("%s at %s ms; the results so far are in %s", how, time_ms, arguments->out);
     else
         ax_complain("%s at %s ms; the results so far are in %s, and --resume %s goes on from %s ms",
@@ -273,7 +274,8 @@ int ax_results_conclude(ax_results *results, bool is_interrupted, const char *fa
         return results->begin_status;
     finish_tables(results);
     json_object *early = ax_make_report(results->sim, 0);
-    if (tell_stopped_copies(early) && !failure)
+    bool is_no_copy_left = tell_stopped_copies(early);
+    if (is_no_copy_left && !failure)
         failure = "every copy has stopped";
     json_object_put(early);
     const ax_output_file *unwritten = failed_file(results);
@@ -291,7 +293,7 @@ int ax_results_conclude(ax_results *results, bool is_interrupted, const char *fa
     } else if (!report) {
         return ax_no_memory();
     } else if (failure || is_interrupted) {
-        tell_early_end(results, report, failure ? "failed" : "interrupted");
+        tell_early_end(results, report, failure ? "failed" : "interrupted", !is_no_copy_left);
     } else if (!results->arguments->quiet) {
         ax_print_summary(report);
         print_files(results, report);

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ._compiled import Compiled
-from ._values import given, only, to_json
+from ._values import given, only, plain, to_json
 from .errors import InputError
 
 _KEYS = ("variable", "population", "cell", "at", "on", "of", "site", "projection", "connection", "mechanism", "copy")
@@ -23,16 +23,27 @@ def selector(model: Compiled, report: dict[str, Any], action: str, *values: Any)
         raise InputError("connection: is an index within a projection; expected projection= with it")
     if not keys.keys() & {"population", "projection", "mechanism"}:
         keys["population"] = only(model.simulated, "simulated cells", action)
-    cells = keys.get("cell")
-    if isinstance(cells, list) and cells and all(isinstance(item, bool) for item in cells):
-        keys["cell"] = _cells_of_mask(cells, keys.get("population"), report)
+    if _is_mask(keys.get("cell")):
+        population = keys.get("population")
+        count = next((entry["count"] for entry in report["populations"] if entry["name"] == population), 0)
+        keys["cell"] = _marked(keys["cell"], "cell", repr(population), count)
+    if _is_mask(keys.get("copy")):
+        keys["copy"] = _marked(keys["copy"], "copy", "the ensemble", model.copies)
     return to_json(keys)
 
 
-def _cells_of_mask(mask: list[bool], population: object, report: dict[str, Any]) -> list[int]:
-    for entry in report["populations"]:
-        if entry["name"] == population and entry["count"] != len(mask):
-            raise InputError(
-                f"cell: is a mask of {len(mask)}; expected one for each cell of {population!r}, {entry['count']}"
-            )
+def count_listed(choice: Any) -> int:
+    """How many a list of indices or a mask chooses."""
+    items = plain(choice, "copy")
+    return sum(items) if _is_mask(items) else len(items)
+
+
+def _is_mask(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(item, bool) for item in value)
+
+
+def _marked(mask: list[bool], noun: str, owner: str, count: int) -> list[int]:
+    """The count is 0 where it is not known here; the library then judges the indices."""
+    if count and count != len(mask):
+        raise InputError(f"{noun}: is a mask of {len(mask)}; expected one for each {noun} of {owner}, {count}")
     return [index for index, is_chosen in enumerate(mask) if is_chosen]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
@@ -30,7 +31,7 @@ from ._values import (
     plain,
     to_json,
 )
-from .errors import InputError
+from .errors import InputError, ModelWarning
 
 _OPTIONAL_KEYS = ("mechanisms", "globals", "cells", "projections", "drives", "junctions", "record")
 _RARE_PARTS = {"drives": "drive", "junctions": "junction set"}
@@ -154,7 +155,12 @@ class Model:
         export(junctions=0)         source, cell, conductance
         """
         tables = {"projection": projection, "drive": drive, "positions": positions, "junctions": junctions}
-        return _export.export(self._compile(), given("export", population=population, until=until, **tables))
+        compiled = self._compile()
+        table = _export.export(compiled, given("export", population=population, until=until, **tables))
+        if compiled.copies and positions is None and junctions is None:
+            message = "export: the table is that of the unvaried model, without its ensemble's values and trials"
+            warnings.warn(message, ModelWarning, stacklevel=2)
+        return table
 
     @property
     def run(self) -> dict[str, Any]:

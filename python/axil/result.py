@@ -57,7 +57,10 @@ class Result:
         self._rank = _rank
 
     def of_copy(self, copy: Index) -> Result:
-        """One copy's part of an ensemble's result, in the form that a model without an ensemble gives."""
+        """One copy's part of an ensemble's result, in the form that a model without an ensemble gives.
+
+        Its report counts the copy's spikes in this result, and has no events, which are known only for all copies.
+        """
         index, count = whole(copy, "copy"), self.report.get("copies", 0)
         if not 0 <= index < count:
             known = f"the ensemble has {count}, counted from 0" if count else "this is no ensemble's result"
@@ -65,7 +68,8 @@ class Result:
         own = self.spikes[self.spikes["copy"] == index]
         spikes = structured({field: own[field] for field in _spikes.FIELDS})
         traces = {name: values[:, index] for name, values in self.traces.items()}
-        report = {key: value for key, value in self.report.items() if key not in ("copies", "stopped")}
+        report = {key: value for key, value in self.report.items() if key not in ("copies", "stopped", "events")}
+        report["spikes"] = len(spikes)
         for stop in self.report["stopped"]:
             if stop["copy"] == index:
                 report |= {"status": "failed", "error": stop["error"]}

@@ -22,7 +22,7 @@ from ._generators import Generator
 from ._library import Cancelled, Handle, SimOptions, call, call_for_json, function
 from ._progress import Bar
 from ._ranks import Alone, Ranks
-from ._selectors import selector
+from ._selectors import count_listed, selector
 from ._values import Floats, Index, Number, PathLike, absolute, brief, c_text, counted, floats, number, only, whole
 from .errors import Error, InputError, ModelWarning
 from .model import Model
@@ -217,7 +217,7 @@ class Simulation:
         `connection` chooses some of a projection's connections, by one index or several.
         `population` may be left out if the model simulates only one.
 
-        An ensemble's values have a second axis, for all copies or those that `copy` lists; one index drops it.
+        An ensemble's values have a second axis, for all copies or those that `copy` chooses; one index drops it.
         """
         with self._turn(), self._together():
             keys = variable, population, cell, at, on, of, site, projection, connection, mechanism, copy
@@ -332,7 +332,7 @@ class Simulation:
         is_common = mechanism is not None or (projection is not None and variable != "weight")
         if not self._model.copies or is_common or (copy is not None and np.ndim(copy) == 0):
             return None
-        return self._model.copies if copy is None else len(copy)
+        return self._model.copies if copy is None else count_listed(copy)
 
     def _count(self, chosen: bytes) -> int:
         count = ctypes.c_int64()

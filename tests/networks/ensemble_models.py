@@ -119,7 +119,7 @@ PATHS = {
     "tree.syn.tau": (lambda r: r.uniform(1, 3), setter("cells", "tree", "place", "syn", "set", "tau")),
     "tree.soma.hh.gnabar": (lambda r: r.uniform(0.1, 0.2), painter("soma", "insert", "hh", "gnabar")),
     "tree.dend.pas.g": (lambda r: r.uniform(1e-4, 1e-3), painter("dend", "insert", "pas", "g")),
-    "tree.dend[2].pas.g": (lambda r: r.uniform(1e-4, 1e-3), painter("dend[2]", "insert", "pas", "g")),
+    "tree.dend[2].pas.e": (lambda r: r.uniform(-70, -60), painter("dend[2]", "insert", "pas", "e")),
     "tree.all.cm": (lambda r: r.uniform(0.8, 1.5), painter("all", "cm")),
     "tree.dend.Ra": (lambda r: r.uniform(50, 200), painter("dend", "Ra")),
     "tree.soma.ek": (lambda r: r.uniform(-85, -70), painter("soma", "ions", "ek")),

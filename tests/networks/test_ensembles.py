@@ -181,8 +181,9 @@ class Stops(EnsembleTest):
             self.assertEqual(stop["error"], self.assert_stops_as_it_fails_alone(together, stop["copy"], model)["error"])
 
     def test_a_run_fails_if_no_copy_is_left(self):
-        self.results(balls([1e6, -1e6]), status=1)
-        self.assertEqual(self.report()["error"], "every copy has stopped")
+        self.results(balls([1e6, -1e6]), "--checkpoint", "state", status=1)
+        self.assertEqual((self.report()["error"], self.report()["time_ms"]), ("every copy has stopped", 12))
+        self.assertNotIn("--resume", self.messages)
 
 
 class Branching(EnsembleTest):
@@ -251,6 +252,10 @@ class Mistakes(CommandTest):
             ("tree.soma.hh.m", [0, 1], '"hh.m" is a state; expected a parameter'),
             ("tree.all.hh.gnabar", [0, 1], '"hh.gnabar" does not exist in dend[0]'),
             ("tree.soma.diam", [1, 2], "is part of the morphology"),
+            ("tree.spike.threshold", [1, 2], "a detector's threshold is the same in all copies"),
+            ("dot.v_reset", [-70, -50], "dot.v_reset[1]: is -50; expected less than v_threshold, -50 mV"),
+            ("dot.spike.v_threshold", [-66, 0], "v_threshold[0]: is -66; expected more than v_reset, -65 mV"),
+            ("tree.plastic.w_min", [0.01, 0.02], "w_min[1]: is 0.02; expected at most w_max, 0.01 uS"),
             ("projections[7].weight", [1, 2], "there is no such projection; the model has 7"),
             ("projections[0].delay", [1, 2], 'only "projections[0].weight" or "projections[0].scale" can vary'),
             ("drives[0].target", ["a", "b"], 'expected "drives[0].weight", or a path that begins "drives[0].poisson"'),
@@ -265,6 +270,27 @@ class Mistakes(CommandTest):
                 refusal = self.refusal(vary={path: values})
                 self.assertIn("model.json: ensemble.vary.", refusal)
                 self.assertIn(message, refusal)
+
+    def test_two_paths_to_one_value(self):
+        for first, second in (
+            ("tree.dend.pas.g", "tree.dend[2].pas.g"),
+            ("tree.soma.cm", "tree.all.cm"),
+            ("tree.soma.ek", "tree.soma[0].ek"),
+            ("tree.dend[1].Ra", "tree.all.Ra"),
+            ("dot.bias", "dot.spike.bias"),
+            ("dot.capacitance", "dot.soma.cm"),
+        ):
+            with self.subTest(first=first):
+                refusal = self.refusal(vary={first: [1, 2], second: [3, 4]})
+                self.assertIn(f'ensemble.vary.{second}: reaches a value that "{first}" varies too', refusal)
+        for whole in "hiss.poisson", "drives[0].poisson":
+            refusal = self.refusal(vary={f"{whole}.rate": [1, 2], whole: [{"rate": 3}, {"rate": 4}]})
+            self.assertIn(f'ensemble.vary.{whole}.rate: reaches a value that "{whole}" varies too', refusal)
+
+    def test_neighbouring_values_and_bounds_that_move_together_are_no_mistake(self):
+        vary = {f"tree.dend[{i}].{name}": [1, 2] for i in (0, 1) for name in ("Ra", "cm", "pas.g")}
+        vary |= {"dot.v_reset": [-45, -80], "dot.v_threshold": [-40, -70]}
+        self.axil("inspect", self.save({**models.network(), "ensemble": {"copies": 2, "vary": vary}}))
 
     def test_other_keys(self):
         for keys, message in (

@@ -26,6 +26,12 @@ def varied(model, path="ball.step.amp", values=AMPS):
     return model
 
 
+def dots():
+    model = axil.Model(1)
+    model.population("dots", cell=model.cell("dot", point={"capacitance": 0.2}), count=1)
+    return varied(model, "dot.v_threshold", [-45, -55])
+
+
 class Values(Case):
     backend = "multicore"
 
@@ -138,13 +144,125 @@ class Axes(Case):
         simulation.reset()
         np.testing.assert_allclose(simulation.run().traces["v"][:, 1], passive_mV(np.arange(81)), rtol=1e-12)
 
+    def test_a_mask_chooses_copies(self):
+        simulation = axil.Simulation(varied(ball(count=2), values=[1, 2, 3]))
+        simulation.set("amp", [7, 8], of="step", copy=np.array([True, False, True]))
+        self.assertEqual(simulation.get("amp", of="step", copy=[False, True, True]).tolist(), [[2, 8]] * 2)
+        with self.refused("copy: is a mask of 2; expected one for each copy of the ensemble, 3"):
+            simulation.get("amp", of="step", copy=[True, False])
+
+    def test_a_copy_reports_its_own_spikes(self):
+        result = run(varied(listeners(count=1, spikes=[[1]]), "projections[0].weight", [0.02, 0, 0.05]))
+        self.assertEqual([result.of_copy(copy).report["spikes"] for copy in range(3)], [1, 0, 1])
+        self.assertNotIn("events", result.of_copy(0).report)
+
+    def test_an_export_says_that_it_is_unvaried(self):
+        model = varied(listeners(count=1, spikes=[[1]]), "projections[0].weight", [1, 2])
+        with self.assertWarnsRegex(axil.ModelWarning, "that of the unvaried model"):
+            self.assertEqual(model.export(projection=0)["weight"].tolist(), [0.02])
+
+    def test_a_reset_stays_below_its_copys_threshold(self):
+        simulation = axil.Simulation(dots())
+        simulation.set("v_reset", [-46, -56])
+        with self.refused('value 1 for "v_reset" is -55; expected less than v_threshold, -55 mV'):
+            simulation.set("v_reset", [-50, -55])
+        with self.refused('"v_threshold" is -50; expected more than v_reset, -46 mV'):
+            simulation.set("v_threshold", -50)
+        self.assertEqual(simulation.get("v_reset").tolist(), [[-46, -56]])
+
+
+class Branching(Case):
+    backend = "multicore"
+
+    def pair(self, model):
+        return [axil.Simulation(model, backend=self.backend, unvaried=unvaried) for unvaried in (True, False)]
+
     def test_copies_branch_from_a_settled_simulation(self):
-        model = varied(ball(tstop=3))
-        settled, copies = axil.Simulation(model, unvaried=True), axil.Simulation(model)
+        settled, copies = self.pair(varied(ball(tstop=3)))
         settled.run(2)
         copies.resume(settled)
         expected = passive_mV(np.arange(1, 41)[:, None], AMPS, start_mV=passive_mV(80))
         np.testing.assert_allclose(copies.run().traces["v"], expected, rtol=1e-12)
+
+    def test_a_varied_value_wins_over_one_that_was_set(self):
+        settled, copies = self.pair(varied(ball(tstop=3), values=[0, 0.1, 0.2]))
+        settled.run(1)
+        settled.set("amp", 0.5, of="step")
+        settled.run(2)
+        copies.resume(settled)
+        start_mV = passive_mV(40, 0.5, start_mV=passive_mV(40))
+        expected = passive_mV(np.arange(1, 41)[:, None], np.array([0, 0.1, 0.2]), start_mV=start_mV)
+        np.testing.assert_allclose(copies.run().traces["v"], expected, rtol=1e-12)
+
+    def test_what_was_set_stays_where_nothing_varies(self):
+        model, names = ball("hh"), ["hh.gkbar", "pas.g", "cm", "ek"]
+        model.cells["ball"].section("dend", parent="soma(1)", length=10, diameter=1)
+        model.cells["ball"].paint("all", insert={"hh": {}, "pas": {}})
+        model.ensemble(vary={f"ball.soma.{name}": [1, 2] for name in names})
+        settled, copies = self.pair(model)
+        settled.run(0.1)
+        for name in names:
+            settled.set(name, 3, on="all")
+        copies.resume(settled)
+        for name in names:
+            self.assertEqual(copies.get(name, on="all").tolist(), [[1, 2], [3, 3]], name)
+
+    def test_weights_that_were_set_give_way_or_are_scaled(self):
+        model = listeners(count=2, spikes=[[1], [1]], tstop=3)
+        for _ in range(2):
+            model.projection("input", "cells", target="syn", rule="one_to_one", weight=0.02, delay=1)
+        model.record("g", of="syn", variable="g")
+        model.ensemble(vary={"projections[0].weight": [0.001, 0.002], "projections[1].scale": [1, 4]})
+        settled, changed = self.pair(model)
+        settled.run(1.5)
+        for projection in range(3):
+            settled.set("weight", 0.005, projection=projection, connection=0)
+            changed.set("weight", [7, 8], projection=projection, connection=0)
+        expected = [[[0.001, 0.002]] * 2, [[0.005, 0.02], [0.02, 0.08]], [[0.005] * 2, [0.02] * 2]]
+        for copies in changed, self.pair(model)[1]:
+            copies.resume(settled)
+            self.assertEqual([copies.get("weight", projection=i).tolist() for i in range(3)], expected)
+            # The events on their way have these weights too, and decay for a step before they are sampled.
+            peak_uS = copies.run().traces["g"].max(axis=0)
+            np.testing.assert_allclose(peak_uS, np.array([0.011, 0.027]) * np.exp(-0.025 / 2), rtol=1e-12)
+
+    def test_learnt_weights_are_scaled(self):
+        (self.folder / "growing.mod").write_text(GROWING)
+        model = ball(count=2, tstop=6, mechanisms=[self.folder])
+        for label in "near", "far":
+            model.cells["ball"].place(label, at="soma(0.5)", mechanism="Growing")
+        model.population("input", spikes=[[1, 5], [1, 2]])
+        for label in "far", "far", "near":
+            model.projection("input", "cells", target=label, rule="one_to_one", weight=1, delay=0)
+        model.ensemble(vary={"projections[1].scale": [1, 2, 8], "projections[2].weight": [3, 4, 5]})
+        settled, copies = self.pair(model)
+        settled.set("weight", [1, 10], projection=1)
+        settled.run(4)
+        copies.resume(settled)
+
+        def assert_weights(*expected):
+            self.assertEqual([copies.get("weight", projection=i).tolist() for i in range(3)], list(expected))
+
+        assert_weights([[1.5] * 3, [2.25] * 3], [[1.5, 3, 12], [22.5, 45, 180]], [[3, 4, 5]] * 2)
+        copies.run()
+        assert_weights([[2.25] * 3] * 2, [[2.25, 4.5, 18], [22.5, 45, 180]], [[4.5, 6, 7.5], [3, 4, 5]])
+        copies.reset()
+        assert_weights([[1] * 3] * 2, [[1, 2, 8], [10, 20, 80]], [[3, 4, 5]] * 2)
+
+    def test_a_reset_that_was_set_must_suit_every_copy(self):
+        settled, copies = self.pair(dots())
+        settled.set("v_reset", -52)
+        with self.refused('v_reset was set to -52 in cell 0 of "dots"; copy 1 expects less than v_threshold, -55 mV'):
+            copies.resume(settled)
+
+
+@unittest.skipUnless(os.environ.get("AXIL_EMULATED_GPU"), "needs the emulated GPU")
+class BranchingOnGpu(Branching):
+    backend = "gpu"
+
+    def pair(self, model):
+        with mock.patch.dict(os.environ, AXIL_GPU_PLUGIN=os.environ["AXIL_EMULATED_GPU"]):
+            return super().pair(model)
 
 
 class Learning(Case):

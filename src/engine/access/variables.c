@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "engine/access/transfer.h"
+#include "engine/model/bounds.h"
 
 enum { PLACE_BYTES = 256 };
 
@@ -173,14 +174,18 @@ axil_status ax_get_variables(axil_sim *sim, ax_selector *selector, double *value
     return ax_merge_values(sim, status, values, *count, err);
 }
 
+static axil_status refuse_value(const request *call, double value, int64_t position,
+                                const char *expected)
+{
+    return ax_fail(call->err, AXIL_E_INPUT, "value %" PRId64 " for \"%s\" is %g; expected %s",
+                   position, call->selector->variable, isnan(value) ? NAN : value, expected);
+}
+
 static axil_status check_range(const request *call, ax_value_range range, double value,
                                int64_t position)
 {
     const char *expected = ax_what_range_expects(range, value, call->sim->settings.v_limit_mV);
-    if (!expected)
-        return AXIL_OK;
-    return ax_fail(call->err, AXIL_E_INPUT, "value %" PRId64 " for \"%s\" is %g; expected %s",
-                   position, call->selector->variable, isnan(value) ? NAN : value, expected);
+    return expected ? refuse_value(call, value, position, expected) : AXIL_OK;
 }
 
 static axil_status check_values(const request *call, const ax_chosen_cell *chosen, ax_values values)
@@ -204,6 +209,26 @@ static axil_status check_values(const request *call, const ax_chosen_cell *chose
                        "\"%s\" cannot be %g at %s in cell %d, which is merged with a synapse where "
                        "it is %g; set run.merge_synapses to false",
                        call->selector->variable, value, place, chosen->cell.index, others);
+    }
+    return AXIL_OK;
+}
+
+static axil_status check_bounds(const request *call, const ax_chosen_cell *chosen, ax_values values)
+{
+    const axil_model *model = call->sim->model;
+    const ax_slots *slots = chosen->slots;
+    if (slots->count == 0 || slots->items[0].constant.kind != AX_PARAMETER)
+        return AXIL_OK;
+    ax_bound bound =
+        ax_bound_of(model, ax_type_of_cell(model, chosen->cell), slots->items[0].constant);
+    for (int32_t i = 0; bound.partner >= 0 && i < slots->count; i++) {
+        int64_t position = ax_position_of_slot(chosen, i);
+        double value = ax_given_value(values, position);
+        double limit = ax_get_constant(call->sim, chosen->cell,
+                                       ax_partner_of(bound, slots->items[i].constant));
+        char expected[AX_BOUND_PHRASE_BYTES];
+        if (ax_breaks_bound(bound, value, limit, expected))
+            return refuse_value(call, value, values.each ? position : 0, expected);
     }
     return AXIL_OK;
 }
@@ -244,8 +269,10 @@ static axil_status check_setting(request *call, ax_values given, int64_t count)
             call->err, AXIL_E_INPUT,
             "there are %" PRId64 " values for \"%s\"; expected %" PRId64 ", or one for all", count,
             call->selector->variable ? call->selector->variable : "", choice->n_values);
-    for (int64_t i = 0; i < choice->n_cells; i++)
+    for (int64_t i = 0; i < choice->n_cells; i++) {
         AX_TRY(check_values(call, &choice->cells[i], given));
+        AX_TRY(check_bounds(call, &choice->cells[i], given));
+    }
     return call->has_states ? check_not_failed(call) : AXIL_OK;
 }
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "engine/checkpoint/layout.h"
+#include "engine/model/bounds.h"
 
 enum { NO_CELL = -1 };
 
@@ -186,6 +187,32 @@ static ax_constant take_global(const axil_model *model, const char *owner, const
                          0};
 }
 
+static bool is_varied(const axil_model *model, ax_cell_ref cell, ax_constant constant)
+{
+    const ax_variant *variant = ax_find_variant(model, ax_type_of_cell(model, cell), 0);
+    return variant && ax_is_claimed(variant->varied, constant);
+}
+
+/* A value that was set on the unvaried model has not yet met a bound that varies. */
+static axil_status check_varied_bound(const ax_resume *resume, ax_cell_ref cell,
+                                      ax_constant constant, double value)
+{
+    const axil_model *model = resume->sim->model;
+    ax_bound bound = ax_bound_of(model, ax_type_of_cell(model, cell), constant);
+    ax_constant partner = ax_partner_of(bound, constant);
+    if (bound.partner < 0 || !is_varied(model, cell, partner))
+        return AXIL_OK;
+    for (cell.copy = 0; cell.copy < model->n_copies; cell.copy++) {
+        char expected[AX_BOUND_PHRASE_BYTES];
+        if (ax_breaks_bound(bound, value, ax_model_constant(model, cell, partner), expected))
+            return ax_fail(resume->err, AXIL_E_INPUT,
+                           "%s was set to %g in cell %d of \"%s\"; copy %d expects %s",
+                           bound.mechanism->parameters[constant.column].name, value, cell.index,
+                           model->populations[cell.population].name, cell.copy, expected);
+    }
+    return AXIL_OK;
+}
+
 static axil_status restore_constant(ax_resume *resume, ax_cursor *from, void *context)
 {
     (void)context;
@@ -201,8 +228,11 @@ static axil_status restore_constant(ax_resume *resume, ax_cursor *from, void *co
     else
         AX_TRY(take_in_cell(resume, cell, owner, name, from, &constant));
     double value = ax_take_number(from);
-    if (from->is_spoilt || !resume->applies)
+    bool branches = number != NO_CELL && ax_is_branching(resume);
+    if (from->is_spoilt || (branches && is_varied(model, cell, constant)))
         return AXIL_OK;
+    if (!resume->applies)
+        return branches ? check_varied_bound(resume, cell, constant, value) : AXIL_OK;
     if (number == NO_CELL)
         return ax_set_constant(resume->sim, cell, constant, value, resume->err);
     for (cell.copy = saved.first_copy; cell.copy < saved.end_copy; cell.copy++)

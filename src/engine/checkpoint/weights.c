@@ -2,9 +2,15 @@
  * are part of their cell's state. */
 #include "engine/checkpoint/addresses.h"
 
-/* Saves each changed weight or, without `out`, gives it the model's value again. */
+typedef enum {
+    SAVE,
+    REVERT,
+    VARY /* Derives the copies' weights from the unvaried one. */
+} survey_job;
+
 typedef struct survey {
     const axil_model *model;
+    survey_job job;
     ax_output *out;
     ax_circuit *circuit;
 } survey;
@@ -45,9 +51,13 @@ static bool survey_bundle(void *context, const ax_group_bundle *b)
         return true;
     int32_t projection = (int32_t)(b->bundle.projection - walk->model->projections);
     for (int32_t n = 0; n < b->bundle.count; n++) {
-        if (walk->out)
+        if (walk->job == SAVE) {
             save_weight(walk, place[n], &b->bundle, n);
-        else if (!ax_revert_payload(table, place[n], projection, ax_weight_in(&b->bundle, n)))
+            continue;
+        }
+        double unvaried =
+            walk->job == VARY ? ax_value_at(table->payload, place[n]) : ax_weight_in(&b->bundle, n);
+        if (!ax_revert_payload(table, place[n], projection, unvaried))
             return false;
     }
     return true;
@@ -55,7 +65,7 @@ static bool survey_bundle(void *context, const ax_group_bundle *b)
 
 /* Whatever changes a weight first finds the table's places, so other tables cost nothing. False for
  * lack of memory. */
-static bool survey_circuits(const axil_sim *sim, ax_output *out)
+static bool survey_circuits(const axil_sim *sim, survey_job job, ax_output *out)
 {
     ax_arena arena = {0};
     ax_incoming incoming;
@@ -65,7 +75,7 @@ static bool survey_circuits(const axil_sim *sim, ax_output *out)
         ax_walk walk = {sim->model, &incoming, circuit->cells, circuit->n_cells};
         if (circuit->connections.place)
             is_done = ax_visit_bundles(&walk, AX_WITH_WEIGHTS, survey_bundle,
-                                       &(survey){sim->model, out, circuit});
+                                       &(survey){sim->model, job, out, circuit});
     }
     ax_arena_release(&arena);
     return is_done;
@@ -73,13 +83,13 @@ static bool survey_circuits(const axil_sim *sim, ax_output *out)
 
 void ax_save_weights(const axil_sim *sim, ax_output *out)
 {
-    if (!survey_circuits(sim, out))
+    if (!survey_circuits(sim, SAVE, out))
         ax_note_lack_of_memory(out);
 }
 
 axil_status ax_revert_weights(axil_sim *sim, axil_error **err)
 {
-    return survey_circuits(sim, NULL) ? AXIL_OK : ax_out_of_memory(err);
+    return survey_circuits(sim, REVERT, NULL) ? AXIL_OK : ax_out_of_memory(err);
 }
 
 /* The context is the model's ax_incoming. */
@@ -95,9 +105,11 @@ static axil_status restore_weight(ax_resume *resume, ax_cursor *from, void *cont
     if (!circuit || !ax_require(from, !ax_is_kept_connection(model, circuit, found.index)) ||
         !resume->applies)
         return AXIL_OK;
-    if (ax_find_places(model, context, circuit->cells, circuit->n_cells, &circuit->connections) &&
-        ax_set_payload(&circuit->connections, found.index, cell.first_copy,
-                       ax_is_branching(resume) ? model->n_copies : n_copies, weight))
+    ax_connections *table = &circuit->connections;
+    if (ax_find_places(model, context, circuit->cells, circuit->n_cells, table) &&
+        (ax_is_branching(resume)
+             ? ax_set_unvaried_payload(table, found.index, weight)
+             : ax_set_payload(table, found.index, cell.first_copy, n_copies, weight)))
         return AXIL_OK;
     return ax_out_of_memory(resume->err);
 }
@@ -106,5 +118,8 @@ axil_status ax_restore_weights(ax_resume *resume)
 {
     ax_incoming incoming;
     AX_TRY(ax_list_incoming(resume->sim->model, &resume->arena, &incoming, resume->err));
-    return ax_read_records(resume, AX_WEIGHT_SECTION, restore_weight, &incoming);
+    AX_TRY(ax_read_records(resume, AX_WEIGHT_SECTION, restore_weight, &incoming));
+    if (resume->applies && ax_is_branching(resume) && !survey_circuits(resume->sim, VARY, NULL))
+        return ax_out_of_memory(resume->err);
+    return AXIL_OK;
 }

@@ -60,13 +60,16 @@ axil_status ax_connect_cells(const axil_model *model, const ax_incoming *incomin
                              axil_error **err);
 void ax_connections_release(ax_connections *connections);
 
-/* Fills `place`, once. This and the next two are false if memory ran out. */
+/* Fills `place`, once. This and the next three are false if memory ran out. */
 bool ax_find_places(const axil_model *model, const ax_incoming *incoming, const ax_cell_ref *cells,
                     int32_t n_cells, ax_connections *table);
 
 /* payloads.c: for those of n_copies from first_copy on that the table serves. */
 bool ax_set_payload(ax_connections *table, int32_t connection, int32_t first_copy, int32_t n_copies,
                     double payload);
+
+/* Sets the one from which a projection's variation starts. A connection's own row stays. */
+bool ax_set_unvaried_payload(ax_connections *table, int32_t connection, double payload);
 
 /* Gives all copies the weight that the projection, which has this one, gives them. */
 bool ax_revert_payload(ax_connections *table, int32_t connection, int32_t projection,

@@ -2,7 +2,7 @@
  * and then keeps that room. */
 #include "engine/connectivity/connections.h"
 
-static bool set_common(ax_connections *table, int32_t connection, double payload)
+bool ax_set_unvaried_payload(ax_connections *table, int32_t connection, double payload)
 {
     if (!table->writable_payload) {
         double *each = AX_NEW(&table->arena, double, table->count);
@@ -47,7 +47,7 @@ bool ax_set_payload(ax_connections *table, int32_t connection, int32_t first_cop
     if (!own_row(table, connection) && end - begin == table->n_copies) {
         if (table->variation)
             table->variation[connection] = 0;
-        return set_common(table, connection, payload);
+        return ax_set_unvaried_payload(table, connection, payload);
     }
     if (!own_row(table, connection) && !add_own_row(table, connection))
         return false;
@@ -65,5 +65,5 @@ bool ax_revert_payload(ax_connections *table, int32_t connection, int32_t projec
     if (!row && own->weight_of_copy)
         table->variation[connection] = -1 - projection;
     return ax_value_at(table->payload, connection) == weight ||
-           set_common(table, connection, weight);
+           ax_set_unvaried_payload(table, connection, weight);
 }

@@ -3,7 +3,7 @@
 #ifndef AX_ENGINE_ENSEMBLE_ENSEMBLE_H
 #define AX_ENGINE_ENSEMBLE_ENSEMBLE_H
 
-#include "engine/ensemble/spec.h"
+#include "engine/ensemble/claims.h"
 #include "engine/model/compile.h"
 
 /* A varied parameter that its mechanism goes on changing. */
@@ -15,6 +15,7 @@ typedef struct ax_live_value {
 /* A cell type as one copy has it. It shares every array but those that differ. */
 typedef struct ax_variant {
     ax_cell_type type;
+    const ax_claims *varied; /* The same in all copies. */
     bool has_new_ions;
     int64_t n_live_values;
     ax_live_value *live_values;

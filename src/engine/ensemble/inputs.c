@@ -29,6 +29,20 @@ static axil_status put_value(const ax_field *path, json_object *entry, char *key
     }
 }
 
+/* Such as "input.poisson.rate" beside "input.poisson". */
+static axil_status check_not_within_another(const ax_field *path)
+{
+    struct json_object_iter other;
+    json_object_object_foreachC(path->parent->json, other)
+    {
+        size_t length = strlen(other.key);
+        if (strncmp(path->key, other.key, length) == 0 && path->key[length] == '.' &&
+            strchr(other.key, '.'))
+            return ax_refuse(path, AX_VARIED_TWICE, other.key);
+    }
+    return AXIL_OK;
+}
+
 static axil_status put_values(const ax_field *duplicate, int32_t copy)
 {
     const ax_field *vary = duplicate->parent;
@@ -39,6 +53,8 @@ static axil_status put_values(const ax_field *duplicate, int32_t copy)
         if (strncmp(member.key, duplicate->key, length) != 0 || member.key[length] != '.')
             continue;
         ax_field path = ax_member(vary, member.key);
+        if (copy == 0)
+            AX_TRY(check_not_within_another(&path));
         char *keys = strdup(member.key + length + 1);
         axil_status status = keys ? put_value(&path, duplicate->json, keys, copy)
                                   : ax_out_of_memory(vary->reader->err);

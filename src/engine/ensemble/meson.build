@@ -1,4 +1,5 @@
 library_sources += files(
+  'claims.c',
   'compile.c',
   'inputs.c',
   'read.c',

@@ -68,6 +68,7 @@ static axil_status vary_cell_type(const path *at, ax_cell_spec *cell)
         last = &((ax_variation *)*last)->next;
     *last = variation;
     AX_TRY(ax_read_where(at->field, &variation->where));
+    AX_TRY(ax_read_key(at->field, &variation->path));
     char *dot = strchr(at->rest, '.');
     variation->variable = dot ? dot + 1 : at->rest;
     if (!dot && !cell->point)

@@ -9,14 +9,17 @@ struct ax_field;
 /* Mechanisms' streams multiply a trial by 2^32 at most, and that must stay exact. */
 enum { AX_MOST_COPIES = 1000000, AX_LAST_TRIAL = 1000000 };
 
+/* The refusal of a path, which takes the other one. */
+#define AX_VARIED_TWICE "reaches a value that \"%s\" varies too; expected one path for each value"
+
 /* A parameter of a cell type. */
 typedef struct ax_variation {
-    const char *where;
+    const char *where, *path;
     const char *place;     /* A label or a region; NULL for a point neuron's own parameter. */
     ax_region_spec region; /* The place as one, or empty if it cannot be. */
     const char *variable;
     const double *values;            /* By copy. */
-    const struct ax_variation *next; /* In the file's order, in which they apply. */
+    const struct ax_variation *next; /* In the file's order. */
 } ax_variation;
 
 bool ax_varies_Ra(const ax_variation *variation);

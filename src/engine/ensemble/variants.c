@@ -3,14 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "engine/access/sections.h"
 #include "engine/access/slots.h"
 #include "engine/ensemble/ensemble.h"
+#include "engine/model/bounds.h"
 #include "engine/model/editor.h"
 
-static bool has_label(const ax_cell_type *type, const char *name)
+static const ax_label *find_label(const ax_cell_type *type, const char *name)
 {
-    int32_t found = ax_names_find(AX_NAMES(type->naming->labels, type->naming->n_labels), name);
-    return found >= 0 && type->naming->labels[found].mechanism;
+    int32_t found =
+        name ? ax_names_find(AX_NAMES(type->naming->labels, type->naming->n_labels), name) : -1;
+    return found >= 0 ? &type->naming->labels[found] : NULL;
 }
 
 static bool has_region(const ax_cell_type *type, ax_region_spec region)
@@ -42,12 +45,18 @@ static axil_status find_varied_slots(const axil_model *model, const ax_cell_type
                                      const ax_variation *variation, ax_selector *selector,
                                      ax_slots *out, axil_error **err)
 {
+    const ax_label *label = find_label(type, variation->place);
+    if (label && !label->mechanism && strcmp(variation->variable, "threshold") == 0)
+        return ax_fail(err, AXIL_E_INPUT,
+                       "%s: a detector's threshold is the same in all copies; to compare "
+                       "thresholds, place a detector for each",
+                       variation->where);
     selector->variable = variation->variable;
     selector->site = -1;
     selector->of = variation->place;
     selector->on = (ax_region_spec){0};
     if (has_region(type, variation->region)) {
-        if (has_label(type, variation->place) &&
+        if (label && label->mechanism &&
             ax_find_slots(model, selector, type, true, out, NULL) == AXIL_OK)
             return AXIL_OK;
         selector->of = NULL;
@@ -72,6 +81,13 @@ static axil_status check_slots(const ax_variation *variation, const ax_slots *sl
     return AXIL_OK;
 }
 
+static axil_status refuse_value(const ax_variation *variation, int32_t copy, const char *expected,
+                                axil_error **err)
+{
+    return ax_fail(err, AXIL_E_INPUT, "%s[%d]: is %g; expected %s", variation->where, copy,
+                   variation->values[copy], expected);
+}
+
 static axil_status check_values(const axil_model *model, const ax_variation *variation,
                                 const ax_slots *slots, axil_error **err)
 {
@@ -79,8 +95,7 @@ static axil_status check_values(const axil_model *model, const ax_variation *var
         const char *expected =
             ax_what_range_expects(slots->range, variation->values[copy], model->run.v_limit_mV);
         if (expected)
-            return ax_fail(err, AXIL_E_INPUT, "%s[%d]: is %g; expected %s", variation->where, copy,
-                           variation->values[copy], expected);
+            return refuse_value(variation, copy, expected, err);
     }
     return AXIL_OK;
 }
@@ -92,7 +107,69 @@ typedef struct plan {
     const ax_variation *variations;
     ax_slots *slots; /* For each; none for Ra, which compiling the type has varied. */
     int64_t n_live_values;
+    ax_claim *claims;
+    int64_t n_claims, claim_capacity;
 } plan;
+
+static bool add_claim(plan *all, ax_constant constant, int32_t variation)
+{
+    if (!AX_RESERVE(all->claims, all->claim_capacity, all->n_claims + 1))
+        return false;
+    all->claims[all->n_claims++] = (ax_claim){constant, variation};
+    return true;
+}
+
+static axil_status plan_Ra(plan *all, const ax_variation *variation, int32_t index,
+                           ax_selector *selector, axil_error **err)
+{
+    int32_t n_sections = all->type->naming->n_sections;
+    bool *is_selected = AX_NEW(&selector->arena, bool, n_sections);
+    if (!is_selected)
+        return ax_out_of_memory(err);
+    selector->on = variation->region;
+    AX_TRY(ax_mark_sections(selector, all->type, is_selected, err));
+    for (int32_t i = 0; i < n_sections; i++)
+        if (is_selected[i] && !add_claim(all, (ax_constant){AX_UNCHANGING, .index = i}, index))
+            return ax_out_of_memory(err);
+    return AXIL_OK;
+}
+
+static axil_status plan_variation(plan *all, const ax_variation *variation, int32_t index,
+                                  ax_selector *selector, axil_error **err)
+{
+    if (ax_varies_Ra(variation) && has_region(all->type, variation->region))
+        return plan_Ra(all, variation, index, selector, err);
+    ax_slots *slots = &all->slots[index];
+    AX_TRY(find_varied_slots(all->model, all->type, variation, selector, slots, err));
+    AX_TRY(check_slots(variation, slots, err));
+    AX_TRY(check_values(all->model, variation, slots, err));
+    for (int32_t i = 0; i < slots->count; i++) {
+        all->n_live_values += ax_is_live(&slots->items[i]);
+        if (!add_claim(all, slots->items[i].constant, index))
+            return ax_out_of_memory(err);
+    }
+    return AXIL_OK;
+}
+
+/* With all of a copy's values in place, since a bound may vary too. */
+static axil_status check_bounds(const plan *all, const ax_variation *variation,
+                                const ax_slots *slots, const ax_variant *variants, axil_error **err)
+{
+    if (slots->count == 0)
+        return AXIL_OK;
+    ax_bound bound = ax_bound_of(all->model, all->type, slots->items[0].constant);
+    for (int32_t copy = 0; bound.partner >= 0 && copy < all->model->n_copies; copy++) {
+        ax_editor reader = {.type = &variants[copy].type};
+        for (int32_t i = 0; i < slots->count; i++) {
+            double limit =
+                ax_read_constant(&reader, ax_partner_of(bound, slots->items[i].constant));
+            char expected[AX_BOUND_PHRASE_BYTES];
+            if (ax_breaks_bound(bound, variation->values[copy], limit, expected))
+                return refuse_value(variation, copy, expected, err);
+        }
+    }
+    return AXIL_OK;
+}
 
 static bool apply_variations(const plan *all, const ax_editor *edit, int32_t copy, ax_variant *out)
 {
@@ -133,22 +210,27 @@ static axil_status make_all(const ax_compiler *compiler, plan *all, ax_selector 
     int32_t count = 0;
     for (const ax_variation *one = all->variations; one; one = one->next)
         count++;
-    ax_slots *slots = all->slots = AX_NEW(&selector->arena, ax_slots, count);
-    ax_variant *variants = AX_NEW(&all->model->arena, ax_variant, all->model->n_copies);
-    if (!slots || !variants)
+    ax_arena *kept = &all->model->arena;
+    all->slots = AX_NEW(&selector->arena, ax_slots, count);
+    ax_variant *variants = AX_NEW(kept, ax_variant, all->model->n_copies);
+    ax_claims *varied = AX_NEW(kept, ax_claims, 1);
+    if (!all->slots || !variants || !varied)
         return ax_out_of_memory(err);
-    for (const ax_variation *one = all->variations; one; one = one->next, slots++) {
-        if (ax_varies_Ra(one) && has_region(all->type, one->region))
-            continue;
-        AX_TRY(find_varied_slots(all->model, all->type, one, selector, slots, err));
-        AX_TRY(check_slots(one, slots, err));
-        AX_TRY(check_values(all->model, one, slots, err));
-        for (int32_t i = 0; i < slots->count; i++)
-            all->n_live_values += ax_is_live(&slots->items[i]);
-    }
-    for (int32_t copy = 0; copy < all->model->n_copies; copy++)
+    int32_t index = 0;
+    for (const ax_variation *one = all->variations; one; one = one->next)
+        AX_TRY(plan_variation(all, one, index++, selector, err));
+    *varied = (ax_claims){all->n_claims, AX_DUPLICATE(kept, all->claims, all->n_claims)};
+    if (!varied->items)
+        return ax_out_of_memory(err);
+    AX_TRY(ax_settle_claims(varied, all->variations, err));
+    for (int32_t copy = 0; copy < all->model->n_copies; copy++) {
+        variants[copy].varied = varied;
         if (!make_variant(all, copy, &variants[copy]))
             return ax_out_of_memory(err);
+    }
+    const ax_slots *slots = all->slots;
+    for (const ax_variation *one = all->variations; one; one = one->next)
+        AX_TRY(check_bounds(all, one, slots++, variants, err));
     *out = variants;
     return AXIL_OK;
 }
@@ -160,6 +242,7 @@ axil_status ax_make_variants(const ax_compiler *compiler, int32_t type, const ax
                 .variations = compiler->description->cells[type].variations};
     ax_selector selector = {0};
     axil_status status = make_all(compiler, &all, &selector, out);
+    free(all.claims);
     ax_arena_release(&selector.arena);
     return status;
 }

@@ -2,71 +2,50 @@
 
 #include <string.h>
 
-static int32_t find_parameter(const ax_mechanism *mechanism, const char *name)
-{
-    for (int32_t p = 0; p < mechanism->n_parameters; p++) {
-        const ax_parameter *parameter = &mechanism->parameters[p];
-        if (parameter->role == AX_GIVEN && strcmp(parameter->name, name) == 0)
-            return p;
-    }
-    return -1;
-}
-
-/* The parameter that holds the voltage at which a mechanism fires, or -1. */
-static int32_t find_firing_level(const ax_mechanism *mechanism)
-{
-    int32_t peak = find_parameter(mechanism, "v_peak");
-    return peak >= 0 ? peak : find_parameter(mechanism, "v_threshold");
-}
-
-static axil_status check_reset(const ax_draft *cell, const ax_draft_label *label)
-{
-    const ax_mechanism *mechanism = label->mechanism;
-    if (mechanism->is_artificial)
-        return ax_fail(cell->err, AXIL_E_INPUT,
-                       "%s.mechanism: %s is an ARTIFICIAL_CELL, which has no membrane; put it "
-                       "under \"place\" in a type without \"point\"",
-                       label->spec->where, mechanism->name);
-    int32_t level = find_firing_level(mechanism), reset = find_parameter(mechanism, "v_reset");
-    if (level < 0 || reset < 0 || label->values[reset].number < label->values[level].number)
-        return AXIL_OK;
-    return ax_fail(cell->err, AXIL_E_INPUT, "%s.v_reset: is %g mV; expected less than %s, %g mV",
-                   label->spec->where, label->values[reset].number,
-                   mechanism->parameters[level].name, label->values[level].number);
-}
+#include "engine/model/bounds.h"
 
 static bool is_one_number(ax_draft_value value)
 {
     return !ax_is_formula(value) && !ax_is_each(value);
 }
 
-static axil_status check_weight_bounds(const ax_draft *cell, const ax_draft_label *label)
+static axil_status check_bound(const ax_draft *cell, int32_t place)
 {
-    if (!label->mechanism || strcmp(label->mechanism->name, "ExpSynSTDP") != 0)
+    const ax_draft_label *label = &cell->labels[place];
+    bool is_point_neuron = cell->spec->point && place == cell->spec->point->place;
+    ax_bound bound;
+    int32_t lower =
+        label->mechanism ? ax_find_bounded(label->mechanism, is_point_neuron, &bound) : -1;
+    if (lower < 0)
         return AXIL_OK;
-    int32_t low = find_parameter(label->mechanism, "w_min");
-    int32_t high = find_parameter(label->mechanism, "w_max");
-    if (low < 0 || high < 0 || !is_one_number(label->values[low]) ||
-        !is_one_number(label->values[high]) ||
-        label->values[low].number <= label->values[high].number)
+    ax_draft_value value = label->values[lower], limit = label->values[bound.partner];
+    char expected[AX_BOUND_PHRASE_BYTES];
+    if (!is_one_number(value) || !is_one_number(limit) ||
+        !ax_breaks_bound(bound, value.number, limit.number, expected))
         return AXIL_OK;
-    return ax_fail(cell->err, AXIL_E_INPUT, "%s.set.w_min: is %g uS; expected at most w_max, %g uS",
-                   label->spec->where, label->values[low].number, label->values[high].number);
+    return ax_fail(cell->err, AXIL_E_INPUT, "%s.%s%s: is %g %s; expected %s", label->spec->where,
+                   is_point_neuron ? "" : "set.", label->mechanism->parameters[lower].name,
+                   value.number, bound.unit, expected);
 }
 
 axil_status ax_check_firing(const ax_draft *cell)
 {
-    for (int32_t i = 0; i < cell->spec->n_places; i++)
-        AX_TRY(check_weight_bounds(cell, &cell->labels[i]));
     const ax_draft_label *point = ax_point_label(cell);
-    return point ? check_reset(cell, point) : AXIL_OK;
+    if (cell->spec->point && point->mechanism->is_artificial)
+        return ax_fail(cell->err, AXIL_E_INPUT,
+                       "%s.mechanism: %s is an ARTIFICIAL_CELL, which has no membrane; put it "
+                       "under \"place\" in a type without \"point\"",
+                       point->spec->where, point->mechanism->name);
+    for (int32_t i = 0; i < cell->spec->n_places; i++)
+        AX_TRY(check_bound(cell, i));
+    return AXIL_OK;
 }
 
 static bool fires_at_a_voltage(const ax_draft_label *label)
 {
     const ax_mechanism *mechanism = label->mechanism;
     return !mechanism || (ax_is_source(mechanism, label->spec->n_sites) &&
-                          !mechanism->is_artificial && find_firing_level(mechanism) >= 0);
+                          !mechanism->is_artificial && ax_find_firing_level(mechanism) >= 0);
 }
 
 /* The one labelled "spike", or else the only one. NULL if there is neither. */
@@ -125,7 +104,7 @@ static axil_status aim_label(ax_draft *cell, const ax_draft_label *label,
     const ax_mechanism *firing = source->mechanism;
     ax_variable_spec target = {.where = label->spec->where, .of = source->spec->label, .name = "v"};
     AX_TRY(aim(cell, target, voltage));
-    target.name = firing ? firing->parameters[find_firing_level(firing)].name : "threshold";
+    target.name = firing ? firing->parameters[ax_find_firing_level(firing)].name : "threshold";
     return aim(cell, target, threshold);
 }
 

@@ -1,4 +1,5 @@
 library_sources += files(
+  'bounds.c',
   'cable.c',
   'cell_types.c',
   'columns.c',
