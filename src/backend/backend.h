@@ -8,9 +8,9 @@
 
 #include <stddef.h>
 
-#include "backend/lowered.h"
+#include "backend/instruments.h"
 
-enum { AX_BACKEND_VERSION = 5 };
+enum { AX_BACKEND_VERSION = 6 };
 
 typedef struct ax_backend_context ax_backend_context; /* What one simulation's groups share. */
 typedef struct ax_backend_group ax_backend_group;
@@ -40,11 +40,6 @@ typedef struct ax_backend_settings {
     int32_t n_workers;
     int32_t device; /* Which of a plug-in's. */
 } ax_backend_settings;
-
-typedef struct ax_probe {
-    int32_t cell; /* In the group. */
-    ax_observable observable;
-} ax_probe;
 
 /* One end of a gap junction: its node loses conductance_uS * (v - the peer's v). As in NEURON, the
  * peer's voltage is the one at the start of the step. Cells are counted in the group. */
@@ -76,6 +71,7 @@ typedef struct ax_group_spec {
     int32_t n_junction_ends;
     const ax_junction_end *junction_ends;
     int64_t n_connections; /* Into the group: a guide to the size of its batches. */
+    ax_instrument_specs instruments;
 } ax_group_spec;
 
 /* A back end cuts a group into tiles of consecutive cells. Valid as long as the group. */
@@ -146,6 +142,7 @@ typedef struct ax_period_results {
     const ax_emission *emissions; /* Likewise. */
     /* A row of n_probes for each sample time after the batch's start, up to and with its end. */
     const double *samples;
+    const double *monitored; /* Each monitor's rows, likewise. */
     ax_health health;
     /* In its place where the settings outlast failures: an ax_verdict for each cell, or NULL if all
      * are healthy. A failed cell's results mean nothing from then on, and it may fail again. */
@@ -155,7 +152,7 @@ typedef struct ax_period_results {
 /* A kept connection's values, as a probe's `mechanism`: `index` is the target in the cell, and
  * `column` the connection among that target's. Value k is AX_KEPT_VALUE - k. AX_KEPT_WEIGHT is
  * value 0 too, but writing it also sets what a reset restores. */
-enum { AX_KEPT_WEIGHT = -4, AX_KEPT_VALUE = -5 };
+enum { AX_KEPT_WEIGHT = -5, AX_KEPT_VALUE = -6 };
 
 /* Since the context was opened. */
 typedef struct ax_device_counters {
@@ -196,7 +193,7 @@ typedef struct ax_backend {
      * before them is prepared again. */
 
     /* Places come by rising cell, and are voltages, fields that are live in their cell, states, or
-     * kept values. An output can be read if a probe of the group reads it. */
+     * kept values. An output or a membrane current can be read if a probe of the group reads it. */
     bool (*read_values)(ax_backend_group *group, const ax_probe *places, int64_t count,
                         double *values, ax_backend_failure *failure);
     bool (*write_values)(ax_backend_group *group, const ax_probe *places, int64_t count,

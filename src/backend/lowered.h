@@ -18,11 +18,12 @@ static inline double ax_value_at(ax_values values, int32_t instance)
     return values.each ? values.each[instance] : values.all;
 }
 
-enum { AX_VOLTAGE = -1, AX_FIELD = -2, AX_FIXED_VALUE = -3 };
+/* A membrane current is worked out only for samples, so no POINTER can have one. */
+enum { AX_VOLTAGE = -1, AX_FIELD = -2, AX_FIXED_VALUE = -3, AX_MEMBRANE_CURRENT = -4 };
 
 /* Something in a cell that can be sampled or pointed to. */
 typedef struct ax_observable {
-    int32_t mechanism; /* Index into the cell's mechanisms, or one of the three above. */
+    int32_t mechanism; /* Index into the cell's mechanisms, or one of the four above. */
     int32_t index;     /* The instance, or the node. */
     int32_t column;    /* As in ax_variable; or the number of a field that is live in the cell. */
     double value;      /* A fixed one, which no probe has and no POINTER writes. */

@@ -122,8 +122,9 @@ struct ax_mechanism {
     const char *name, *path;
     int32_t id; /* Its place in the catalogue, which is the order of every phase at a node. */
 
-    bool is_point;       /* Currents are in nA, not mA/cm2. */
-    bool is_artificial;  /* A point that uses no membrane. */
+    bool is_point;      /* Currents are in nA, not mA/cm2. */
+    bool is_artificial; /* A point that uses no membrane. */
+    bool is_electrode; /* It has an ELECTRODE_CURRENT, so none of its currents is the membrane's. */
     bool is_given_train; /* The usual VecStim file. It has no kernels: given spikes replace it. */
     bool is_nothing;     /* SUFFIX nothing: functions for hoc, and nothing to insert. */
     bool is_linear;      /* Instances with equal parameters at one node can be one instance. */

@@ -94,16 +94,45 @@ bool ax_plan_instances(const ax_tiling *tiling, int32_t tile, const ax_backend_s
     return ax_place_tile(tiling, tile, &plan->arena, &plan->placement) && find_mechanisms(plan);
 }
 
+/* Counts them, and also lists them if there is room. */
+static int64_t add_monitored(const ax_tile_plan *plan, ax_probe *room, int64_t count)
+{
+    const ax_instrument_specs *specs = &plan->spec->instruments;
+    const int32_t end_cell = plan->first_cell + plan->placement.n_cells;
+    for (int32_t m = 0; m < specs->n_monitors; m++) {
+        const ax_monitor_spec *spec = &specs->monitors[m];
+        for (int32_t i = AX_FIRST_FROM_CELL(spec->probes, spec->n_probes, plan->first_cell);
+             i < spec->n_probes && spec->probes[i].cell < end_cell; i++, count++)
+            if (room)
+                room[count] = spec->probes[i];
+    }
+    return count;
+}
+
+static bool list_probes(ax_tile_plan *plan, int32_t first_traced, int32_t end_traced)
+{
+    plan->n_traced = end_traced - first_traced;
+    int64_t count = add_monitored(plan, NULL, plan->n_traced);
+    ax_probe *probes = count <= INT32_MAX ? AX_NEW(&plan->arena, ax_probe, count) : NULL;
+    if (!probes)
+        return false;
+    for (int32_t i = 0; i < plan->n_traced; i++)
+        probes[i] = plan->spec->probes[first_traced + i];
+    plan->n_probes = (int32_t)add_monitored(plan, probes, plan->n_traced);
+    plan->probes = probes;
+    return true;
+}
+
 bool ax_plan_tile(const ax_tiling *tiling, int32_t tile, const ax_group_spec *spec,
                   const ax_backend_settings *settings, ax_tile_plan *plan)
 {
     if (!ax_plan_instances(tiling, tile, settings, plan))
         return false;
     plan->spec = spec;
-    plan->n_probes = tiling->first_probe[tile + 1] - tiling->first_probe[tile];
     plan->first_target = AX_NEW(&plan->arena, int32_t, plan->placement.n_cells);
     plan->is_live = AX_NEW(&plan->arena, bool, settings->n_fields);
-    if (!plan->first_target || !plan->is_live)
+    if (!plan->first_target || !plan->is_live ||
+        !list_probes(plan, tiling->first_probe[tile], tiling->first_probe[tile + 1]))
         return false;
     for (int32_t c = 0; c < plan->placement.n_cells; c++) {
         const ax_lowered_cell *cell = plan->placement.cells[c];
@@ -113,10 +142,8 @@ bool ax_plan_tile(const ax_tiling *tiling, int32_t tile, const ax_group_spec *sp
         note_live_fields(plan, cell);
         note_pointers(plan, cell);
     }
-    for (int32_t i = 0; i < plan->n_probes; i++) {
-        plan->probes = spec->probes + tiling->first_probe[tile];
+    for (int32_t i = 0; i < plan->n_probes; i++)
         note_reader(plan, spec->cells[plan->probes[i].cell], plan->probes[i].observable);
-    }
     return true;
 }
 

@@ -25,12 +25,13 @@ typedef struct ax_tile_plan {
     const ax_group_spec *spec;
     ax_placement placement;
     int32_t first_cell, n_targets, n_detectors, n_probes, n_mechanisms;
-    int32_t *first_target; /* By cell, counted within the group. */
-    const ax_probe *probes;
-    ax_census *mechanisms; /* Those present, by rising id. */
-    int32_t *block_of;     /* By id: a present mechanism's place among those. */
-    bool *is_live;         /* By field: it needs an array in this tile. */
-    bool is_ordered;       /* One of its mechanisms is, or sets a voltage. */
+    int32_t *first_target;  /* By cell, counted within the group. */
+    const ax_probe *probes; /* The group's own, and then each monitor's. */
+    int32_t n_traced;       /* The former. */
+    ax_census *mechanisms;  /* Those present, by rising id. */
+    int32_t *block_of;      /* By id: a present mechanism's place among those. */
+    bool *is_live;          /* By field: it needs an array in this tile. */
+    bool is_ordered;        /* One of its mechanisms is, or sets a voltage. */
 } ax_tile_plan;
 
 /* False for lack of memory. The caller releases plan->arena either way. */

@@ -124,12 +124,23 @@ AX_COMMON double ax_crossing_ms(const ax_cell_clock *clock, double before_mV, do
     return clock->start_ms + share * clock->length_ms;
 }
 
+AX_COMMON double ax_piece_middle_ms(const ax_cell_clock *clock)
+{
+    return clock->start_ms + 0.5 * clock->length_ms;
+}
+
+/* With the piece just taken. */
+AX_COMMON int ax_has_ended_step(const ax_cell_clock *clock)
+{
+    return ax_is_running(clock) && clock->ends_step;
+}
+
 /* The row of the batch's samples that the piece just taken ends in, or -1. */
 AX_COMMON long long ax_sample_row(const ax_cell_clock *clock, ax_timeline line,
                                   long long sample_steps)
 {
     long long step = line.first_step + clock->steps_done;
-    if (!ax_is_running(clock) || !clock->ends_step || step % sample_steps != 0)
+    if (!ax_has_ended_step(clock) || step % sample_steps != 0)
         return -1;
     return step / sample_steps - line.first_step / sample_steps - 1;
 }

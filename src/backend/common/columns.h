@@ -25,7 +25,7 @@ void ax_fill_target_addresses(const ax_tile_plan *plan, ax_address *targets);
 
 /* An ax_observable in the tile's terms. These need every census's positions. */
 typedef struct ax_location {
-    int32_t block;    /* Among the plan's mechanisms; or AX_VOLTAGE, AX_FIELD or AX_FIXED_VALUE. */
+    int32_t block;    /* Among the plan's mechanisms; or negative, as in ax_observable. */
     int32_t position; /* Or the slot. */
     int32_t column;   /* Through the states, then the outputs; or a live field's number. */
     double value;     /* A fixed one. */

@@ -3,6 +3,7 @@ backend_common_sources = files(
   'census.c',
   'columns.c',
   'coupling.c',
+  'instruments.c',
   'mailbox.c',
   'placement.c',
   'settings.c',

@@ -126,6 +126,10 @@ static ax_device_place place_of(const ax_tile_builder *builder, ax_location loca
         return (ax_device_place){0, location.position};
     if (location.block == AX_FIXED_VALUE)
         return (ax_device_place){AX_APPEND(builder->image, &location.value, 1), -1};
+    if (location.block == AX_MEMBRANE_CURRENT)
+        return (ax_device_place){builder->tile->instruments + builder->instruments->membrane_nA +
+                                     value_bytes * location.position,
+                                 -1};
     ax_offset column = location.block == AX_FIELD ? builder->fields[location.column]
                                                   : builder->blocks[location.block]->stored +
                                                         value_bytes * location.column *
@@ -161,7 +165,7 @@ static bool add_targets_and_probes(const ax_tile_builder *builder)
                                          addresses[i].position};
     for (int32_t i = 0; i < plan->n_probes; i++)
         probes[i] = place_of(builder, ax_probe_location(plan, i));
-    builder->tile->n_probes = plan->n_probes;
+    builder->tile->n_probes = plan->n_traced;
     builder->tile->targets = AX_SHARE(builder, targets, plan->n_targets);
     builder->tile->probes = AX_APPEND(builder->image, probes, plan->n_probes);
     return true;

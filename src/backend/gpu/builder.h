@@ -11,10 +11,11 @@ typedef struct ax_tile_builder {
     ax_tile_plan *plan;
     ax_device_tile *tiles, *tile; /* The group's, and the one being added. */
     ax_shelf *shelf;
-    const ax_offset *shared;  /* By mechanism id, */
-    const int32_t *members;   /* as is this. */
-    ax_offset *fields;        /* By number, for those that are live. */
-    ax_device_block **blocks; /* As the plan's mechanisms, in one run of its arena. */
+    const ax_offset *shared;     /* By mechanism id, */
+    const int32_t *members;      /* as is this. */
+    ax_offset *fields;           /* By number, for those that are live. */
+    ax_instruments *instruments; /* The host's copy, or NULL. */
+    ax_device_block **blocks;    /* As the plan's mechanisms, in one run of its arena. */
 } ax_tile_builder;
 
 /* Copies `count` elements to the end of the image, or zeros if they are NULL. */
@@ -45,7 +46,7 @@ static inline int ax_block_offset(const ax_tile_builder *builder, int32_t block)
     return (int)((const char *)builder->blocks[block] - (const char *)builder->blocks[0]);
 }
 
-/* The mechanisms, with their targets and probes. After the fields. */
+/* The mechanisms, with their targets and probes. After the fields and the instruments. */
 bool ax_add_blocks(ax_tile_builder *builder);
 
 /* After the blocks. */

@@ -140,7 +140,8 @@ bool ax_create_device_group(ax_backend_context *context, const ax_group_spec *sp
     group->n_probes = spec->n_probes;
     for (int i = 0; i < 2; i++)
         group->staged[i].batch.is_pinned = group->staged[i].results.is_pinned = true;
-    group->outbox.is_pinned = true;
+    group->outbox.is_pinned = group->monitored.is_pinned = true;
+    group->instruments = spec->instruments;
     if (context->settings.outlasts_failures) {
         group->verdicts = AX_NEW(&group->arena, unsigned long long, spec->n_cells);
         if (!group->verdicts)
@@ -162,7 +163,9 @@ static bool allocate_buffers(ax_backend_group *group, ax_backend_failure *failur
     if (!ax_check_room(context, failure) ||
         !ax_reserve_buffer(context, &group->memory, group->memory_bytes, failure) ||
         !ax_reserve_buffer(context, &group->batch, group->usual_batch_bytes, failure) ||
-        !ax_reserve_buffer(context, &group->outbox, ax_usual_outbox_bytes(group), failure))
+        !ax_reserve_buffer(context, &group->outbox, ax_usual_outbox_bytes(group), failure) ||
+        !ax_reserve_buffer(context, &group->monitored,
+                           (size_t)group->instruments.n_monitored_values * sizeof(double), failure))
         return false;
     context->allocated_bytes += (long long)(group->memory_bytes + group->usual_batch_bytes);
     for (int i = 0; i < 2; i++)
@@ -203,13 +206,10 @@ static void release_device_resources(ax_backend_group *group)
         (void)cudaStreamSynchronize(group->stream);
         (void)cudaStreamDestroy(group->stream);
     }
-    ax_buffer *buffers[] = {&group->memory,
-                            &group->batch,
-                            &group->outbox,
-                            &group->staged[0].batch,
-                            &group->staged[0].results,
-                            &group->staged[1].batch,
-                            &group->staged[1].results};
+    ax_buffer *buffers[] = {&group->memory,          &group->batch,
+                            &group->outbox,          &group->monitored,
+                            &group->staged[0].batch, &group->staged[0].results,
+                            &group->staged[1].batch, &group->staged[1].results};
     for (int i = 0; i < AX_COUNT_OF(buffers); i++)
         (void)ax_release_buffer(buffers[i], &ignored);
 }

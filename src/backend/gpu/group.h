@@ -30,6 +30,7 @@ struct ax_backend_group {
     ax_backend_context *context;
     ax_tiling tiling;
     int32_t n_probes, n_ports;
+    ax_instrument_specs instruments;
     int32_t n_batch_tiles; /* The layout's. */
     bool is_in_lockstep;   /* Junctions join some of its tiles. */
     const ax_spike_source *detectors;
@@ -43,9 +44,10 @@ struct ax_backend_group {
     int32_t emission_room;   /* For one emitter and period. */
 
     cudaStream_t stream;
-    ax_buffer memory, batch, outbox; /* The last is the host's. */
-    ax_staged_batch staged[2];       /* The host fills one while the device uses the other. */
-    int next;                        /* The one not dispatched. */
+    ax_buffer memory, batch;
+    ax_buffer outbox, monitored; /* These are the host's. */
+    ax_staged_batch staged[2];   /* The host fills one while the device uses the other. */
+    int next;                    /* The one not dispatched. */
 
     char *burst; /* For a period with more words or emissions than the usual. */
     ax_crossing *crossings;

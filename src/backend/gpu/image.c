@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backend/common/clocks.h"
+#include "backend/common/instruments.h"
 #include "backend/gpu/builder.h"
 
 /* A warp's worth of doubles begins on a memory transaction's boundary. */
@@ -147,6 +148,15 @@ static bool add_slot_cells(const ax_tile_builder *builder)
     return cells != NULL;
 }
 
+static bool add_instruments(ax_tile_builder *builder)
+{
+    if (!ax_build_instruments(builder->plan, &builder->plan->arena, &builder->instruments))
+        return false;
+    const ax_instruments *all = builder->instruments;
+    builder->tile->instruments = all ? ax_append(builder->image, all, all->n_bytes) : -1;
+    return true;
+}
+
 static bool add_tile(ax_tile_builder *builder, ax_port_range ports)
 {
     const ax_backend_settings *settings = builder->plan->settings;
@@ -155,8 +165,8 @@ static bool add_tile(ax_tile_builder *builder, ax_port_range ports)
     builder->tile->n_cells = builder->plan->placement.n_cells;
     builder->tile->first_port = ports.first;
     builder->tile->n_ports = ports.end - ports.first;
-    return add_cable(builder) && add_fields(builder) && ax_add_blocks(builder) &&
-           ax_add_jobs(builder) && add_detectors(builder) &&
+    return add_cable(builder) && add_fields(builder) && add_instruments(builder) &&
+           ax_add_blocks(builder) && ax_add_jobs(builder) && add_detectors(builder) &&
            (!settings->exact_timing || add_clocks(builder)) &&
            (!(settings->exact_timing || settings->outlasts_failures) || add_slot_cells(builder)) &&
            !builder->image->failed;
@@ -205,6 +215,8 @@ bool ax_build_image(const ax_tiling *tiling, const ax_port_plan *coupling,
         image->ports = AX_APPEND(image, coupling->ports, coupling->n_ports);
         image->bridges = AX_APPEND(image, coupling->bridges, coupling->n_bridges);
         image->published_mV = ax_append_zeros(image, 2 * (int64_t)coupling->n_ports);
+        image->waves = AX_APPEND(image, spec->instruments.waves, spec->instruments.n_wave_values);
+        image->monitored = ax_append_zeros(image, spec->instruments.n_monitored_values);
     }
     ax_release_shelf(&shelf);
     ax_arena_release(&temporary);

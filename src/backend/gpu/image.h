@@ -16,7 +16,7 @@ typedef struct ax_image {
     int64_t size, capacity;
     bool failed; /* For lack of memory. Later additions do nothing. */
 
-    ax_offset tiles, fault_keys, verdicts, ports, bridges, published_mV;
+    ax_offset tiles, fault_keys, verdicts, ports, bridges, published_mV, waves, monitored;
     int32_t n_detectors, n_emitters;
     ax_spike_source *emitters; /* The caller frees these too. */
     int64_t emitter_capacity;

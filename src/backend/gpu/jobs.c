@@ -83,6 +83,11 @@ static bool takes_part(const ax_mechanism *mechanism, ax_phase phase, ax_moment 
     return mechanism->sends_to_itself && (!serves_watches || mechanism->has_kernel[AX_WATCH]);
 }
 
+static bool has_meter(const job_list *list)
+{
+    return list->builder->instruments && list->builder->instruments->has_meter;
+}
+
 /* AX_RECEIVE stands for the self-events that the round's deliveries left. */
 static void add_phase(job_list *list, ax_phase phase, ax_moment moment)
 {
@@ -98,9 +103,14 @@ static void add_phase(job_list *list, ax_phase phase, ax_moment moment)
         note_uses(list, mechanism, needs_barrier);
         int action =
             phase == AX_RECEIVE ? AX_SERVE_SELF_EVENTS : AX_KERNEL_NUMBER(block->member, phase);
+        bool is_discounted = phase == AX_CURRENTS && mechanism->is_electrode && has_meter(list);
+        if (is_discounted)
+            add_chore(list, AX_HOLD_ELECTRODES, moment);
         add_job(list, (ax_device_job){action, (int)moment, needs_barrier,
                                       ax_block_offset(list->builder, b),
                                       choose_owners(plan, mechanism, block, phase)});
+        if (is_discounted)
+            add_chore(list, AX_NOTE_ELECTRODES, moment);
         previous = mechanism;
     }
 }
@@ -118,7 +128,13 @@ static void add_solve(job_list *list)
     add_currents(list, AX_STEP_MIDDLE);
     if (list->builder->tile->n_ports > 0)
         add_chore(list, AX_ADD_JUNCTIONS, AX_STEP_MIDDLE);
+    if (has_meter(list))
+        add_chore(list, AX_START_METER, AX_STEP_MIDDLE);
+    if (list->builder->instruments && list->builder->instruments->n_stimuli > 0)
+        add_chore(list, AX_STIMULATE, AX_STEP_MIDDLE);
     add_chore(list, AX_SOLVE, AX_STEP_MIDDLE);
+    if (has_meter(list))
+        add_chore(list, AX_READ_METER, AX_STEP_MIDDLE);
 }
 
 static void list_start(job_list *list)
@@ -132,6 +148,10 @@ static void list_start(job_list *list)
     add_phase(list, AX_AFTER_INITIAL, AX_STEP_START);
     add_phase(list, AX_RECEIVE, AX_STEP_START);
     add_currents(list, AX_STEP_START);
+    if (has_meter(list)) {
+        add_chore(list, AX_START_METER, AX_STEP_START);
+        add_chore(list, AX_READ_METER, AX_STEP_START);
+    }
     add_phase(list, AX_BEFORE_STEP, AX_STEP_START);
 }
 

@@ -63,6 +63,8 @@ static ax_launch describe_period(const ax_backend_group *group, const ax_staged_
         .fault_keys = (unsigned long long *)(memory + group->image.fault_keys),
         .verdicts = group->verdicts ? (unsigned long long *)(memory + group->image.verdicts) : NULL,
         .samples = (double *)(memory + group->summary_at - sample_bytes(group, staged)),
+        .monitored = (double *)(memory + group->image.monitored),
+        .waves = (const double *)(memory + group->image.waves),
         .crossing_words = (unsigned long long *)(memory + group->words_at),
         .summary = summary_on_device(group),
         .outbox = (ax_device_outbox *)(memory + group->outbox_at),
@@ -135,6 +137,35 @@ static bool queue_compaction(ax_backend_group *group, int32_t n_steps, ax_backen
                    (int64_t *)&summary->n_crossing_words, group->stream);
 }
 
+/* The values up to the last that the batch gives. */
+static size_t monitored_bytes(const ax_backend_group *group, const ax_staged_batch *staged)
+{
+    int64_t end = 0;
+    for (int32_t m = 0; m < group->instruments.n_monitors; m++) {
+        const ax_monitor_spec *spec = &group->instruments.monitors[m];
+        int64_t rows = staged->n_steps == 0
+                           ? ax_is_sampled(spec->when, 0)
+                           : ax_rows_after(spec->when, staged->first_step, staged->n_steps);
+        if (rows * spec->width > 0)
+            end = AX_MAX(end, spec->first_value + rows * spec->width);
+    }
+    return (size_t)end * sizeof(double);
+}
+
+static bool queue_monitored_kernel(ax_backend_group *group, const ax_staged_batch *staged,
+                                   ax_backend_failure *failure)
+{
+    char *values = group->memory.bytes + group->image.monitored;
+    size_t bytes = monitored_bytes(group, staged);
+    size_t summed_bytes =
+        AX_MIN(bytes, (size_t)group->instruments.n_summed_values * sizeof(double));
+    return (summed_bytes == 0 ||
+            AX_CUDA(failure, cudaMemsetAsync, values, 0, summed_bytes, group->stream)) &&
+           queue_kernel(group, staged, failure) &&
+           (bytes == 0 || ax_queue_copy(group->context, group->monitored.bytes, values, bytes,
+                                        cudaMemcpyDeviceToHost, group->stream, failure));
+}
+
 bool ax_dispatch_to_device(ax_backend_group *group, ax_backend_failure *failure)
 {
     ax_backend_context *context = group->context;
@@ -153,8 +184,8 @@ bool ax_dispatch_to_device(ax_backend_group *group, ax_backend_failure *failure)
         return false;
     size_t before_bytes = sample_bytes(group, staged);
     size_t after_bytes = sizeof(ax_device_summary) + (size_t)group->usual_words * sizeof(uint64_t);
-    return ax_queue_outbox_clearing(group, failure) && queue_kernel(group, staged, failure) &&
-           ax_queue_outbox_copy(group, failure) &&
+    return ax_queue_outbox_clearing(group, failure) &&
+           queue_monitored_kernel(group, staged, failure) && ax_queue_outbox_copy(group, failure) &&
            queue_compaction(group, staged->n_steps, failure) &&
            ax_queue_copy(context, staged->results.bytes,
                          group->memory.bytes + group->summary_at - before_bytes,
@@ -249,7 +280,8 @@ bool ax_collect_from_device(ax_backend_group *group, ax_period_results *results,
     const ax_staged_batch *staged = &group->staged[1 - group->next];
     const ax_device_summary *summary =
         (const ax_device_summary *)(staged->results.bytes + sample_bytes(group, staged));
-    *results = (ax_period_results){.samples = (const double *)staged->results.bytes};
+    *results = (ax_period_results){.samples = (const double *)staged->results.bytes,
+                                   .monitored = (const double *)group->monitored.bytes};
     return read_crossings(group, summary, results, failure) &&
            ax_read_emissions(group, results, failure) &&
            (summary->is_without_verdicts || read_verdicts(group, results, failure)) &&

@@ -25,6 +25,12 @@ static ax_stored_value find_value(void *storage, int32_t tile, ax_location locat
     const ax_stored_value none = {0};
     if (location.block == AX_VOLTAGE)
         return value_at(window, window->group->tiles[tile].v_mV, location.position);
+    if (location.block == AX_MEMBRANE_CURRENT) {
+        ax_offset block = window->group->tiles[tile].instruments;
+        const ax_instruments *all = block >= 0 ? AX_IN_WINDOW(ax_instruments, window, block) : NULL;
+        return all && all->has_meter ? value_at(window, block + all->membrane_nA, location.position)
+                                     : none;
+    }
     if (location.block == AX_FIELD) {
         ax_offset field = ax_field_in_window(window, tile, location.column);
         return field != 0 ? value_at(window, field, location.position) : none;

@@ -34,6 +34,7 @@ struct ax_block {
      * slot. Otherwise instances are packed, and `slots` has each one's. */
     bool is_aligned;
     bool has_fields; /* Some link's is live. */
+    bool is_electrode;
     const int32_t *slots;
 
     ax_column scale; /* Negative for padding. */

@@ -80,6 +80,7 @@ static bool build_block(const ax_tile_builder *builder, const ax_tile *tile, con
                         .shared = builder->shared[mechanism->id],
                         .id = mechanism->id,
                         .count = all->count,
+                        .is_electrode = mechanism->is_electrode,
                         .n_states = mechanism->n_states,
                         .n_outputs = mechanism->n_outputs,
                         .n_pointers = mechanism->n_pointers};
@@ -91,6 +92,12 @@ double *ax_tile_value(const ax_tile *tile, int32_t vector_lanes, ax_location whe
 {
     if (where.block == AX_VOLTAGE)
         return tile->v_mV + where.position;
+    if (where.block == AX_MEMBRANE_CURRENT) {
+        ax_instruments *all = tile->instruments;
+        return all && all->has_meter
+                   ? AX_IN_INSTRUMENTS(double, all, all->membrane_nA) + where.position
+                   : NULL;
+    }
     if (where.block == AX_FIELD) {
         double *values = where.column < tile->n_fields ? tile->fields[where.column].values : NULL;
         return values ? values + where.position : NULL;
@@ -155,8 +162,8 @@ bool ax_build_blocks(const ax_tile_builder *builder, ax_tile *tile)
     ax_address *targets = AX_NEW(&plan->arena, ax_address, plan->n_targets);
     tile->n_blocks = plan->n_mechanisms;
     tile->blocks = AX_NEW(builder->kept, ax_block, tile->n_blocks);
-    tile->n_probes = plan->n_probes;
-    tile->probes = AX_NEW(builder->kept, const double *, tile->n_probes);
+    tile->n_probes = plan->n_traced;
+    tile->probes = AX_NEW(builder->kept, const double *, plan->n_probes);
     bool built = targets && tile->blocks && tile->probes;
     for (int32_t b = 0; built && b < tile->n_blocks; b++)
         built = build_block(builder, tile, &plan->mechanisms[b], &tile->blocks[b]);
@@ -167,7 +174,7 @@ bool ax_build_blocks(const ax_tile_builder *builder, ax_tile *tile)
     if (!built || !list_blocks(builder, tile, AX_N_PHASES, &tile->senders))
         return false;
     ax_fill_target_addresses(plan, targets);
-    for (int32_t i = 0; i < tile->n_probes; i++)
+    for (int32_t i = 0; i < plan->n_probes; i++)
         tile->probes[i] = value_at(builder, tile, ax_probe_location(plan, i));
     tile->targets = AX_KEEP(builder, targets, plan->n_targets);
     return tile->targets != NULL;

@@ -35,6 +35,9 @@ struct ax_backend_group {
     ax_team **teams; /* By tile; NULL without junctions. */
     ax_batch prepared, running;
     double *samples;
+    ax_instrument_specs instruments;
+    double *monitored;
+    double **totals; /* By worker: its share of the sums, from calloc once it has one. */
     unsigned long long *verdicts; /* By cell, or NULL. */
     ax_crossing *crossings;
     ax_emission *emissions;

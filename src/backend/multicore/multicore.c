@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/common/instruments.h"
 #include "backend/common/settings.h"
 #include "backend/multicore/denormals.h"
 #include "backend/multicore/group.h"
@@ -69,6 +70,7 @@ static bool build_tile(ax_backend_group *group, const ax_group_spec *spec, int32
     shelf->next = 0;
     bool built = ax_plan_tile(&group->tiling, index, spec, &context->settings, &plan) &&
                  ax_build_cable(&builder, tile) && ax_build_fields(&builder, tile) &&
+                 ax_build_instruments(&plan, &group->arena, &tile->instruments) &&
                  ax_build_blocks(&builder, tile);
     if (built)
         tile->ports = ax_place_ports(&group->coupling, &group->tiling, index, &plan.placement);
@@ -131,7 +133,11 @@ static bool create_group(ax_backend_context *context, const ax_group_spec *spec,
     group->tiles = AX_NEW(&group->arena, ax_tile, n_tiles);
     group->samples =
         AX_NEW(&group->arena, double, ax_max_sample_rows(&context->settings) * spec->n_probes);
-    if (!group->tiles || !group->samples || !couple_tiles(group, spec) ||
+    group->instruments = spec->instruments;
+    group->monitored = AX_NEW(&group->arena, double, spec->instruments.n_monitored_values);
+    group->totals = AX_NEW(&group->arena, double *, context->settings.n_workers);
+    if (!group->tiles || !group->samples || !group->monitored || !group->totals ||
+        !couple_tiles(group, spec) ||
         !ax_lay_out_group(&group->tiling, context->settings.exact_timing, &group->arena, layout))
         return ax_backend_out_of_memory(failure);
     layout->n_host_tasks = n_tiles;
@@ -146,6 +152,8 @@ static void destroy_group(ax_backend_group *group)
         free(group->tiles[t].crossings);
         free(group->tiles[t].emissions);
     }
+    for (int32_t w = 0; group->totals && w < group->context->settings.n_workers; w++)
+        free(group->totals[w]);
     free(group->crossings);
     free(group->emissions);
     ax_arena_release(&group->atlas.arena);
@@ -186,6 +194,7 @@ static bool reserve_scratch(ax_scratch *own, int64_t n_doubles)
 typedef struct shift {
     ax_backend_group *group;
     ax_scratch *scratch;
+    double *totals;
     bool out_of_memory;
 } shift;
 
@@ -204,6 +213,9 @@ static void run_steps(shift *work, int32_t index, int32_t first_step, int32_t en
                          .junctions = group->junctions,
                          .samples = group->samples,
                          .sample_columns = group->n_probes,
+                         .monitored = group->monitored,
+                         .totals = work->totals,
+                         .waves = group->instruments.waves,
                          .scratch = work->scratch->values};
     /* Others must not go on with a tile that missed a round. */
     if (work->out_of_memory || !group->context->isa->run_tile(tile, &task))
@@ -216,16 +228,37 @@ static void run_round(void *context, int32_t index, int32_t round)
     run_steps(context, index, AX_MAX(round - 1, 0), round, round == 0);
 }
 
+/* In stretches whose samples fit the stash. */
+static void run_whole_period(shift *work, int32_t index)
+{
+    ax_instruments *all = work->group->tiles[index].instruments;
+    const int32_t n_steps = work->group->running.n_steps;
+    int64_t most_steps = n_steps;
+    for (int m = 0; all && m < all->n_monitors; m++)
+        if (ax_monitors_of(all)[m].n_terms > 0)
+            most_steps = AX_MIN(most_steps, ax_monitors_of(all)[m].when.every * AX_STASHED_ROWS);
+    int32_t done = 0;
+    do {
+        int32_t end_step = (int32_t)AX_MIN(done + most_steps, n_steps);
+        run_steps(work, index, done, end_step, done == 0);
+        done = end_step;
+    } while (done < n_steps);
+}
+
 static bool run_tile(ax_backend_group *group, int32_t index, int worker,
                      ax_backend_failure *failure)
 {
-    shift work = {.group = group, .scratch = &group->context->scratch[worker]};
+    size_t n_summed = (size_t)group->instruments.n_summed_values;
+    if (n_summed > 0 && !group->totals[worker])
+        group->totals[worker] = calloc(n_summed, sizeof(double));
+    shift work = {group, &group->context->scratch[worker], group->totals[worker],
+                  .out_of_memory = n_summed > 0 && !group->totals[worker]};
     int32_t n_steps = group->running.n_steps;
     uint64_t callers_mode = ax_swap_float_mode(AX_TILE_FLOAT_MODE);
     if (group->teams && group->teams[index] && n_steps > 0)
         ax_join_team(group->teams[index], index, n_steps + 1, run_round, &work);
     else
-        run_steps(&work, index, 0, n_steps, true);
+        run_whole_period(&work, index);
     ax_swap_float_mode(callers_mode);
     return !work.out_of_memory || ax_backend_out_of_memory(failure);
 }
@@ -246,10 +279,25 @@ static bool collect_spikes(ax_backend_group *group, const ax_tile *tile, ax_peri
     return true;
 }
 
+static void collect_totals(ax_backend_group *group)
+{
+    int64_t count = group->instruments.n_summed_values;
+    memset(group->monitored, 0, (size_t)count * sizeof(double));
+    for (int32_t w = 0; w < group->context->settings.n_workers; w++) {
+        double *own = group->totals[w];
+        for (int64_t i = 0; own && i < count; i++) {
+            group->monitored[i] += own[i];
+            own[i] = 0;
+        }
+    }
+}
+
 static bool collect(ax_backend_group *group, ax_period_results *results,
                     ax_backend_failure *failure)
 {
-    *results = (ax_period_results){.samples = group->samples};
+    *results = (ax_period_results){.samples = group->samples, .monitored = group->monitored};
+    if (group->instruments.n_summed_values > 0)
+        collect_totals(group);
     uint64_t failure_key = AX_HEALTHY;
     for (int32_t t = 0; t < group->tiling.n_tiles; t++) {
         const ax_tile *tile = &group->tiles[t];

@@ -5,6 +5,7 @@
 
 #include "backend/common/columns.h"
 #include "backend/common/coupling.h"
+#include "backend/common/meter.h"
 #include "backend/multicore/block.h"
 
 /* Where the head of a chain hangs. */
@@ -61,7 +62,8 @@ typedef struct ax_tile {
     ax_block_list by_phase[AX_N_PHASES], senders; /* The latter can have self-events. */
     const ax_address *targets;
     ax_tile_detector *detectors;
-    const double **probes;
+    const double **probes;       /* The monitors' follow the n_probes. */
+    ax_instruments *instruments; /* Or NULL. */
 
     ax_port_range ports;
 
@@ -97,6 +99,8 @@ typedef struct ax_tile_task {
     ax_junctions junctions;
     double *samples; /* The group's first row. */
     int32_t sample_columns;
+    double *monitored, *totals; /* The group's values; and the worker's own share of the sums. */
+    const double *waves;
     double *scratch; /* ax_scratch_doubles of them, aligned to a cache line. */
 } ax_tile_task;
 
@@ -105,10 +109,23 @@ static inline int64_t ax_slots_with_spare_row(const ax_tile *tile)
     return ((int64_t)tile->n_rows + 1) * tile->lanes;
 }
 
+/* A sum's weights would not stay in the cache, so they are read once for this many samples. No task
+ * has more. */
+enum { AX_STASHED_ROWS = 8 };
+
 /* The equations; and for exact timing the pieces, and the voltages before them. */
-static inline int64_t ax_scratch_doubles(const ax_tile *tile)
+static inline int64_t ax_stash_offset(const ax_tile *tile)
 {
     return (tile->clocks ? 5 : 2) * ax_slots_with_spare_row(tile);
+}
+
+/* With instruments there follow the currents of their terms, by node and row; and a number for
+ * each clock. */
+static inline int64_t ax_scratch_doubles(const ax_tile *tile)
+{
+    const ax_instruments *all = tile->instruments;
+    return ax_stash_offset(tile) +
+           (all ? all->n_term_nodes * AX_STASHED_ROWS + tile->n_cells + 1 : 0);
 }
 
 /* The kernels, compiled once for each instruction set. A row is one vector or wide_lanes. */

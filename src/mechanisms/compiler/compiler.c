@@ -179,6 +179,7 @@ static void run_passes(ax_unit *unit, ax_mechanism *out)
                           .path = ax_keep_text(unit, syntax->sources->path),
                           .is_point = syntax->kind != AX_SUFFIX,
                           .is_artificial = syntax->kind == AX_ARTIFICIAL_CELL,
+                          .is_electrode = syntax->electrode_currents != NULL,
                           .is_given_train = is_vec_stim(syntax),
                           .exact_timing = unit->options.exact_timing};
     out->is_nothing = strcmp(out->name, "nothing") == 0;
@@ -202,7 +203,7 @@ static void run_passes(ax_unit *unit, ax_mechanism *out)
     refuse_kept_dt(&program);
     ax_identify(&program, out);
     out->is_linear = ax_instances_can_merge(&program);
-    out->is_leak = ax_is_a_leak(&program);
+    out->is_leak = !out->is_electrode && ax_is_a_leak(&program);
     ax_optimise(&program);
     ax_emit_program(&program, out);
     describe_names(&program, out);

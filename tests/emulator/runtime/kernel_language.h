@@ -51,10 +51,20 @@ static inline unsigned long long atomicMin(unsigned long long *address, unsigned
     return old;
 }
 
-static inline unsigned long long atomicAdd(unsigned long long *address, unsigned long long value)
+static inline unsigned long long add_to_count(unsigned long long *address, unsigned long long value)
 {
     *address += value;
     return *address - value;
 }
+
+static inline double add_to_real(double *address, double value)
+{
+    double old = *address;
+    *address += value;
+    return old;
+}
+
+#define atomicAdd(address, value)                                                                  \
+    _Generic(*(address), double : add_to_real, default : add_to_count)(address, value)
 
 #endif

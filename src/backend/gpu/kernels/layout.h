@@ -3,6 +3,7 @@
 #ifndef AX_GPU_LAYOUT_H
 #define AX_GPU_LAYOUT_H
 
+#include "backend/common/meter.h"
 #include "backend/common/ports.h"
 #include "mechanisms/kernels/phases.h"
 
@@ -50,7 +51,13 @@ typedef enum {
     AX_NOTE_SELF_EVENTS = -7,
     AX_PLAN_PIECES = -8,
     AX_START_PIECES = -9,
-    AX_TIME_CROSSINGS = -10
+    AX_TIME_CROSSINGS = -10,
+    /* For instruments, from here down. */
+    AX_STIMULATE = -11,
+    AX_HOLD_ELECTRODES = -12,
+    AX_NOTE_ELECTRODES = -13,
+    AX_START_METER = -14,
+    AX_READ_METER = -15
 } ax_chore;
 
 #define AX_KERNEL_NUMBER(member, phase) ((member) * (int)AX_N_PHASES + (int)(phase))
@@ -102,7 +109,8 @@ typedef struct ax_device_tile {
     int is_ordered, can_fault, first_target, first_detector, first_probe;
     ax_offset v_mV, axial_uS, capacitive_uS, fixed_uS, leak_drive_nA, branches;
     ax_offset blocks, starting_jobs, step_jobs, fields, initial_fields;
-    ax_offset targets, detectors, probes;
+    ax_offset targets, detectors, probes; /* The monitors' probes follow the n_probes. */
+    ax_offset instruments;                /* -1 without any. */
     int first_port, n_ports;
     int first_cell, n_cells;
     int shares_constants; /* For the host: some of them are another tile's too. */
@@ -148,7 +156,8 @@ typedef struct ax_launch {
     const int *first_delivery;      /* By tile or cell. NULL for a batch without events. */
     const ax_device_delivery *deliveries;
     const ax_device_event *events;
-    double *samples;
+    double *samples, *monitored;
+    const double *waves;
     unsigned long long *crossing_words;
     ax_device_summary *summary;
     ax_device_outbox *outbox;

@@ -153,6 +153,8 @@ AX_KERNEL bool run_jobs(const ax_tile_run *run, ax_delivery_cursor *cursor)
             zero_sums(run);
         else if (job.action == AX_ADD_JUNCTIONS)
             add_junction_currents(run);
+        else if (job.action <= AX_STIMULATE)
+            run_instrument_job(run, job.action);
         else
             clear_block(instance_in(run, job.block));
     }
@@ -224,6 +226,7 @@ AX_KERNEL void run_steps(ax_tile_run *run)
             steps_to_sample = every;
             __syncthreads();
         }
+        sample_monitors(run);
         run->clock_ms =
             ax_clock_at(launch->first_step + run->steps_done, run->clock_ms, launch->dt_ms);
         run->steps_done++;

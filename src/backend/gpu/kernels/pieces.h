@@ -3,6 +3,7 @@
 #define AX_GPU_PIECES_H
 
 #include "backend/gpu/kernels/events.h"
+#include "backend/gpu/kernels/instruments.h"
 #include "backend/gpu/kernels/results.h"
 
 /* Begins the steps that the cells take without waiting for each other, and ends in a barrier. */
@@ -157,6 +158,7 @@ AX_KERNEL bool finish_pieces(ax_tile_run *run)
 {
     __syncthreads();
     sample_pieces(run);
+    sample_monitors(run);
     __syncthreads();
     bool any_runs = false, any_failed = false;
     AX_FOR_EACH (cell, run->tile->n_cells) {

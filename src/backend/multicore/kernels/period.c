@@ -5,13 +5,18 @@
 
 #include "backend/common/step_clock.h"
 #include "backend/multicore/kernels/pieces.h"
+#include "backend/multicore/kernels/sums.h"
 
-AX_KERNEL void add_currents(const ax_tile *tile, ax_pass *pass)
+AX_KERNEL void add_currents(period *run, bool is_metered)
 {
-    run_phase(tile, pass, AX_BEFORE_CURRENTS);
+    const ax_tile *tile = run->tile;
+    run_phase(tile, &run->pass, AX_BEFORE_CURRENTS);
     if (tile->n_summed > 0)
         memset(tile->sums, 0, (size_t)tile->n_summed * sizeof *tile->sums);
-    run_phase(tile, pass, AX_CURRENTS);
+    if (is_metered)
+        add_metered_currents(run);
+    else
+        run_phase(tile, &run->pass, AX_CURRENTS);
 }
 
 static void detect_crossings(period *run)
@@ -89,16 +94,23 @@ static void set_initial_state(period *run)
     run_phase(tile, pass, AX_AFTER_INITIAL);
     receive_all_remaining(tile->senders, pass, ax_initial_round());
     start_all_equations(tile, pass->equations);
-    add_currents(tile, pass);
+    const bool is_metered = has_instruments(tile) && tile->instruments->has_meter;
+    add_currents(run, is_metered);
+    if (is_metered) {
+        start_meter(run, true);
+        read_meter(run);
+    }
     run_phase(tile, pass, AX_BEFORE_STEP);
     take_sample(tile, run->task, 0);
+    if (has_instruments(tile))
+        sample_monitors(run);
     detect_crossings(run);
     has_failed(run, true);
 }
 
 /* True if every voltage is below the bound. A step always ends, so that which fault is found does
  * not depend on the cells that share a tile. */
-AX_KERNEL bool take_step(period *run, double bound_mV)
+AX_KERNEL bool take_step(period *run, double bound_mV, const bool is_instrumented)
 {
     const ax_tile *tile = run->tile;
     ax_pass *pass = &run->pass;
@@ -112,11 +124,18 @@ AX_KERNEL bool take_step(period *run, double bound_mV)
     }
     run_main_round(tile, pass, in_batch, ax_early_round(step, dt_ms), ax_main_round(step, dt_ms));
     pass->t_ms += dt_ms / 2;
-    add_currents(tile, pass);
+    const bool is_metered = is_instrumented && ax_is_metered(tile->instruments, step + 1);
+    add_currents(run, is_metered);
     if (has_junctions(tile))
         add_junction_currents(run, in_batch);
+    if (is_metered)
+        start_meter(run, false);
+    if (is_instrumented)
+        stimulate(run);
     bool is_plausible =
         solve_cable(tile, pass->equations, bound_mV, run->task->settings->crank_nicolson);
+    if (is_metered)
+        read_meter(run);
     pass->t_ms += dt_ms / 2;
     run_phase(tile, pass, AX_ADVANCE);
     run_phase(tile, pass, AX_AFTER_ADVANCE);
@@ -125,7 +144,7 @@ AX_KERNEL bool take_step(period *run, double bound_mV)
     return is_plausible;
 }
 
-static void take_steps(period *run)
+AX_KERNEL void take_steps(period *run, const bool is_instrumented)
 {
     const ax_backend_settings *settings = run->task->settings;
     const ax_batch *batch = run->task->batch;
@@ -136,7 +155,7 @@ static void take_steps(period *run)
     int64_t sample_row = first_step / every - batch->first_step / every;
     start_all_equations(run->tile, run->pass.equations);
     while (run->pass.steps_done < run->task->end_step && !run->out_of_memory) {
-        if (has_failed(run, take_step(run, bound_mV)))
+        if (has_failed(run, take_step(run, bound_mV, is_instrumented)))
             return;
         detect_crossings(run);
         if (has_junctions(run->tile))
@@ -145,6 +164,8 @@ static void take_steps(period *run)
             take_sample(run->tile, run->task, sample_row++);
             steps_to_sample = every;
         }
+        if (is_instrumented)
+            sample_monitors(run);
     }
 }
 
@@ -197,8 +218,12 @@ static bool run_tile(ax_tile *tile, const ax_tile_task *task)
         set_initial_state(&run);
     else if (tile->clocks)
         take_exact_steps(&run);
+    else if (has_instruments(tile))
+        take_steps(&run, true);
     else
-        take_steps(&run);
+        take_steps(&run, false);
+    if (has_instruments(tile))
+        add_to_totals(&run);
     tile->delivery = run.pass.delivery;
     tile->clock_ms = run.pass.t_ms;
     return !run.out_of_memory;

@@ -4,18 +4,13 @@
 
 #include <math.h>
 
-#include "backend/multicore/kernels/run.h"
+#include "backend/multicore/kernels/instruments.h"
 
 typedef enum { START_MS = 2, LENGTH_MS, BEFORE_MV } scratch_array;
 
 AX_KERNEL double *by_slot(const period *run, scratch_array array)
 {
     return run->task->scratch + array * ax_slots_with_spare_row(run->tile);
-}
-
-AX_KERNEL int64_t count_slots(const ax_tile *tile)
-{
-    return (int64_t)tile->n_rows * tile->lanes;
 }
 
 /* Shows the kernels each slot's piece. */
@@ -206,9 +201,19 @@ static void integrate_pieces(period *run, int32_t first_step)
     run_phase_at(run, AX_BEFORE_CURRENTS, 0.5, 1);
     for (int64_t first = 0; first < tile->n_summed; first += ax_slots_with_spare_row(tile))
         overwrite_slots(run, tile->sums + first, NULL);
-    run_phase_at(run, AX_CURRENTS, 0.5, 1);
+    const bool is_metered = has_instruments(tile) && tile->instruments->has_meter;
+    if (is_metered)
+        add_metered_currents(run);
+    else
+        run_phase(tile, &run->pass, AX_CURRENTS);
     add_junction_currents(run, first_step);
+    if (is_metered)
+        start_meter(run, false);
+    if (has_instruments(tile))
+        stimulate(run);
     solve_pieces(run);
+    if (is_metered)
+        read_meter(run);
     run_phase_at(run, AX_ADVANCE, 1, is_halved ? 0.5 : 1);
     run_phase_at(run, AX_AFTER_ADVANCE, 1, 1);
     run_phase_at(run, AX_BEFORE_STEP, 1, 1);
@@ -247,6 +252,8 @@ static bool finish_pieces(period *run, ax_timeline line)
         if (row >= 0)
             sample_probe(tile, run->task, row, i);
     }
+    if (has_instruments(tile))
+        sample_monitors(run);
     bool any_runs = false;
     for (int32_t c = 0; c < tile->n_cells; c++) {
         if (ax_is_running(&tile->clocks[c]))

@@ -24,6 +24,11 @@ static void emit(ax_pass *pass, double time_ms, int32_t cell, int32_t source)
         run->out_of_memory = true;
 }
 
+AX_KERNEL int64_t count_slots(const ax_tile *tile)
+{
+    return (int64_t)tile->n_rows * tile->lanes;
+}
+
 AX_KERNEL void run_phase(const ax_tile *tile, ax_pass *pass, ax_phase phase)
 {
     const ax_block_list list = tile->by_phase[phase];
