@@ -5,6 +5,7 @@
 
 #include "engine/access/transfer.h"
 #include "engine/model/bounds.h"
+#include "engine/simulation/instruments.h"
 
 enum { PLACE_BYTES = 256 };
 
@@ -92,19 +93,6 @@ static axil_status check_not_failed(const request *call)
         call->selector->variable);
 }
 
-static const ax_probe *first_probe_from(const ax_group *group, int32_t cell)
-{
-    int32_t low = 0, high = group->n_probes;
-    while (low < high) {
-        int32_t middle = low + (high - low) / 2;
-        if (group->probes[middle].cell < cell)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return group->probes + low;
-}
-
 /* A back end may store more outputs than are recorded, but which depends on how cells are grouped.
  */
 static axil_status check_recorded(const request *call, const ax_chosen_cell *chosen)
@@ -119,11 +107,13 @@ static axil_status check_recorded(const request *call, const ax_chosen_cell *cho
     if (!is_recorded)
         return ax_out_of_memory(call->err);
     const ax_group *group = &call->sim->groups[chosen->place.group];
-    const ax_probe *end = first_probe_from(group, chosen->place.index + 1);
-    for (const ax_probe *probe = first_probe_from(group, chosen->place.index); probe < end; probe++)
-        if (probe->observable.mechanism == output.mechanism &&
-            probe->observable.column == output.column)
-            is_recorded[probe->observable.index] = true;
+    for (int32_t list = 0; list < ax_count_probe_lists(group); list++) {
+        ax_probe_span own = ax_probes_in_cell(group, list, chosen->place.index);
+        for (const ax_probe *probe = own.first; probe != own.end; probe++)
+            if (probe->observable.mechanism == output.mechanism &&
+                probe->observable.column == output.column)
+                is_recorded[probe->observable.index] = true;
+    }
     for (int32_t i = 0; i < slots->count; i++) {
         if (is_recorded[slots->items[i].live.index])
             continue;

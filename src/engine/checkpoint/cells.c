@@ -2,6 +2,7 @@
 
 #include "backend/state.h"
 #include "engine/checkpoint/layout.h"
+#include "engine/simulation/instruments.h"
 
 /* A group whose cells are being saved or restored. One of the first two is NULL. */
 typedef struct visit {
@@ -9,7 +10,6 @@ typedef struct visit {
     ax_resume *resume;
     const axil_sim *sim;
     const ax_group *group;
-    int32_t first_probe, end_probe; /* The present cell's. */
     axil_status status;
 
     ax_cell_ref cell;
@@ -23,9 +23,6 @@ static void turn_to(visit *now, ax_cell_state *state)
     now->state = state;
     now->cell = group->cells[state->cell];
     now->lowered = &ax_type_of_cell(now->sim->model, now->cell)->lowered;
-    now->first_probe = now->end_probe;
-    while (now->end_probe < group->n_probes && group->probes[now->end_probe].cell == state->cell)
-        now->end_probe++;
 }
 
 static bool is_among(ax_observable observable, int32_t mechanism, int32_t first, int32_t end)
@@ -34,13 +31,16 @@ static bool is_among(ax_observable observable, int32_t mechanism, int32_t first,
            observable.column < end;
 }
 
-/* Whether a record or a POINTER reads one of these columns in the cell. Unlike what a back end
+/* Whether a probe or a POINTER reads one of these columns in the cell. Unlike what a back end
  * stores, this does not depend on the cell's neighbours. */
 static bool is_read(const visit *now, int32_t mechanism, int32_t first, int32_t end)
 {
-    for (int32_t i = now->first_probe; i < now->end_probe; i++)
-        if (is_among(now->group->probes[i].observable, mechanism, first, end))
-            return true;
+    for (int32_t list = 0; list < ax_count_probe_lists(now->group); list++) {
+        ax_probe_span own = ax_probes_in_cell(now->group, list, now->state->cell);
+        for (const ax_probe *probe = own.first; probe != own.end; probe++)
+            if (is_among(probe->observable, mechanism, first, end))
+                return true;
+    }
     for (int32_t m = 0; m < now->lowered->n_mechanisms; m++) {
         const ax_instances *holders = &now->lowered->mechanisms[m];
         for (int64_t i = 0; i < (int64_t)holders->count * holders->mechanism->n_pointers; i++)

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "engine/checkpoint/layout.h"
+#include "engine/simulation/monitor_rows.h"
 
 static axil_status check_call(const axil_sim *sim, const char *path, const char *call,
                               axil_error **err)
@@ -122,6 +123,7 @@ static void go_to_moment(axil_sim *sim, const ax_saved_moment *moment)
     ax_held_spikes_clear(&sim->held);
     ax_queue_clear(&sim->spikes);
     ax_queue_clear(&sim->samples);
+    ax_seek_monitors(sim, moment->step);
     sim->totals = (ax_totals){
         .periods = moment->n_periods,
         .spikes = moment->n_spikes,

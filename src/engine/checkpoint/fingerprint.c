@@ -6,6 +6,7 @@
 #include "engine/checkpoint/parts.h"
 
 #include "engine/generators/drives.h"
+#include "engine/instruments/stimuli.h"
 #include "engine/junctions/junctions.h"
 #include "engine/model/naming.h"
 #include "engine/model/positions.h"
@@ -157,6 +158,16 @@ static uint64_t digest_sequence(const ax_generator *generator)
     return digest;
 }
 
+static uint64_t digest_stimulus(const axil_model *model, const ax_stimulus *stimulus)
+{
+    uint64_t digest = digest_numbers(stimulus->source.kind, stimulus->source.vector.um, 3);
+    digest = ax_digest_number(digest, stimulus->source.conductivity_S_per_m);
+    for (int32_t i = 0; i < stimulus->cells.n_populations; i++)
+        digest = ax_digest_text(digest, model->populations[stimulus->cells.populations[i]].name);
+    digest = digest_numbers(digest, model->waves + stimulus->wave, stimulus->n_wave_values);
+    return digest_numbers(digest, stimulus->transfer_mV.numbers, stimulus->transfer_mV.row_length);
+}
+
 static void add_tables(part_list *list)
 {
     const axil_model *model = list->model;
@@ -168,6 +179,8 @@ static void add_tables(part_list *list)
     }
     for (int32_t i = 0; i < model->n_drives; i++)
         add_element(list, "drives", i, digest_sequence(model->drives[i].generator));
+    for (int32_t i = 0; i < model->n_stimuli; i++)
+        add_element(list, "stimuli", i, digest_stimulus(model, &model->stimuli[i]));
     /* Not those of rules, whose drawn conductances may differ in last bits between C libraries. */
     for (int32_t i = 0; i < model->fingerprint->n_parts; i++) {
         ax_model_part part = model->fingerprint->parts[i];

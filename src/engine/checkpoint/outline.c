@@ -82,7 +82,7 @@ static uint64_t digest_of(json_object *value, context where)
 
 static bool counts(const char *key)
 {
-    return !IS_ONE_OF(key, "format", "run", "mechanisms", "record");
+    return !IS_ONE_OF(key, "format", "run", "mechanisms", "record", "monitors", "stimuli");
 }
 
 static int64_t count_entries(json_object *list)

@@ -9,6 +9,7 @@
 #include "engine/description/json_text.h"
 #include "engine/description/parts.h"
 #include "engine/ensemble/spec.h"
+#include "engine/instruments/entries.h"
 #include "engine/junctions/spec.h"
 
 enum { MOST_SELF_EVENT_ROOM = 65536 };
@@ -132,7 +133,8 @@ static axil_status read_model(const ax_field *root, ax_description *out)
     if (format.is_given)
         AX_TRY(check_format(&format));
     AX_TRY(AX_CHECK_KEYS(root, "format", "run", "mechanisms", "globals", "cells", "populations",
-                         "projections", "drives", "junctions", "record", "ensemble"));
+                         "projections", "drives", "junctions", "stimuli", "record", "monitors",
+                         "ensemble"));
     if (!format.is_given)
         return ax_expected(&format, "1");
     AX_TRY(AX_READ_ITEMS(&mechanisms, AX_ELEMENTS, read_mechanism_path, out->mechanism_paths,
@@ -151,6 +153,11 @@ static axil_status read_model(const ax_field *root, ax_description *out)
     AX_TRY(AX_READ_ITEMS(&junctions, AX_ELEMENTS, ax_read_junction_spec, out->junction_sets,
                          out->n_junction_sets));
     AX_TRY(AX_READ_ITEMS(&record, AX_MEMBERS, read_record, out->records, out->n_records));
+    ax_field monitors = ax_member(root, "monitors"), stimuli = ax_member(root, "stimuli");
+    AX_TRY(AX_READ_ITEMS(&monitors, AX_MEMBERS, ax_read_monitor_entry, out->monitors,
+                         out->n_monitors));
+    AX_TRY(
+        AX_READ_ITEMS(&stimuli, AX_ELEMENTS, ax_read_stimulus_entry, out->stimuli, out->n_stimuli));
     return ax_read_ensemble(root, out);
 }
 

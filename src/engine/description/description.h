@@ -225,6 +225,9 @@ typedef struct ax_description {
     int32_t n_drives, n_junction_sets;
     const struct ax_drive_spec *drives;
     const struct ax_junction_spec *junction_sets;
+    int32_t n_monitors, n_stimuli;
+    const struct ax_monitor_entry *monitors;
+    const struct ax_stimulus_entry *stimuli;
     const struct ax_ensemble_spec *ensemble;  /* NULL if there is none. */
     const struct ax_table_file *table_files;  /* Every file that ax_read_table read. */
     const struct ax_fingerprint *fingerprint; /* What a checkpoint knows the file by. */

@@ -28,6 +28,9 @@ axil_status ax_read_cell_spec(const ax_field *field, void *cell_spec);
 /* table_field.c: fills in the path, the rows and the columns' values. */
 axil_status ax_read_table(const ax_field *file, ax_arena *arena, ax_csv_table *table);
 
+/* positions.c */
+axil_status ax_read_position(const ax_field *field, void *position);
+
 /* populations.c */
 axil_status ax_read_population_spec(const ax_field *field, void *population_spec);
 

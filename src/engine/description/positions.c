@@ -24,7 +24,7 @@ static axil_status read_triple(const ax_field *field, ax_range range, ax_positio
     return AXIL_OK;
 }
 
-static axil_status read_position(const ax_field *field, void *position)
+axil_status ax_read_position(const ax_field *field, void *position)
 {
     return read_triple(field, AX_ANY_NUMBER, position);
 }
@@ -62,7 +62,7 @@ static axil_status read_grid(const ax_field *field, int32_t n_cells, ax_position
     out->layout = AX_ON_GRID;
     AX_TRY(check_count(&grid, n_positions, n_cells));
     AX_TRY(read_spacing(&spacing, &out->spacing));
-    return origin.is_given ? read_position(&origin, &out->origin) : AXIL_OK;
+    return origin.is_given ? ax_read_position(&origin, &out->origin) : AXIL_OK;
 }
 
 static axil_status read_box(const ax_field *box, ax_positions_spec *out)
@@ -72,7 +72,7 @@ static axil_status read_box(const ax_field *box, ax_positions_spec *out)
     out->layout = AX_IN_BOX;
     for (int i = 0; i < 2; i++) {
         ax_field corner = ax_element(box, i);
-        AX_TRY(read_position(&corner, &out->corners[i]));
+        AX_TRY(ax_read_position(&corner, &out->corners[i]));
     }
     return AXIL_OK;
 }
@@ -136,6 +136,6 @@ axil_status ax_read_positions(const ax_field *population_field, ax_population_sp
     if (!ax_is(&field, json_type_array))
         return read_layout(&field, population->count, out);
     int32_t n_listed = 0;
-    AX_TRY(AX_READ_ITEMS(&field, AX_ELEMENTS, read_position, out->listed, n_listed));
+    AX_TRY(AX_READ_ITEMS(&field, AX_ELEMENTS, ax_read_position, out->listed, n_listed));
     return check_count(&field, n_listed, population->count);
 }

@@ -7,6 +7,7 @@
 #include "engine/description/generators.h"
 #include "engine/description/parts.h"
 #include "engine/ensemble/spec.h"
+#include "engine/instruments/entries.h"
 #include "support/text.h"
 
 /* One member of "vary". Its key is cut at the first '.'. */
@@ -97,6 +98,13 @@ static axil_status vary_projection(const path *at, ax_projection_spec *projectio
     return read_numbers(at->field, &projection->weight_of_copy);
 }
 
+static axil_status vary_stimulus(const path *at, ax_stimulus_entry *stimulus)
+{
+    if (strcmp(at->rest, "scale") != 0)
+        return ax_refuse(at->field, "expected \"%s.scale\", a factor on its waveform", at->head);
+    return read_numbers(at->field, &stimulus->scale_of_copy);
+}
+
 static bool begins_with_key(const char *text, const char *key)
 {
     size_t length = strlen(key);
@@ -176,6 +184,10 @@ static axil_status follow_path(const path *at)
     if (names_element(at->head, "drives", &index)) {
         AX_TRY(check_index(at, "drive", index, description->n_drives));
         return vary_drive(at, (int32_t)index);
+    }
+    if (names_element(at->head, "stimuli", &index)) {
+        AX_TRY(check_index(at, "stimulus", index, description->n_stimuli));
+        return vary_stimulus(at, (ax_stimulus_entry *)&description->stimuli[index]);
     }
     ax_field populations = ax_member(at->root, "populations");
     ax_field entry = ax_member(&populations, at->head);

@@ -3,6 +3,8 @@
 #include "engine/description/field.h"
 #include "engine/description/json_text.h"
 #include "engine/export/rows.h"
+#include "engine/instruments/cell_list.h"
+#include "engine/instruments/segments.h"
 #include "engine/junctions/junctions.h"
 #include "engine/model/names.h"
 #include "engine/model/positions.h"
@@ -91,6 +93,27 @@ static axil_status export_positions(ax_export *out, const ax_field *field)
     return AXIL_OK;
 }
 
+static axil_status export_segments(ax_export *out, const ax_field *field)
+{
+    const ax_population *population = NULL;
+    AX_TRY(read_population(out->model, field, &population));
+    if (population->n_cell_types == 0)
+        return ax_refuse(field, "\"%s\" holds spike trains; expected simulated cells",
+                         population->name);
+    int32_t index = (int32_t)(population - out->model->populations);
+    ax_cell_list cells = {.count = population->count, .n_populations = 1, .populations = &index};
+    AX_TRY(ax_check_coordinates(out->model, &cells, "selector", field->key, out->err));
+    for (int32_t cell = 0; cell < population->count; cell++) {
+        ax_node_walk walk = {.model = out->model, .cell = {index, cell, 0}};
+        const double *from = walk.at.from_um, *to = walk.at.to_um;
+        while (ax_walk_on(&walk))
+            if (!walk.at.is_end)
+                AX_TRY(AX_EXPORT_ROW(out, cell, from[0], from[1], from[2], to[0], to[1], to[2],
+                                     walk.at.diameter_um));
+    }
+    return AXIL_OK;
+}
+
 static axil_status export_junctions(ax_export *out, const ax_field *field)
 {
     int32_t index = 0;
@@ -111,12 +134,13 @@ static const struct {
               {"population", true, export_population},
               {"drive", true, export_drive},
               {"positions", false, export_positions},
+              {"segments", false, export_segments},
               {"junctions", false, export_junctions}};
 
 static axil_status export_selected(ax_export *out, const ax_field *root)
 {
-    AX_TRY(AX_CHECK_KEYS(root, "projection", "population", "drive", "positions", "junctions",
-                         "until"));
+    AX_TRY(AX_CHECK_KEYS(root, "projection", "population", "drive", "positions", "segments",
+                         "junctions", "until"));
     for (int i = 0; i < AX_COUNT_OF(tables); i++) {
         ax_field field = ax_member(root, tables[i].key);
         if (!field.is_given)
@@ -128,8 +152,8 @@ static axil_status export_selected(ax_export *out, const ax_field *root)
         AX_TRY(tables[i].write(out, &field));
         return ax_flush_export(out);
     }
-    return ax_refuse(root, "needs one of \"projection\", \"population\", \"drive\", \"positions\" "
-                           "and \"junctions\"");
+    return ax_refuse(root, "needs one of \"projection\", \"population\", \"drive\", \"positions\", "
+                           "\"segments\" and \"junctions\"");
 }
 
 axil_status axil_model_export(const axil_model *model, const char *selector, axil_rows_fn take,

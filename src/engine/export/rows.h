@@ -4,7 +4,7 @@
 
 #include "engine/model/model.h"
 
-enum { AX_EXPORT_BUFFER_ROWS = 4096, AX_EXPORT_MOST_COLUMNS = 5 };
+enum { AX_EXPORT_BUFFER_ROWS = 4096, AX_EXPORT_MOST_COLUMNS = 8 };
 
 typedef struct ax_export {
     const axil_model *model;

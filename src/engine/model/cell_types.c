@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/model/compile.h"
+#include "engine/instruments/monitors.h"
 #include "engine/model/firing.h"
 #include "support/pool.h"
 
@@ -85,13 +85,29 @@ static axil_status run_passes(ax_draft *cell)
     AX_TRY(ax_fold_leaks(cell));
     AX_TRY(ax_mark_ions(cell));
     AX_TRY(ax_resolve_references(cell));
+    AX_TRY(ax_resolve_monitors(cell));
     AX_TRY(ax_add_diffusion(cell));
     AX_TRY(ax_lower_ions(cell));
     AX_TRY(ax_lower_mechanisms(cell));
     AX_TRY(ax_lower_sources(cell));
     AX_TRY(ax_bind_references(cell));
+    AX_TRY(ax_bind_monitors(cell));
     AX_TRY(ax_keep_naming(cell));
     return ax_keep_membrane(cell);
+}
+
+static axil_status list_monitors(const ax_compiler *compiler, int64_t type, ax_draft *cell)
+{
+    const axil_model *model = compiler->model;
+    cell->monitors = AX_NEW(&cell->scratch, ax_draft_monitor, model->n_monitors);
+    if (!cell->monitors)
+        return ax_out_of_memory(cell->err);
+    for (int32_t m = 0; m < model->n_monitors; m++)
+        if (!ax_is_sum(&model->monitors[m]) && model->monitors[m].of_type[type].is_wanted)
+            cell->monitors[cell->n_monitors++] =
+                (ax_draft_monitor){.entry = &compiler->description->monitors[m],
+                                   .columns = &model->monitors[m].of_type[type]};
+    return AXIL_OK;
 }
 
 static axil_status compile_type(void *context, int64_t index, int worker, axil_error **err)
@@ -113,7 +129,9 @@ static axil_status compile_type(void *context, int64_t index, int worker, axil_e
         .warnings = &all->tasks[index].warnings,
         .err = err,
     };
-    axil_status status = run_passes(&cell);
+    axil_status status = list_monitors(all->compiler, index, &cell);
+    if (status == AXIL_OK)
+        status = run_passes(&cell);
     if (status == AXIL_OK && model->ensemble)
         status = ax_vary_Ra(&cell, model->n_copies);
     ax_arena_release(&cell.scratch);

@@ -2,6 +2,8 @@
 
 #include "engine/ensemble/ensemble.h"
 #include "engine/generators/drives.h"
+#include "engine/instruments/monitors.h"
+#include "engine/instruments/stimuli.h"
 #include "engine/junctions/spec.h"
 
 static void count_compartments(axil_model *model)
@@ -22,12 +24,15 @@ static axil_status run_steps(ax_compiler *compiler, const char *path,
     AX_TRY(ax_load_mechanisms(compiler, options));
     AX_TRY(ax_begin_ensemble(compiler, options->unvaried != 0));
     AX_TRY(ax_compile_populations(compiler));
+    AX_TRY(ax_begin_monitors(compiler));
     AX_TRY(ax_compile_cell_types(compiler, options->threads));
     count_compartments(compiler->model);
     AX_TRY(ax_find_used_mechanisms(compiler));
     AX_TRY(ax_compile_projections(compiler));
     AX_TRY(ax_compile_drives(compiler));
     AX_TRY(ax_compile_junctions(compiler));
+    AX_TRY(ax_compile_stimuli(compiler));
+    AX_TRY(ax_finish_monitors(compiler));
     AX_TRY(ax_finish_ensemble(compiler));
     return ax_keep_files(compiler, path);
 }

@@ -1,6 +1,8 @@
 /* A model's summary as JSON. */
 #include "engine/generators/describe.h"
 #include "engine/ensemble/ensemble.h"
+#include "engine/instruments/monitors.h"
+#include "engine/instruments/stimuli.h"
 #include "engine/junctions/junctions.h"
 #include "engine/model/naming.h"
 #include "support/json_writer.h"
@@ -182,6 +184,8 @@ static void write_model(ax_writer *out, const void *subject)
     for (int32_t i = 0; i < model->n_junction_sets; i++)
         write_junction_set(out, model, &model->junction_sets[i]);
     ax_close_bracket(out, ']');
+    ax_describe_stimuli(out, model);
+    ax_describe_monitors(out, model);
     if (model->ensemble)
         write_ensemble(out, &model->ensemble->spec);
     ax_open_bracket(out, "traces", '[');

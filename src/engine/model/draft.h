@@ -116,6 +116,13 @@ typedef struct ax_draft_record {
     ax_reference reference;
 } ax_draft_record;
 
+/* A monitor of a variable that has cells of this type. */
+typedef struct ax_draft_monitor {
+    const struct ax_monitor_entry *entry;
+    struct ax_type_columns *columns;
+    ax_reference *references; /* By column. */
+} ax_draft_monitor;
+
 typedef struct ax_draft {
     const ax_cell_spec *spec;
     const char *origin;
@@ -123,8 +130,9 @@ typedef struct ax_draft {
     const ax_catalogue *catalogue;
     const ax_run_settings *run;
     bool is_simulated; /* A population names this type. */
-    int32_t n_records;
+    int32_t n_records, n_monitors;
     ax_draft_record *records;
+    ax_draft_monitor *monitors;
 
     ax_cell_type *type;
     ax_arena *kept; /* For what the type points to. */
@@ -158,11 +166,13 @@ axil_status ax_list_instances(ax_draft *cell);
 axil_status ax_fold_leaks(ax_draft *cell);
 axil_status ax_mark_ions(ax_draft *cell);
 axil_status ax_resolve_references(ax_draft *cell);
+axil_status ax_resolve_monitors(ax_draft *cell);
 axil_status ax_add_diffusion(ax_draft *cell);
 axil_status ax_lower_ions(ax_draft *cell);
 axil_status ax_lower_mechanisms(ax_draft *cell);
 axil_status ax_lower_sources(ax_draft *cell);
 axil_status ax_bind_references(const ax_draft *cell);
+axil_status ax_bind_monitors(const ax_draft *cell);
 axil_status ax_keep_naming(ax_draft *cell);
 axil_status ax_keep_membrane(const ax_draft *cell);
 axil_status ax_vary_Ra(ax_draft *cell, int32_t n_copies); /* For an ensemble. */
@@ -231,6 +241,10 @@ axil_status ax_keep_values(const ax_draft *cell, const double *values, int32_t c
 /* `owner` is the instance whose POINTER names the variable, or NULL for a record. */
 axil_status ax_find_variable(const ax_draft *cell, const ax_variable_spec *spec,
                              const ax_draft_instance *owner, ax_reference *out);
+
+/* Makes sure that the back end will have the value; and, once lowered, says where. */
+void ax_observe_reference(ax_draft *cell, const ax_reference *reference, bool is_pointed_to);
+ax_observable ax_bind_reference(const ax_draft *cell, const ax_reference *reference);
 
 static inline bool ax_is_concentration(ax_ion_value value)
 {

@@ -19,6 +19,7 @@ library_sources += files(
   'membrane.c',
   'merge.c',
   'model.c',
+  'monitored.c',
   'names.c',
   'naming.c',
   'paint.c',

@@ -9,7 +9,7 @@
 #endif
 
 #include "engine/checkpoint/outline.h"
-#include "engine/model/compile.h"
+#include "engine/instruments/monitors.h"
 #include "support/clock.h"
 #include "support/sized.h"
 #include "support/text.h"
@@ -171,6 +171,8 @@ int64_t axil_model_count(const axil_model *model, axil_list list)
         return model->warnings.count;
     case AXIL_FILES:
         return model->n_files;
+    case AXIL_MONITORS:
+        return model->n_monitors;
     default:
         return 0;
     }
@@ -189,6 +191,8 @@ const char *axil_model_text(const axil_model *model, axil_list list, int64_t ind
         return model->traces[index].name;
     case AXIL_FILES:
         return model->files[index];
+    case AXIL_MONITORS:
+        return model->monitors[index].name;
     default:
         return model->warnings.messages[index];
     }

@@ -160,6 +160,11 @@ struct axil_model {
     /* By cell: the lowest cell that gap junctions couple it to, through any others; its own number
      * if there is none lower. NULL without junctions. */
     const int32_t *first_coupled_cell;
+    int32_t n_monitors, n_stimuli;
+    const struct ax_monitor *monitors;
+    const struct ax_stimulus *stimuli;
+    int64_t n_wave_values;
+    const double *waves;                      /* The stimuli's, one after another. */
     const struct ax_fingerprint *fingerprint; /* What a checkpoint knows its model by. */
 
     const struct ax_ensemble *ensemble; /* NULL if there is none. */

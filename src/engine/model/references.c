@@ -3,7 +3,7 @@
  * bound afterwards. */
 #include "engine/model/draft.h"
 
-static void observe(ax_draft *cell, const ax_reference *reference, bool is_pointed_to)
+void ax_observe_reference(ax_draft *cell, const ax_reference *reference, bool is_pointed_to)
 {
     ax_observable observable = reference->observable;
     if (reference->instance)
@@ -63,7 +63,7 @@ static axil_status resolve_pointer(ax_draft *cell, const ax_mechanism *mechanism
                        "concentration",
                        setting->variable->where, mechanism->name, pointer->name,
                        setting->variable->name, why);
-    observe(cell, out, true);
+    ax_observe_reference(cell, out, true);
     if (pointer->is_written && out->observable.mechanism == AX_FIELD)
         ax_note_written_pointee(cell, out->observable.column, out->observable.index);
     return AXIL_OK;
@@ -92,12 +92,12 @@ axil_status ax_resolve_references(ax_draft *cell)
     for (int32_t i = 0; i < cell->n_records; i++) {
         ax_draft_record *record = &cell->records[i];
         AX_TRY(ax_find_variable(cell, &record->spec->variable, NULL, &record->reference));
-        observe(cell, &record->reference, false);
+        ax_observe_reference(cell, &record->reference, false);
     }
     return AXIL_OK;
 }
 
-static ax_observable bound(const ax_draft *cell, const ax_reference *reference)
+ax_observable ax_bind_reference(const ax_draft *cell, const ax_reference *reference)
 {
     const ax_lowered_cell *lowered = &cell->type->lowered;
     ax_observable observable = reference->observable;
@@ -169,7 +169,7 @@ static axil_status bind_pointers(const ax_draft *cell, const ax_draft_mechanism 
     use->lowered->pointees = next;
     for (int64_t i = 0; i < use->n_instances; i++) {
         for (int32_t p = 0; use->instances[i].is_kept && p < n_pointers; p++)
-            *next++ = bound(cell, &use->pointees[i * n_pointers + p]);
+            *next++ = ax_bind_reference(cell, &use->pointees[i * n_pointers + p]);
     }
     return AXIL_OK;
 }
@@ -178,7 +178,7 @@ axil_status ax_bind_references(const ax_draft *cell)
 {
     for (int32_t i = 0; i < cell->n_records; i++) {
         ax_trace *trace = cell->records[i].trace;
-        trace->observable = bound(cell, &cell->records[i].reference);
+        trace->observable = ax_bind_reference(cell, &cell->records[i].reference);
         trace->unit = cell->records[i].reference.unit;
         trace->is_constant = trace->observable.mechanism == AX_FIXED_VALUE;
         trace->constant = trace->observable.value;

@@ -17,6 +17,7 @@ typedef struct variable_search {
     const char *wanted;
     ax_reference *out;
     bool is_found, is_suggesting;
+    const ax_site *sampled_site; /* NULL for a POINTER. */
     ax_nearest nearest;
     char nearest_name[NAME_BYTES];
 } variable_search;
@@ -109,6 +110,21 @@ static ax_draft_instance *instance_at(const ax_draft_mechanism *use, int32_t nod
     return &use->instances[low];
 }
 
+/* A section's end has no membrane, and no node unless something is attached there. */
+static void offer_membrane_current(variable_search *search)
+{
+    const ax_draft *cell = search->cell;
+    if (!search->sampled_site || !offer(search, NULL, "i_membrane", "nA"))
+        return;
+    ax_site site = ax_owner_of(cell, *search->sampled_site);
+    if ((site.x <= 0 && !cell->has_near_end_node) ||
+        (site.x >= 1 && !cell->sections[site.section].has_far_end_node))
+        find_constant(search, 0, (ax_constant){0}, NULL);
+    else
+        search->out->observable =
+            (ax_observable){.mechanism = AX_MEMBRANE_CURRENT, .index = ax_node_at(cell, site)};
+}
+
 static void offer_membrane(variable_search *search, ax_segment segment, int32_t voltage_node)
 {
     const ax_draft *cell = search->cell;
@@ -122,6 +138,7 @@ static void offer_membrane(variable_search *search, ax_segment segment, int32_t 
         if (use->painted && use->painted[segment.section])
             offer_instance(search, catalogue->mechanisms[id], instance_at(use, node));
     }
+    offer_membrane_current(search);
     if (offer(search, NULL, "cm", "uF/cm2"))
         find_constant(search, ax_value_in(cell, section->cm_uF_per_cm2, segment),
                       (ax_constant){AX_CM, .index = node}, NULL);
@@ -239,6 +256,7 @@ axil_status ax_find_variable(const ax_draft *cell, const ax_variable_spec *spec,
     if (spec->at.section.region) {
         ax_site site;
         AX_TRY(ax_find_site(cell, spec->at, spec->where, "at", &site));
+        search.sampled_site = owner ? NULL : &site;
         ax_segment segment = {site.section, ax_segment_at(cell, site)};
         return find_in_segment(&search, spec, segment, ax_node_at(cell, site));
     }

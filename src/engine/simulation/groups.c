@@ -3,6 +3,7 @@
 
 #include "engine/connectivity/stream.h"
 #include "engine/simulation/copies.h"
+#include "engine/simulation/instruments.h"
 #include "engine/simulation/partition.h"
 
 /* CUDA's default. More streams than this would wait behind each other. */
@@ -145,6 +146,7 @@ axil_status ax_make_group_spec(const axil_sim *sim, const ax_group *group, ax_ar
                            .stream_keys = keys,
                            .n_probes = group->n_probes,
                            .probes = group->probes,
+                           .instruments = group->instruments,
                            .n_connections =
                                (int64_t)group->circuit->connections.count * group->copies.count};
     return AXIL_OK;
@@ -200,7 +202,7 @@ static axil_status build_group(void *context, int64_t task, int worker, axil_err
     /* Connections first: the back end can then reuse the memory that sorting them needed. */
     if (circuit->n_groups == 1)
         AX_TRY(connect_circuit(set, circuit, err));
-    if (!ax_spread_targets(sim->model, &group->arena, group) ||
+    if (!ax_spread_targets(sim->model, &group->arena, group) || !ax_equip_group(sim, group) ||
         !ax_calendar_init(&group->calendar, &circuit->connections, sim->settings.dt_ms,
                           sim->settings.exact_timing, sim->settings.max_period_steps))
         return ax_out_of_memory(err);

@@ -3,6 +3,7 @@
  * net_event's delay counts in whole steps, rounded down, since it may be dated before its step. */
 #include "engine/simulation/period.h"
 
+#include "engine/simulation/monitor_rows.h"
 #include "engine/simulation/sharing.h"
 #include "support/clock.h"
 
@@ -173,7 +174,8 @@ axil_status ax_report_progress(axil_sim *sim, ax_progress_mark *last, axil_error
 {
     if (!sim->progress)
         return AXIL_OK;
-    int64_t n_values = sim->totals.spikes + sim->totals.samples * sim->model->n_traces;
+    int64_t n_values = sim->totals.spikes + sim->totals.samples * sim->model->n_traces +
+                       ax_count_gathered_values(sim);
     double now_seconds = ax_now_seconds();
     if (now_seconds - last->seconds < progress_interval_seconds &&
         n_values - last->n_values < AX_PILE_OF_VALUES)

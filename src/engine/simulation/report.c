@@ -1,6 +1,7 @@
 /* A simulation's counts and timings as JSON. */
 #include <math.h>
 
+#include "engine/instruments/monitors.h"
 #include "engine/simulation/sharing.h"
 #include "support/json_writer.h"
 
@@ -99,6 +100,7 @@ static void write_labels(ax_writer *out, const axil_model *model)
         ax_close_bracket(out, '}');
     }
     ax_close_bracket(out, ']');
+    ax_describe_monitors(out, model);
 }
 
 static void write_report(ax_writer *out, const void *subject)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "engine/simulation/monitor_rows.h"
 #include "engine/simulation/sharing.h"
 
 double ax_trace_constant(const axil_sim *sim, int32_t trace)
@@ -54,6 +55,7 @@ static axil_status read_sample(const axil_sim *sim, double *of_group, double *va
 
 axil_status ax_retake_first_sample(axil_sim *sim, axil_error **err)
 {
+    AX_TRY(ax_retake_first_rows(sim, err));
     if (sim->sharing)
         return ax_retake_shared_sample(sim, err);
     if (sim->samples.count == 0)
@@ -97,8 +99,9 @@ axil_status ax_store_results(axil_sim *sim, int64_t end_step, axil_error **err)
     int64_t last_step = failed ? sim->step + failed->results.health.steps_done - 1 : end_step;
     if (last_step >= sim->step) {
         if (!ax_list_fired(sim) || !ax_store_spikes(sim, &sim->fired, sim->step, last_step) ||
-            !store_samples(sim, last_step))
+            !store_samples(sim, last_step) || !ax_keep_monitor_rows(sim, last_step))
             return ax_out_of_memory(err);
+        AX_TRY(ax_gather_monitors(sim, last_step, err));
         sim->step = last_step;
     }
     if (!failed)

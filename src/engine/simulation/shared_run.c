@@ -7,6 +7,7 @@
 
 #include "engine/ranks/dry_run.h"
 #include "engine/simulation/learning.h"
+#include "engine/simulation/monitor_rows.h"
 #include "engine/simulation/partition.h"
 #include "engine/simulation/period.h"
 #include "engine/simulation/sharing.h"
@@ -159,7 +160,8 @@ static axil_status take_news(shared_run *run, axil_error **err)
         store_spikes(run, sim->step);
     run->has_results = false;
     sim->fired.count = 0;
-    int64_t n_values = ax_count_new_samples(sim, run->settled_step) * sim->model->n_traces;
+    int64_t n_values = ax_count_new_samples(sim, run->settled_step) * sim->model->n_traces +
+                       ax_count_ungathered_values(sim, run->settled_step);
     if (!(flags & WANTS_SAMPLES) && n_values < AX_PILE_OF_VALUES)
         return AXIL_OK;
     run->gathered_seconds = ax_now_seconds();
@@ -194,7 +196,8 @@ static void keep_results(shared_run *run, const ax_period *period)
         last_step = period->first_step + run->health.steps_done - 1;
     }
     note_memory(run, ax_list_fired(sim) && ax_sort_fired(&sim->fired) &&
-                         ax_keep_own_samples(sim, last_step));
+                         ax_keep_own_samples(sim, last_step) &&
+                         ax_keep_monitor_rows(sim, last_step));
     run->has_results = true;
     run->first_step = period->first_step;
     sim->step = period->end_step;

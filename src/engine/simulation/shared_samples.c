@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "engine/simulation/monitor_rows.h"
 #include "engine/simulation/sharing.h"
 
 static bool is_own_constant(const axil_sim *sim, int32_t trace)
@@ -90,7 +91,7 @@ static axil_status take_columns(void *context, int32_t rank, const void *bytes, 
     return AXIL_OK;
 }
 
-axil_status ax_gather_samples(axil_sim *sim, int64_t last_step, axil_error **err)
+static axil_status gather_traces(axil_sim *sim, int64_t last_step, axil_error **err)
 {
     ax_own_samples *own = &sim->sharing->samples;
     destination to = {sim, ax_count_new_samples(sim, last_step), NULL};
@@ -101,6 +102,12 @@ axil_status ax_gather_samples(axil_sim *sim, int64_t last_step, axil_error **err
     AX_TRY(ax_ranks_gather(sim->ranks, own->rows, n_bytes, take_columns, &to, err));
     sim->totals.samples += to.n_rows;
     return AXIL_OK;
+}
+
+axil_status ax_gather_samples(axil_sim *sim, int64_t last_step, axil_error **err)
+{
+    AX_TRY(gather_traces(sim, last_step, err));
+    return ax_gather_monitors(sim, last_step, err);
 }
 
 static axil_status read_own_sample(axil_sim *sim, axil_error **err)
@@ -129,5 +136,5 @@ axil_status ax_retake_shared_sample(axil_sim *sim, axil_error **err)
     ax_queue_clear(&sim->samples);
     sim->totals.samples = 0;
     AX_TRY(ax_ranks_agree(sim->ranks, read_own_sample(sim, err), err));
-    return ax_gather_samples(sim, 0, err);
+    return gather_traces(sim, 0, err);
 }

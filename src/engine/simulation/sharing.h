@@ -24,7 +24,8 @@ bool ax_list_own_traces(axil_sim *sim);
 /* Keeps those of the groups' samples that were taken up to last_step. */
 bool ax_keep_own_samples(axil_sim *sim, int64_t last_step);
 
-/* Takes all ranks' samples up to last_step to rank 0's queue, and discards later ones. */
+/* Takes all ranks' samples and monitors' rows up to last_step to rank 0, and discards later ones.
+ */
 axil_status ax_gather_samples(axil_sim *sim, int64_t last_step, axil_error **err);
 
 /* As ax_retake_first_sample. */

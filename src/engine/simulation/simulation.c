@@ -11,6 +11,7 @@
 #include "engine/generators/drives.h"
 #include "engine/ranks/node.h"
 #include "engine/simulation/learning.h"
+#include "engine/simulation/monitor_rows.h"
 #include "engine/simulation/partition.h"
 #include "engine/simulation/sharing.h"
 #include "support/clock.h"
@@ -125,6 +126,7 @@ static int32_t choose_period_steps(const axil_sim *sim, const ax_workload *work,
         int64_t most_samples = AX_MAX(MOST_PERIOD_VALUES / sim->model->n_traces, 1);
         steps = AX_MIN(steps, most_samples * sample_steps);
     }
+    steps = AX_MIN(steps, ax_most_monitored_steps(sim, MOST_PERIOD_VALUES));
     return (int32_t)AX_MAX(steps, 1);
 }
 
@@ -170,6 +172,7 @@ static axil_status return_to_start(axil_sim *sim, axil_error **err)
     ax_held_spikes_clear(&sim->held);
     ax_queue_clear(&sim->spikes);
     ax_queue_clear(&sim->samples);
+    ax_seek_monitors(sim, -1);
     for (int32_t g = 0; g < sim->n_groups; g++)
         ax_calendar_clear(&sim->groups[g].calendar);
     ax_restart_copies(sim);
@@ -192,7 +195,9 @@ axil_status ax_initialise_again(axil_sim *sim, axil_error **err)
     int64_t n_taken_spikes = sim->totals.spikes - sim->spikes.count;
     bool is_sample_taken = sim->totals.samples > sim->samples.count;
     ax_ranks_broadcast(sim->ranks, &n_taken_spikes, sizeof n_taken_spikes);
+    ax_note_taken_rows(sim);
     AX_TRY(return_to_start(sim, err));
+    ax_drop_taken_rows(sim);
     if (is_sample_taken && sim->samples.count > 0)
         (void)ax_queue_pop(&sim->samples, 1);
     bool has_memory = n_taken_spikes == 0 || ax_release_spikes(sim, 0);
@@ -219,7 +224,8 @@ static axil_status build_own_groups(const builder *build, axil_error **err)
         return ax_backend_error(sim, &failure, err);
     AX_TRY(ax_create_groups(sim, &build->share, build->options.group_size, err));
     AX_TRY(ax_set_up_learning(sim, err));
-    return !sim->sharing || ax_list_own_traces(sim) ? AXIL_OK : ax_out_of_memory(err);
+    bool is_listed = ax_list_own_columns(sim) && (!sim->sharing || ax_list_own_traces(sim));
+    return is_listed ? AXIL_OK : ax_out_of_memory(err);
 }
 
 /* A dry run has only the model's estimate of the connections elsewhere. */
@@ -297,7 +303,8 @@ static axil_status build_host(builder *build, axil_error **err)
     sim->samples.item_bytes = (size_t)model->n_traces * sizeof(double);
     sim->worker_times = AX_NEW(&sim->arena, ax_worker_times, build->work.n_threads);
     sim->stops = model->ensemble ? AX_NEW(&sim->arena, ax_stop, model->n_copies) : NULL;
-    if (!sim->worker_times || (model->ensemble && !sim->stops))
+    if (!sim->worker_times || (model->ensemble && !sim->stops) ||
+        !ax_open_monitors(sim, options->dt_ms))
         return ax_out_of_memory(err);
     AX_TRY(ax_changes_init(&sim->changes, model, err));
     AX_TRY(ax_choose_backend(options->backend, &build->work, &sim->backend, err));
@@ -356,7 +363,14 @@ static uint64_t digest_build(const axil_model *model, const axil_sim_options *op
                               (double)least_delay_steps(model, options->dt_ms),
                               ax_step_cost(model)};
     const char *backend = options->backend ? options->backend : "auto";
-    return ax_digest(ax_digest(model->run.seed, numbers, sizeof numbers), backend, strlen(backend));
+    uint64_t digest = ax_digest(model->run.seed, numbers, sizeof numbers);
+    for (const ax_monitor *one = model->monitors; one < model->monitors + model->n_monitors;
+         one++) {
+        const double shape[] = {one->kind, one->n_columns, one->times.every_ms, one->times.start_ms,
+                                one->times.stop_ms};
+        digest = ax_digest(digest, shape, sizeof shape);
+    }
+    return ax_digest(digest, backend, strlen(backend));
 }
 
 axil_status axil_sim_create(const axil_model *model, const axil_sim_options *options,
@@ -391,6 +405,7 @@ void axil_sim_destroy(axil_sim *sim)
     axil_error_destroy(sim->gpu_problem);
     ax_queue_clear(&sim->spikes);
     ax_queue_clear(&sim->samples);
+    ax_close_monitors(sim);
     ax_held_spikes_clear(&sim->held);
     ax_release_feed(&sim->feed);
     ax_release_fired(&sim->fired);

@@ -30,6 +30,7 @@ typedef struct ax_group {
     const ax_cell_ref *cells;
     const ax_probe *probes;
     const int32_t *probe_trace; /* The trace that each probe feeds. */
+    ax_instrument_specs instruments;
 
     ax_circuit *circuit;
     ax_copies copies;
@@ -139,6 +140,8 @@ struct axil_sim {
     int64_t n_unsent, unsent_capacity;
     ax_held_spikes held;      /* Those that a later period could still precede. */
     ax_queue spikes, samples; /* For the caller. A sample is a row of all traces. */
+
+    struct ax_monitor_rows *monitors;
 
     double build_seconds;
     ax_totals totals;

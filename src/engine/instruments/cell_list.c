@@ -1,0 +1,148 @@
+#include "engine/instruments/cell_list.h"
+
+#include <inttypes.h>
+
+#include "backend/instruments.h"
+#include "engine/description/csv.h"
+#include "engine/instruments/segments.h"
+
+static axil_status add_population(const ax_compiler *compiler, const ax_cell_list_entry *entry,
+                                  int32_t *populations, int32_t index)
+{
+    AX_TRY(ax_find_population(compiler, entry->populations[index], entry->where, entry->key,
+                              &populations[index]));
+    const ax_population *population = &compiler->model->populations[populations[index]];
+    if (population->n_cell_types == 0)
+        return ax_fail(compiler->err, AXIL_E_INPUT,
+                       "%s.%s: \"%s\" holds spike trains; expected simulated cells", entry->where,
+                       entry->key, population->name);
+    for (int32_t i = 0; i < index; i++)
+        if (populations[i] == populations[index])
+            return ax_fail(compiler->err, AXIL_E_INPUT, "%s.%s: \"%s\" is listed twice",
+                           entry->where, entry->key, population->name);
+    if (entry->indices && entry->indices[entry->n_indices - 1] >= population->count)
+        return ax_fail(compiler->err, AXIL_E_INPUT,
+                       "%s.cell: there is no cell %d; \"%s\" has %d, counted from 0", entry->where,
+                       entry->indices[entry->n_indices - 1], population->name, population->count);
+    return AXIL_OK;
+}
+
+axil_status ax_compile_cell_list(const ax_compiler *compiler, const ax_cell_list_entry *entry,
+                                 ax_cell_list *out)
+{
+    axil_model *model = compiler->model;
+    int32_t *populations = AX_NEW(&model->arena, int32_t, entry->n_populations);
+    *out = (ax_cell_list){.n_populations = entry->n_populations, .populations = populations};
+    if (entry->indices)
+        out->indices = AX_DUPLICATE(&model->arena, entry->indices, entry->n_indices);
+    if (!populations || (entry->indices && !out->indices))
+        return ax_out_of_memory(compiler->err);
+    for (int32_t i = 0; i < entry->n_populations; i++) {
+        AX_TRY(add_population(compiler, entry, populations, i));
+        out->count += entry->indices ? entry->n_indices : model->populations[populations[i]].count;
+    }
+    return AXIL_OK;
+}
+
+ax_cell_ref ax_listed_cell(const axil_model *model, const ax_cell_list *list, int32_t place)
+{
+    const int32_t *population = list->populations;
+    if (list->indices)
+        return (ax_cell_ref){*population, list->indices[place], 0};
+    for (; place >= model->populations[*population].count; population++)
+        place -= model->populations[*population].count;
+    return (ax_cell_ref){*population, place, 0};
+}
+
+int32_t ax_find_in_list(const axil_model *model, const ax_cell_list *list, ax_cell_ref cell)
+{
+    int32_t i = 0, first = 0;
+    for (; i < list->n_populations && list->populations[i] != cell.population; i++)
+        first += model->populations[list->populations[i]].count;
+    if (i == list->n_populations)
+        return -1;
+    if (!list->indices)
+        return first + cell.index;
+    int32_t place = AX_FIRST_FROM_CELL(list->indices, list->count, cell.index);
+    return place < list->count && list->indices[place] == cell.index ? place : -1;
+}
+
+static const ax_cell_type *type_at(const axil_model *model, const ax_cell_list *list, int32_t place)
+{
+    return ax_type_of_cell(model, ax_listed_cell(model, list, place));
+}
+
+static axil_status scatter_table(const ax_compiler *compiler, const ax_matrix_entry *entry,
+                                 int64_t row_length, double *numbers)
+{
+    for (int64_t i = 0; i < entry->count; i++) {
+        if (entry->segment[i] >= row_length) {
+            ax_set_error(compiler->err,
+                         "there is no segment %d; the cells have %" PRId64 ", counted from 0",
+                         entry->segment[i], row_length);
+            return ax_blame_row(entry->table, entry->lines, i, compiler->err);
+        }
+        double *number = &numbers[entry->row[i] * row_length + entry->segment[i]];
+        if (*number != 0) {
+            ax_set_error(compiler->err, "channel %d has a weight for segment %d already",
+                         entry->row[i], entry->segment[i]);
+            return ax_blame_row(entry->table, entry->lines, i, compiler->err);
+        }
+        *number = entry->numbers[i];
+    }
+    return AXIL_OK;
+}
+
+axil_status ax_compile_matrix(const ax_compiler *compiler, const ax_cell_list *list,
+                              const ax_matrix_entry *entry, const char *where, const char *key,
+                              ax_segment_matrix *out)
+{
+    axil_model *model = compiler->model;
+    int64_t *first = AX_NEW(&model->arena, int64_t, (int64_t)list->count + 1);
+    if (!first)
+        return ax_out_of_memory(compiler->err);
+    bool has_one_type = list->count > 1;
+    for (int32_t i = 0; i < list->count; i++) {
+        first[i + 1] = first[i] + ax_count_segments_of(type_at(model, list, i));
+        has_one_type &= type_at(model, list, i) == type_at(model, list, 0);
+    }
+    const int64_t length = entry->row ? first[list->count] : entry->count / entry->n_rows;
+    const bool is_repeated = entry->may_repeat && has_one_type && length == first[1];
+    if (length != first[list->count] && !is_repeated)
+        return ax_fail(compiler->err, AXIL_E_INPUT,
+                       "%s.%s: has numbers for %" PRId64 " segments, but the %s %" PRId64, where,
+                       key, length, list->count == 1 ? "cell has" : "cells have together",
+                       first[list->count]);
+    double *numbers = entry->row ? AX_NEW(&model->arena, double, entry->n_rows *length)
+                                 : AX_DUPLICATE(&model->arena, entry->numbers, entry->count);
+    if (!numbers)
+        return ax_out_of_memory(compiler->err);
+    *out = (ax_segment_matrix){entry->n_rows, length, numbers, is_repeated ? NULL : first};
+    axil_status status = entry->row ? scatter_table(compiler, entry, length, numbers) : AXIL_OK;
+    if (status != AXIL_OK)
+        ax_prefix_error(compiler->err, "%s.%s: ", where, key);
+    return status;
+}
+
+axil_status ax_check_coordinates(const axil_model *model, const ax_cell_list *list,
+                                 const char *where, const char *key, axil_error **err)
+{
+    const ax_cell_type *checked = NULL;
+    for (int32_t place = 0; place < list->count; place++) {
+        const ax_cell_type *type = type_at(model, list, place);
+        if (type->naming->point)
+            return ax_fail(err, AXIL_E_INPUT,
+                           "%s.%s: needs coordinates, which the point neuron \"%s\" lacks", where,
+                           key, type->name);
+        for (int32_t i = 0; type != checked && i < type->naming->n_sections; i++) {
+            const ax_named_section *section = &type->naming->sections[i];
+            if (section->form != AX_TRACED)
+                return ax_fail(err, AXIL_E_INPUT,
+                               "%s.%s: needs coordinates, which %s[%d] of cell type \"%s\" lacks; "
+                               "give it \"points\" in place of its length and diameter",
+                               where, key, section->region, section->index, type->name);
+        }
+        checked = type;
+    }
+    return AXIL_OK;
+}
