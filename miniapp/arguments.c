@@ -32,7 +32,7 @@ static const command_spec commands[] = {
     {0},
 };
 
-typedef enum { SWITCH, TEXT, PATHS, FORMAT, WHOLE, POSITIVE, NOT_NEGATIVE } value_kind;
+typedef enum { SWITCH, TEXT, WORDS, FORMAT, WHOLE, POSITIVE, NOT_NEGATIVE } value_kind;
 
 typedef struct flag_spec {
     const char *name, *placeholder;
@@ -78,6 +78,8 @@ static const flag_spec flags[] = {
      "cut each segment into N, an odd number (the model's)", 1},
     {"--tstop", "MS", AX_EXPORT, NOT_NEGATIVE, FIELD(tstop_ms),
      "where spike trains end (the model's)", 0},
+    {"--segments", "POPULATION", AX_EXPORT, WORDS, FIELD(segments),
+     "also write where its cells' segments lie; may be repeated", 0},
     {"--checkpoint", "FILE", AX_RUN, TEXT, FIELD(checkpoint),
      "save the state at the end, and when a signal stops the run", 0},
     {"--checkpoint-every", "SECONDS", AX_RUN, POSITIVE, FIELD(checkpoint_seconds),
@@ -86,7 +88,7 @@ static const flag_spec flags[] = {
      "go on from a checkpoint, and continue its results in DIR", 0},
     {"--unvaried", "", AX_RUN, SWITCH, FIELD(unvaried),
      "run the one model that an ensemble varies; its copies can resume from that", 0},
-    {"--mechanisms", "PATH", LOADING, PATHS, FIELD(mechanisms),
+    {"--mechanisms", "PATH", LOADING, WORDS, FIELD(mechanisms),
      "one more .mod file or folder of them; may be repeated", 0},
     {"--threads", "N", LOADING | AX_MOD, WHOLE, FIELD(threads),
      "N threads; 0 is all cores, -N all but N (0)", -INT32_MAX},
@@ -224,13 +226,13 @@ static int read_format(const flag_spec *flag, const char *text, ax_format *forma
     return AX_EXIT_OK;
 }
 
-static int append_path(ax_path_list *list, const char *path)
+static int append_word(ax_word_list *list, const char *word)
 {
-    const char **paths = reallocarray(list->paths, (size_t)list->count + 1, sizeof *paths);
-    if (!paths)
+    const char **words = reallocarray(list->words, (size_t)list->count + 1, sizeof *words);
+    if (!words)
         return ax_no_memory();
-    paths[list->count++] = path;
-    list->paths = paths;
+    words[list->count++] = word;
+    list->words = words;
     return AX_EXIT_OK;
 }
 
@@ -243,8 +245,8 @@ static int store_value(const flag_spec *flag, const char *text, ax_arguments *ar
     }
     if (!text || !*text)
         return ax_refuse("%s needs a value: %s %s", flag->name, flag->name, flag->placeholder);
-    if (flag->kind == PATHS)
-        return append_path(field, text);
+    if (flag->kind == WORDS)
+        return append_word(field, text);
     if (flag->kind == FORMAT)
         return read_format(flag, text, field);
     if (flag->kind == TEXT) {
@@ -276,7 +278,7 @@ static int read_flag(const command_spec *command, char ***words, ax_arguments *a
 static int read_operand(const command_spec *command, const char *word, ax_arguments *arguments)
 {
     if (command->command == AX_MOD)
-        return append_path(&arguments->mechanisms, word);
+        return append_word(&arguments->mechanisms, word);
     if (!command->operand || arguments->input)
         return ax_refuse("unexpected argument '%s'; usage: axil %s [OPTION]...", word,
                          command->synopsis);
@@ -365,7 +367,8 @@ int ax_parse_arguments(int argc, char **argv, ax_arguments *arguments)
 
 void ax_release_arguments(ax_arguments *arguments)
 {
-    free(arguments->mechanisms.paths);
+    free(arguments->mechanisms.words);
+    free(arguments->segments.words);
 }
 
 axil_model_options ax_model_options(const ax_arguments *arguments)
@@ -374,6 +377,6 @@ axil_model_options ax_model_options(const ax_arguments *arguments)
                                 .threads = arguments->threads,
                                 .unvaried = arguments->unvaried || arguments->command == AX_EXPORT,
                                 .subdivide = arguments->subdivide,
-                                .mechanisms = arguments->mechanisms.paths,
+                                .mechanisms = arguments->mechanisms.words,
                                 .n_mechanisms = arguments->mechanisms.count};
 }

@@ -25,17 +25,18 @@ typedef struct ax_network_shape {
 } ax_network_shape;
 
 /* Zero-initialised, this is an empty list. */
-typedef struct ax_path_list {
-    const char **paths;
+typedef struct ax_word_list {
+    const char **words;
     int64_t count;
-} ax_path_list;
+} ax_word_list;
 
 typedef struct ax_arguments {
     ax_command command;
     bool answered; /* Help or the version was printed, and nothing is left to do. */
     const char *input, *out, *backend, *checkpoint, *resume;
     ax_format format;
-    ax_path_list mechanisms; /* Of --mechanisms, or the operands of `mod`. */
+    ax_word_list mechanisms; /* Of --mechanisms, or the operands of `mod`. */
+    ax_word_list segments;   /* Names of populations. */
     int64_t threads, group_size;
     double tstop_ms;           /* NaN: not given. */
     double dt_ms;              /* Zero: not given. */

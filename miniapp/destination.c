@@ -9,43 +9,15 @@
 #include <unistd.h>
 
 #include "console.h"
-#include "json_access.h"
-#include "paths.h"
 
-const char *ax_file_name(ax_file file, ax_format format)
+ax_path ax_result_path(const ax_arguments *arguments, const ax_result_files *files, int64_t file)
 {
-    static const char *const names[AX_N_FORMATS][AX_N_FILES] = {
-        {"spikes.csv", "traces.csv", "report.json", "checkpoints.jsonl"},
-        {"spikes.npy", "traces.npy", "report.json", "checkpoints.jsonl"}};
-    return names[format][file];
+    return ax_join_path(arguments->out, ax_file_name(files, file).text);
 }
 
-static ax_path path_of(const ax_arguments *arguments, ax_file file, ax_format format)
+static int refuse_result_as_checkpoint(const char *path, const char *result)
 {
-    return ax_join_path(arguments->out, ax_file_name(file, format));
-}
-
-/* Only a report shows that files of the other format are results, and not the user's own. */
-static ax_format earlier_format(const ax_arguments *arguments)
-{
-    json_object *report = ax_json_read(path_of(arguments, AX_REPORT_FILE, AX_CSV).text);
-    ax_format format = arguments->format;
-    if (ax_json_member(report, "backend"))
-        format = ax_find_format(ax_json_text(report, "format")) == AX_NPY ? AX_NPY : AX_CSV;
-    json_object_put(report);
-    return format;
-}
-
-/* By name too, since the result may not exist yet. */
-static const char *result_at(const ax_arguments *arguments, const char *path)
-{
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    for (ax_format format = 0; format < AX_N_FORMATS; format++)
-        for (ax_file file = 0; file < AX_N_FILES; file++)
-            if (strcmp(name, ax_file_name(file, format)) == 0 ||
-                ax_is_same_file(path, path_of(arguments, file, format).text))
-                return ax_file_name(file, format);
-    return NULL;
+    return ax_refuse("--checkpoint %s: %s is for results; choose another name", path, result);
 }
 
 /* A checkpoint is made beside its place and then renamed, and only trying shows that this works. */
@@ -65,9 +37,10 @@ static int try_writing_beside(const char *path)
 
 static int check_checkpoint_path(const ax_arguments *arguments)
 {
-    const char *path = arguments->checkpoint, *result = result_at(arguments, path);
-    if (result)
-        return ax_refuse("--checkpoint %s: %s is for results; choose another name", path, result);
+    const char *path = arguments->checkpoint;
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    if (ax_is_result_name(name))
+        return refuse_result_as_checkpoint(path, name);
     struct stat facts;
     if (path[strlen(path) - 1] == '/' || strcmp(path, arguments->out) == 0 ||
         (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)))
@@ -85,18 +58,24 @@ int ax_check_destination(const ax_arguments *arguments)
                                                          : status;
 }
 
+static int protect_from_result(const ax_arguments *arguments, const axil_model *model,
+                               const char *name)
+{
+    ax_path path = ax_join_path(arguments->out, name);
+    if (arguments->checkpoint && ax_is_same_file(arguments->checkpoint, path.text))
+        return refuse_result_as_checkpoint(arguments->checkpoint, name);
+    if (arguments->resume && ax_is_same_file(arguments->resume, path.text))
+        return ax_refuse("--resume %s: this is where the run's %s goes; expected a checkpoint",
+                         arguments->resume, name);
+    return ax_protect_input(model, arguments->out, name);
+}
+
 static int protect_from_results(const ax_arguments *arguments, const axil_model *model,
-                                ax_format format)
+                                const ax_result_files *files)
 {
     int status = AX_EXIT_OK;
-    for (ax_file file = 0; file < AX_N_FILES && status == AX_EXIT_OK; file++) {
-        const char *name = ax_file_name(file, format);
-        if (arguments->resume &&
-            ax_is_same_file(arguments->resume, path_of(arguments, file, format).text))
-            return ax_refuse("--resume %s: this is where the run's %s goes; expected a checkpoint",
-                             arguments->resume, name);
-        status = ax_protect_input(model, arguments->out, name);
-    }
+    for (int64_t file = AX_FIRST_FILE; file < files->n_tables && status == AX_EXIT_OK; file++)
+        status = protect_from_result(arguments, model, ax_file_name(files, file).text);
     return status;
 }
 
@@ -107,16 +86,19 @@ int ax_protect_inputs(const ax_arguments *arguments, const axil_model *model)
         return ax_refuse("--checkpoint %s: this would overwrite %s, an input of this run; choose "
                          "another name",
                          arguments->checkpoint, input);
-    int status = protect_from_results(arguments, model, arguments->format);
-    ax_format earlier = earlier_format(arguments);
-    if (status == AX_EXIT_OK && earlier != arguments->format)
-        status = protect_from_results(arguments, model, earlier);
+    const ax_result_files own = ax_files_of_model(model, arguments->format);
+    const ax_result_files earlier = ax_files_of_earlier_run(arguments->out, arguments->format);
+    int status = protect_from_results(arguments, model, &own);
+    if (status == AX_EXIT_OK)
+        status = protect_from_results(arguments, model, &earlier);
+    json_object_put(earlier.report);
     return status;
 }
 
-int ax_open_result(const ax_arguments *arguments, ax_file which, ax_output_file *file)
+int ax_open_result(const ax_arguments *arguments, const ax_result_files *files, int64_t which,
+                   ax_output_file *file)
 {
-    if (ax_output_open(file, arguments->out, ax_file_name(which, arguments->format)))
+    if (ax_output_open(file, arguments->out, ax_file_name(files, which).text))
         return AX_EXIT_OK;
     return ax_refuse_path(file->path ? file->path : arguments->out, "write", file->error);
 }
@@ -129,8 +111,9 @@ int ax_claim_destination(const ax_arguments *arguments, ax_output_file *report)
     /* Again, now that every folder exists. */
     if (status == AX_EXIT_OK)
         status = ax_check_destination(arguments);
+    const ax_result_files files = ax_files_of_model(NULL, arguments->format);
     if (status == AX_EXIT_OK)
-        status = ax_open_result(arguments, AX_REPORT_FILE, report);
+        status = ax_open_result(arguments, &files, AX_REPORT_FILE, report);
 
     /* Some file systems have no locks, so only a lock that is held stops the run. */
     if (status == AX_EXIT_OK && report->is_regular &&
@@ -146,16 +129,31 @@ static bool holds_anything(const char *path)
     return stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_size > 0;
 }
 
-int ax_remove_stale_results(const ax_arguments *arguments)
+static bool has_table(const ax_result_files *files, const char *name)
 {
-    ax_format other = arguments->format == AX_CSV ? AX_NPY : AX_CSV;
-    bool are_results = earlier_format(arguments) == other;
+    for (int64_t i = 0; i < files->n_tables; i++)
+        if (strcmp(name, ax_file_name(files, i).text) == 0)
+            return true;
+    return false;
+}
+
+/* Only a report shows that files are results, and not the user's own. */
+int ax_remove_stale_results(const ax_arguments *arguments, const ax_result_files *files)
+{
+    const ax_result_files earlier = ax_files_of_earlier_run(arguments->out, files->format);
     int status = AX_EXIT_OK;
-    for (ax_file file = 0; file <= AX_TRACES_FILE && status == AX_EXIT_OK; file++) {
-        ax_path path = path_of(arguments, file, other);
-        if (are_results)
-            status = ax_remove_file(arguments->out, ax_file_name(file, other));
-        else if (holds_anything(path.text))
+    for (int64_t i = 0; i < earlier.n_tables && status == AX_EXIT_OK; i++) {
+        ax_path name = ax_file_name(&earlier, i);
+        if (!has_table(files, name.text))
+            status = ax_remove_file(arguments->out, name.text);
+    }
+    json_object_put(earlier.report);
+
+    ax_result_files other = *files;
+    other.format = files->format == AX_CSV ? AX_NPY : AX_CSV;
+    for (int64_t i = 0; i < other.n_tables && status == AX_EXIT_OK; i++) {
+        ax_path path = ax_result_path(arguments, &other, i);
+        if (holds_anything(path.text))
             ax_complain("warning: %s is no result of this run, and is left as it is", path.text);
     }
     return status;
@@ -174,23 +172,35 @@ static int make_subfolder(const char *folder, ax_path *subfolder)
     }
 }
 
-int ax_set_results_aside(const ax_arguments *arguments, const char *reason, ax_output_file *report)
+/* Makes the subfolder, unless it has a name already or there is nothing to move. */
+static int move_files(const ax_arguments *arguments, const ax_result_files *files,
+                      ax_path *subfolder)
 {
-    const ax_format formats[] = {arguments->format, earlier_format(arguments)};
-    ax_path subfolder = {""};
-    for (int i = 0; i < 2 * AX_N_FILES; i++) {
-        const char *name = ax_file_name((ax_file)(i / 2), formats[i % 2]);
-        ax_path path = ax_join_path(arguments->out, name);
+    for (int64_t file = AX_FIRST_FILE; file < files->n_tables; file++) {
+        ax_path path = ax_result_path(arguments, files, file);
         if (!holds_anything(path.text))
             continue;
-        int status = *subfolder.text ? AX_EXIT_OK : make_subfolder(arguments->out, &subfolder);
+        int status = *subfolder->text ? AX_EXIT_OK : make_subfolder(arguments->out, subfolder);
         if (status != AX_EXIT_OK)
             return status;
-        if (rename(path.text, ax_join_path(subfolder.text, name).text) != 0)
+        ax_path aside = ax_join_path(subfolder->text, ax_file_name(files, file).text);
+        if (rename(path.text, aside.text) != 0)
             return ax_refuse_path(path.text, "move", errno);
     }
-    if (!*subfolder.text)
-        return AX_EXIT_OK;
+    return AX_EXIT_OK;
+}
+
+int ax_set_results_aside(const ax_arguments *arguments, const ax_result_files *files,
+                         const char *reason, ax_output_file *report)
+{
+    const ax_result_files earlier = ax_files_of_earlier_run(arguments->out, files->format);
+    ax_path subfolder = {""};
+    int status = move_files(arguments, &earlier, &subfolder);
+    json_object_put(earlier.report);
+    if (status == AX_EXIT_OK)
+        status = move_files(arguments, files, &subfolder);
+    if (status != AX_EXIT_OK || !*subfolder.text)
+        return status;
     ax_complain("warning: the results in %s cannot be continued, since %s; they are now in %s",
                 arguments->out, reason, subfolder.text);
     ax_output_release(report);

@@ -3,10 +3,9 @@
 #define AX_MINIAPP_DESTINATION_H
 
 #include "arguments.h"
+#include "result_files.h"
 
-typedef enum { AX_SPIKES_FILE, AX_TRACES_FILE, AX_REPORT_FILE, AX_LEDGER_FILE, AX_N_FILES } ax_file;
-
-const char *ax_file_name(ax_file file, ax_format format);
+ax_path ax_result_path(const ax_arguments *arguments, const ax_result_files *files, int64_t file);
 
 /* Leaves everything as it was. Refuses places that cannot be written, and a checkpoint that would
  * replace a result. */
@@ -19,12 +18,14 @@ int ax_protect_inputs(const ax_arguments *arguments, const axil_model *model);
 int ax_claim_destination(const ax_arguments *arguments, ax_output_file *report);
 
 /* Leaves the file's contents alone. */
-int ax_open_result(const ax_arguments *arguments, ax_file which, ax_output_file *file);
+int ax_open_result(const ax_arguments *arguments, const ax_result_files *files, int64_t which,
+                   ax_output_file *file);
 
-/* Removes an earlier run's files of the other format. */
-int ax_remove_stale_results(const ax_arguments *arguments);
+/* Removes those of an earlier run's tables that this run does not replace. */
+int ax_remove_stale_results(const ax_arguments *arguments, const ax_result_files *files);
 
 /* Moves any earlier results to a new subfolder, with a warning that gives the reason. */
-int ax_set_results_aside(const ax_arguments *arguments, const char *reason, ax_output_file *report);
+int ax_set_results_aside(const ax_arguments *arguments, const ax_result_files *files,
+                         const char *reason, ax_output_file *report);
 
 #endif

@@ -10,7 +10,7 @@
 #include "model_file.h"
 #include "paths.h"
 
-enum { MOST_COLUMNS = 5, MOST_LABELS = 4, NAME_BYTES = 64 };
+enum { MOST_COLUMNS = 8, MOST_LABELS = 4, NAME_BYTES = 64 };
 
 static const char index_name[] = "index.json", model_name[] = "exported.json";
 
@@ -18,7 +18,7 @@ static const char index_name[] = "index.json", model_name[] = "exported.json";
  * has one of `keys`. Files are named by `name` and the entry's number, never by the user's text. */
 typedef struct table_kind {
     const char *name, *selector, *section, *keys[MOST_LABELS];
-    bool ends_at_tstop;
+    bool ends_at_tstop, needs_request; /* By --segments. */
     int64_t n_columns;
     ax_column columns[MOST_COLUMNS];
     const char *labels[MOST_LABELS];                         /* The entry's keys for the index. */
@@ -30,9 +30,9 @@ static const table_kind kinds[] = {
      .selector = "projection",
      .section = "projections",
      .n_columns = 5,
-     .columns = {{"source", true, 0},
-                 {"cell", true, 0},
-                 {"site", true, 0},
+     .columns = {{.name = "source", .is_index = true},
+                 {.name = "cell", .is_index = true},
+                 {.name = "site", .is_index = true},
                  {.name = "weight"},
                  {.name = "delay"}},
      .labels = {"from", "to", "target", "detector"},
@@ -43,14 +43,16 @@ static const table_kind kinds[] = {
      .keys = {"poisson", "regular", "spikes"},
      .ends_at_tstop = true,
      .n_columns = 2,
-     .columns = {{.name = "time"}, {"cell", true, 0}},
+     .columns = {{.name = "time"}, {.name = "cell", .is_index = true}},
      .use_table = ax_use_spike_table},
     {.name = "drive",
      .selector = "drive",
      .section = "drives",
      .ends_at_tstop = true,
      .n_columns = 3,
-     .columns = {{.name = "time"}, {"cell", true, 0}, {"site", true, 0}},
+     .columns = {{.name = "time"},
+                 {.name = "cell", .is_index = true},
+                 {.name = "site", .is_index = true}},
      .labels = {"to", "target", "weight"}},
     {.name = "positions",
      .selector = "positions",
@@ -59,11 +61,26 @@ static const table_kind kinds[] = {
      .n_columns = 3,
      .columns = {{.name = "x"}, {.name = "y"}, {.name = "z"}},
      .use_table = ax_use_position_table},
+    {.name = "segments",
+     .selector = "segments",
+     .section = "populations",
+     .needs_request = true,
+     .n_columns = 8,
+     .columns = {{.name = "cell", .is_index = true},
+                 {.name = "x0"},
+                 {.name = "y0"},
+                 {.name = "z0"},
+                 {.name = "x1"},
+                 {.name = "y1"},
+                 {.name = "z1"},
+                 {.name = "diameter"}}},
     {.name = "junctions",
      .selector = "junctions",
      .section = "junctions",
      .n_columns = 3,
-     .columns = {{"source", true, 0}, {"cell", true, 0}, {.name = "conductance"}},
+     .columns = {{.name = "source", .is_index = true},
+                 {.name = "cell", .is_index = true},
+                 {.name = "conductance"}},
      .labels = {"from", "to", "at"},
      .use_table = ax_use_junction_table},
     {0},
@@ -91,7 +108,10 @@ typedef int (*job_fn)(export_state *state, table_job *job);
 static int visit(export_state *state, table_job job, job_fn act)
 {
     const table_kind *kind = job.kind;
-    bool has_table = !kind->keys[0];
+    const ax_word_list *requests = &state->arguments->segments;
+    bool has_table = !kind->keys[0] && !kind->needs_request;
+    for (int64_t i = 0; kind->needs_request && job.population && i < requests->count; i++)
+        has_table |= strcmp(requests->words[i], job.population) == 0;
     for (int i = 0; i < MOST_LABELS && kind->keys[i]; i++)
         has_table |= ax_json_member(job.entry, kind->keys[i]) != NULL;
     job.table.format = state->arguments->format;
@@ -273,6 +293,36 @@ static int clear_folder(export_state *state)
     return status;
 }
 
+static int32_t stop_at_once(const double *values, int64_t n_rows, void *context)
+{
+    (void)values;
+    (void)n_rows;
+    (void)context;
+    return 1;
+}
+
+/* The library refuses a population before its first row, so the folder can still be left alone. */
+static int check_segments(const axil_model *model, const char *population)
+{
+    static const char place[] = "segments: ";
+    json_object *selector = json_object_new_object();
+    const char *text = selector && ax_json_set_text(selector, "segments", population)
+                           ? ax_json_format(selector)
+                           : NULL;
+    axil_error *error = NULL;
+    axil_status outcome =
+        text ? axil_model_export(model, text, stop_at_once, NULL, &error) : AXIL_E_MEMORY;
+    json_object_put(selector);
+    int status = outcome == AXIL_E_MEMORY ? ax_no_memory() : AX_EXIT_OK;
+    if (outcome == AXIL_E_INPUT) {
+        const char *message = axil_error_message(error), *found = strstr(message, place);
+        status =
+            ax_refuse("--segments %s: %s", population, found ? found + strlen(place) : message);
+    }
+    axil_error_destroy(error);
+    return status;
+}
+
 static bool start_index(export_state *state)
 {
     json_object *index = state->index = json_object_new_object();
@@ -316,6 +366,8 @@ int ax_export(const ax_arguments *arguments)
     int status = ax_check_folder("--out", arguments->out);
     if (status == AX_EXIT_OK)
         status = ax_load_model(arguments, &state.model, &state.source);
+    for (int64_t i = 0; i < arguments->segments.count && status == AX_EXIT_OK; i++)
+        status = check_segments(state.model, arguments->segments.words[i]);
     if (status == AX_EXIT_OK)
         status = write_all(&state);
     json_object_put(state.index);

@@ -89,7 +89,41 @@ static int anchor_tables(json_object *entries, const char *folder)
     return status;
 }
 
-static int anchor_mechanisms(json_object *source, const ax_path_list *more, const char *folder)
+static int anchor_waveform(json_object *play, const char *folder)
+{
+    int status = anchor_path(ax_json_member(play, "file"), folder);
+    for (size_t i = 0; i < ax_json_length(play) && status == AX_EXIT_OK; i++)
+        status = anchor_path(ax_json_member(json_object_array_get_idx(play, i), "file"), folder);
+    return status;
+}
+
+static int anchor_stimuli(json_object *stimuli, const char *folder)
+{
+    int status = AX_EXIT_OK;
+    for (size_t i = 0; i < ax_json_length(stimuli) && status == AX_EXIT_OK; i++) {
+        json_object *stimulus = json_object_array_get_idx(stimuli, i);
+        status = anchor_path(ax_json_member(stimulus, "transfer"), folder);
+        if (status == AX_EXIT_OK)
+            status = anchor_waveform(ax_json_member(stimulus, "play"), folder);
+    }
+    return status;
+}
+
+static int anchor_weights(json_object *monitors, const char *folder)
+{
+    if (!json_object_is_type(monitors, json_type_object))
+        return AX_EXIT_OK;
+    int status = AX_EXIT_OK;
+    json_object_iter monitor;
+    json_object_object_foreachC(monitors, monitor)
+    {
+        if (status == AX_EXIT_OK)
+            status = anchor_path(ax_json_member(monitor.val, "weights"), folder);
+    }
+    return status;
+}
+
+static int anchor_mechanisms(json_object *source, const ax_word_list *more, const char *folder)
 {
     if (more->count > 0 && !ax_json_member(source, "mechanisms") &&
         !ax_json_set(source, "mechanisms", json_object_new_array()))
@@ -97,7 +131,7 @@ static int anchor_mechanisms(json_object *source, const ax_path_list *more, cons
     json_object *paths = ax_json_member(source, "mechanisms");
     size_t n_own = ax_json_length(paths);
     for (int64_t i = 0; i < more->count; i++)
-        if (!ax_json_append(paths, json_object_new_string(more->paths[i])))
+        if (!ax_json_append(paths, json_object_new_string(more->words[i])))
             return ax_no_memory();
     int status = AX_EXIT_OK;
     for (size_t i = 0; i < ax_json_length(paths) && status == AX_EXIT_OK; i++)
@@ -120,6 +154,10 @@ int ax_detach_model(json_object *source, const ax_arguments *arguments)
         status = anchor_tables(ax_json_member(source, "drives"), folder.text);
     if (status == AX_EXIT_OK)
         status = anchor_tables(ax_json_member(source, "junctions"), folder.text);
+    if (status == AX_EXIT_OK)
+        status = anchor_stimuli(ax_json_member(source, "stimuli"), folder.text);
+    if (status == AX_EXIT_OK)
+        status = anchor_weights(ax_json_member(source, "monitors"), folder.text);
     return status == AX_EXIT_OK ? anchor_mechanisms(source, &arguments->mechanisms, folder.text)
                                 : status;
 }

@@ -223,6 +223,31 @@ static void print_junctions(json_object *set)
            count, ax_plural(count));
 }
 
+/* Of a stimulus or a monitor. */
+static void print_cells(json_object *owner)
+{
+    long long count = ax_json_whole(owner, "cells");
+    printf("%lld cell%s of ", count, ax_plural(count));
+    print_names(ax_json_member(owner, "populations"));
+}
+
+static void print_stimulus(json_object *stimulus)
+{
+    printf("  %s: ", ax_json_text(stimulus, "source"));
+    print_cells(stimulus);
+}
+
+static void print_monitor(json_object *monitor)
+{
+    long long count = ax_json_whole(monitor, "columns");
+    printf("  %s: %lld column%s of %s", ax_json_text(monitor, "name"), count, ax_plural(count),
+           ax_json_text(monitor, "variable"));
+    if (ax_json_member(monitor, "unit"))
+        printf(" (%s)", ax_json_text(monitor, "unit"));
+    printf(", from ");
+    print_cells(monitor);
+}
+
 static bool has_estimates(json_object *projections)
 {
     for (size_t i = 0; i < ax_json_length(projections); i++)
@@ -271,6 +296,8 @@ static void print_model(const ax_arguments *arguments, json_object *model)
     print_list("Projections", ax_json_member(model, "projections"), print_projection);
     print_list("Drives", ax_json_member(model, "drives"), print_drive);
     print_list("Gap junctions", ax_json_member(model, "junctions"), print_junctions);
+    print_list("Stimuli", ax_json_member(model, "stimuli"), print_stimulus);
+    print_list("Monitors", ax_json_member(model, "monitors"), print_monitor);
     json_object *ensemble = ax_json_member(model, "ensemble");
     if (ensemble)
         print_ensemble(ensemble);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "decimal.h"
+#include "monitor_columns.h"
 #include "paths.h"
 
 enum { SAMPLED_BYTES = 4096, LINE_BYTES = 512, NUMBERS_PER_SPIKE = 5, NO_DIGEST = -1 };
@@ -32,15 +33,29 @@ static bool digest_json(json_object *value, long long *digest)
     return text != NULL;
 }
 
-bool ax_digest_model(json_object *source, int64_t n_copies, ax_model_digests *digests)
+/* With their columns, which a table of weights can change. */
+static bool digest_monitors(json_object *source, const axil_model *model, long long *digest)
+{
+    int64_t count = axil_model_count(model, AXIL_MONITORS);
+    bool is_whole = count == 0 || digest_json(ax_json_member(source, "monitors"), digest);
+    for (int64_t i = 0; is_whole && i < count; i++) {
+        json_object *description = ax_describe_monitor(model, i);
+        is_whole = description && digest_json(description, digest);
+        json_object_put(description);
+    }
+    return is_whole;
+}
+
+bool ax_digest_model(json_object *source, const axil_model *model, ax_model_digests *digests)
 {
     json_object *run = ax_json_member(source, "run");
     if (json_object_is_type(run, json_type_object))
         json_object_object_del(run, "tstop");
-    const double shape[] = {ax_json_real(run, "sample"), (double)n_copies};
+    const double shape[] = {ax_json_real(run, "sample"), (double)axil_model_copies(model)};
     *digests = (ax_model_digests){.recorded = extend_digest(0, shape, sizeof shape)};
     return digest_json(source, &digests->whole) &&
-           digest_json(ax_json_member(source, "record"), &digests->recorded);
+           digest_json(ax_json_member(source, "record"), &digests->recorded) &&
+           digest_monitors(source, model, &digests->recorded);
 }
 
 /* Of both ends of a range alone, so that its time does not grow with the file. A checkpoint's
@@ -90,8 +105,8 @@ static char *write_extent(char *text, const char *key, const ax_table_file *tabl
 {
     off_t start = (off_t)table->header.size, end = table->file.written_bytes;
     return text + snprintf(text, LINE_BYTES,
-                           "\"%s\": {\"start\": %lld, \"end\": %lld, \"digest\": %lld}, ", key,
-                           (long long)start, (long long)end,
+                           "\"%.*s\": {\"start\": %lld, \"end\": %lld, \"digest\": %lld}, ",
+                           NAME_MAX, key, (long long)start, (long long)end,
                            digest_file(table->file.path, start, end));
 }
 
@@ -104,27 +119,26 @@ static char *write_spike(char *text, ax_spike_row spike)
     return ax_write_whole(stpcpy(text, ","), (uint64_t)spike.copy);
 }
 
-static const char *const table_keys[AX_N_TABLES] = {"spikes", "traces"};
-
-bool ax_write_mark(ax_output_file *ledger, const ax_mark *mark, ax_table_file tables[AX_N_TABLES],
-                   const ax_tables *rows)
+bool ax_write_mark(ax_output_file *ledger, const ax_mark *mark, const ax_result_files *files,
+                   ax_table_file *tables, const ax_tables *rows)
 {
-    for (int i = 0; i < AX_N_TABLES; i++)
+    for (int64_t i = 0; i < files->n_tables; i++)
         if (!ax_table_flush(&tables[i]) || !ax_output_sync(&tables[i].file))
             return false;
     int64_t n_held = 0;
     const ax_spike_row *held = ax_held_spikes(rows, &n_held);
     size_t spike_bytes = (size_t)n_held * NUMBERS_PER_SPIKE * (AX_DECIMAL_BYTES + 1);
-    char *text = ax_output_begin_row(ledger, (size_t)(1 + AX_N_TABLES) * LINE_BYTES + spike_bytes);
+    char *text =
+        ax_output_begin_row(ledger, (size_t)(1 + files->n_tables) * LINE_BYTES + spike_bytes);
     if (!text)
         return false;
     text += snprintf(text, LINE_BYTES,
                      "{\"time_ms\": %.17g, \"first_ms\": %.17g, \"model\": %lld, "
                      "\"recorded\": %lld, \"format\": \"%s\", ",
                      mark->time_ms, mark->first_ms, mark->model.whole, mark->model.recorded,
-                     ax_format_name(tables[0].format));
-    for (int i = 0; i < AX_N_TABLES; i++)
-        text = write_extent(text, table_keys[i], &tables[i]);
+                     ax_format_name(files->format));
+    for (int64_t i = 0; i < files->n_tables; i++)
+        text = write_extent(text, ax_file_stem(files, i).text, &tables[i]);
     text = stpcpy(text, "\"held\": [");
     for (int64_t i = 0; i < n_held; i++)
         text = write_spike(stpcpy(text, i > 0 ? "," : ""), held[i]);
@@ -197,24 +211,19 @@ static bool are_spikes_of(const axil_model *model, json_object *numbers)
     return true;
 }
 
-static ax_path table_path(const ax_arguments *arguments, int table)
-{
-    return ax_join_path(arguments->out, ax_file_name((ax_file)table, arguments->format));
-}
-
-static const char *find_obstacle(const ax_arguments *arguments, const axil_model *model,
+static const char *find_obstacle(const ax_arguments *arguments, const ax_result_files *files,
                                  const ax_mark *resumed, json_object *mark)
 {
-    if (!mark || !are_spikes_of(model, ax_json_member(mark, "held")))
+    if (!mark || !are_spikes_of(files->model, ax_json_member(mark, "held")))
         return "they are not from the run that wrote the checkpoint";
     if (ax_find_format(ax_json_text(mark, "format")) != arguments->format)
         return "they have another --format";
     if (ax_json_whole(mark, "recorded") != resumed->model.recorded)
         return "what is recorded has changed";
-    for (int i = 0; i < AX_N_TABLES; i++) {
-        json_object *extent = ax_json_member(mark, table_keys[i]);
+    for (int64_t i = 0; i < files->n_tables; i++) {
+        json_object *extent = ax_json_member(mark, ax_file_stem(files, i).text);
         long long digest =
-            digest_file(table_path(arguments, i).text, ax_json_whole(extent, "start"),
+            digest_file(ax_result_path(arguments, files, i).text, ax_json_whole(extent, "start"),
                         ax_json_whole(extent, "end"));
         if (digest == NO_DIGEST || digest != ax_json_whole(extent, "digest"))
             return "a file has been changed or removed";
@@ -222,16 +231,21 @@ static const char *find_obstacle(const ax_arguments *arguments, const axil_model
     return NULL;
 }
 
-static bool follow_mark(const ax_arguments *arguments, json_object *mark, ax_tables *rows,
-                        ax_continuation *found)
+static bool follow_mark(const ax_arguments *arguments, const ax_result_files *files,
+                        json_object *mark, ax_tables *rows, ax_continuation *found)
 {
+    found->table_bytes = calloc((size_t)files->n_tables, sizeof *found->table_bytes);
+    if (!found->table_bytes)
+        return false;
     json_object *held = ax_json_member(mark, "held");
     found->first_ms = ax_json_real(mark, "first_ms");
-    for (int i = 0; i < AX_N_TABLES; i++) {
-        found->table_bytes[i] = ax_json_whole(ax_json_member(mark, table_keys[i]), "end");
+    for (int64_t i = 0; i < files->n_tables; i++) {
+        found->table_bytes[i] =
+            ax_json_whole(ax_json_member(mark, ax_file_stem(files, i).text), "end");
         /* Held spikes lie beyond the mark, and are written again. */
         if (i != AX_SPIKES_FILE || ax_json_length(held) == 0)
-            found->drops_rows |= size_of(table_path(arguments, i).text) > found->table_bytes[i];
+            found->drops_rows |=
+                size_of(ax_result_path(arguments, files, i).text) > found->table_bytes[i];
     }
     for (size_t i = 0; i < ax_json_length(held); i += NUMBERS_PER_SPIKE)
         if (!ax_hold_spike(rows, read_spike(held, i)))
@@ -239,10 +253,10 @@ static bool follow_mark(const ax_arguments *arguments, json_object *mark, ax_tab
     return true;
 }
 
-bool ax_find_continuation(const ax_arguments *arguments, const axil_model *model,
+bool ax_find_continuation(const ax_arguments *arguments, const ax_result_files *files,
                           const ax_mark *resumed, ax_tables *rows, ax_continuation *found)
 {
-    ax_path path = ax_join_path(arguments->out, ax_file_name(AX_LEDGER_FILE, arguments->format));
+    ax_path path = ax_result_path(arguments, files, AX_LEDGER_FILE);
     char seal[LINE_BYTES];
     make_seal(arguments->resume, seal);
     candidates lines = {0};
@@ -252,12 +266,12 @@ bool ax_find_continuation(const ax_arguments *arguments, const axil_model *model
         (void)fclose(file);
 
     json_object *mark = choose_mark(&lines, resumed);
-    *found = (ax_continuation){.obstacle = find_obstacle(arguments, model, resumed, mark),
+    *found = (ax_continuation){.obstacle = find_obstacle(arguments, files, resumed, mark),
                                .first_ms = resumed->time_ms};
     if (has_memory && !found->obstacle) {
         found->ledger_bytes = lines.whole_bytes;
         found->is_sealed = lines.sealed != NULL;
-        has_memory = follow_mark(arguments, mark, rows, found);
+        has_memory = follow_mark(arguments, files, mark, rows, found);
     }
     json_object_put(mark);
     free(lines.sealed);

@@ -11,15 +11,13 @@
 #include "json_access.h"
 #include "tables.h"
 
-enum { AX_N_TABLES = AX_TRACES_FILE + 1 };
-
 /* Digests of a model file: of all but its tstop, and of what it records. */
 typedef struct ax_model_digests {
     long long whole, recorded;
 } ax_model_digests;
 
 /* Removes tstop from the source. False for lack of memory. */
-bool ax_digest_model(json_object *source, int64_t n_copies, ax_model_digests *digests);
+bool ax_digest_model(json_object *source, const axil_model *model, ax_model_digests *digests);
 
 typedef struct ax_mark {
     ax_model_digests model;
@@ -27,21 +25,22 @@ typedef struct ax_mark {
 } ax_mark;
 
 /* Both are false if a file has failed. The mark also keeps the spikes that `rows` holds. */
-bool ax_write_mark(ax_output_file *ledger, const ax_mark *mark, ax_table_file tables[AX_N_TABLES],
-                   const ax_tables *rows);
+bool ax_write_mark(ax_output_file *ledger, const ax_mark *mark, const ax_result_files *files,
+                   ax_table_file *tables, const ax_tables *rows);
 bool ax_write_seal(ax_output_file *ledger, const char *checkpoint_path);
 
 /* What a resumed run keeps of its folder's files. */
 typedef struct ax_continuation {
     const char *obstacle; /* Why it keeps nothing, or NULL. */
-    off_t table_bytes[AX_N_TABLES], ledger_bytes;
+    off_t *table_bytes;   /* One for each table, or NULL. The caller frees them. */
+    off_t ledger_bytes;
     double first_ms;
     bool is_sealed, drops_rows;
 } ax_continuation;
 
 /* Changes no file. `resumed` describes the run of --resume; if the files can be continued, `rows`
  * gets the mark's spikes to hold. False for lack of memory. */
-bool ax_find_continuation(const ax_arguments *arguments, const axil_model *model,
+bool ax_find_continuation(const ax_arguments *arguments, const ax_result_files *files,
                           const ax_mark *resumed, ax_tables *rows, ax_continuation *found);
 
 #endif

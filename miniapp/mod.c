@@ -210,7 +210,7 @@ static void run_jobs(job_list *list, int64_t threads)
 static bool plan_jobs(const ax_arguments *arguments, job_list *list)
 {
     for (int64_t i = 0; i < arguments->mechanisms.count; i++)
-        if (!add_path(list, arguments->mechanisms.paths[i]))
+        if (!add_path(list, arguments->mechanisms.words[i]))
             return false;
     if (!arguments->json)
         return true;

@@ -38,9 +38,12 @@ static char *write_field(char *text, const ax_column *column)
     text = stpcpy(write_literal(stpcpy(text, "("), column->name), ", '");
     *text++ = byte_order;
     text = stpcpy(text, column->is_index ? "i4'" : "f8'");
-    if (column->repeats > 0)
-        text = stpcpy(ax_write_whole(stpcpy(text, ", ("), (uint64_t)column->repeats), ",)");
-    return stpcpy(text, ")");
+    if (column->repeats == 0)
+        return stpcpy(text, ")");
+    text = stpcpy(ax_write_whole(stpcpy(text, ", ("), (uint64_t)column->repeats), ",");
+    if (column->inner_repeats > 0)
+        text = ax_write_whole(stpcpy(text, " "), (uint64_t)column->inner_repeats);
+    return stpcpy(text, "))");
 }
 
 bool ax_npy_make_header(const ax_column *columns, int64_t n_columns, ax_npy_header *header)
@@ -52,7 +55,8 @@ bool ax_npy_make_header(const ax_column *columns, int64_t n_columns, ax_npy_head
         room += 4 * strlen(column->name) + ROOM_FOR_PUNCTUATION;
         needs_utf8 |= !is_ascii(column->name);
         header->row_bytes += (column->is_index ? sizeof(int32_t) : sizeof(double)) *
-                             (size_t)(column->repeats > 0 ? column->repeats : 1);
+                             (size_t)(column->repeats > 0 ? column->repeats : 1) *
+                             (size_t)(column->inner_repeats > 0 ? column->inner_repeats : 1);
     }
     char *start = header->bytes = calloc(room, 1);
     if (!start)

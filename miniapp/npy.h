@@ -6,11 +6,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A double, or if `is_index` an int32_t. With a `repeats` above zero, a subarray of so many. */
+/* A double, or if `is_index` an int32_t. With a `repeats` above zero, a subarray of so many,
+ * which `inner_repeats` above zero gives a second dimension. */
 typedef struct ax_column {
     const char *name;
     bool is_index;
-    int64_t repeats;
+    int64_t repeats, inner_repeats;
 } ax_column;
 
 /* numpy.load refuses a longer header, unless it is told otherwise. */

@@ -94,7 +94,7 @@ int ax_converge(const ax_arguments *arguments)
     if (arguments->subdivide > 0)
         add_word(&list, "--subdivide=%" PRId64, arguments->subdivide);
     for (int64_t i = 0; i < arguments->mechanisms.count; i++)
-        add_word(&list, "--mechanisms=%s", arguments->mechanisms.paths[i]);
+        add_word(&list, "--mechanisms=%s", arguments->mechanisms.words[i]);
     add_word(&list, "--threads=%" PRId64, arguments->threads);
     if (arguments->backend)
         add_word(&list, "--backend=%s", arguments->backend);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "console.h"
+#include "monitor_columns.h"
 #include "paths.h"
 #include "report.h"
 
@@ -16,30 +17,33 @@ struct ax_results {
     axil_sim *sim;
     int64_t setup_resident_bytes;
     ax_tables *rows;
-    ax_table_file tables[AX_N_TABLES];
+    ax_result_files files;
     ax_output_file report, ledger;
     ax_mark start;
     double checkpoint_ms; /* Of the last one written, or NaN. */
     bool have_begun, are_continued;
     int begin_status;
+    ax_table_file tables[];
 };
 
 ax_results *ax_results_create(const ax_arguments *arguments, const axil_model *model,
                               ax_model_digests digests, axil_sim *sim, int64_t setup_resident_bytes)
 {
-    ax_results *results = malloc(sizeof *results);
+    const ax_result_files files = ax_files_of_model(model, arguments->format);
+    ax_results *results = malloc(sizeof *results + (size_t)files.n_tables * sizeof(ax_table_file));
     if (!results)
         return NULL;
     double start_ms = axil_sim_time_ms(sim);
-    *results =
-        (ax_results){.arguments = arguments,
-                     .model = model,
-                     .sim = sim,
-                     .setup_resident_bytes = setup_resident_bytes,
-                     .rows = ax_tables_create(model),
-                     .tables = {{.format = arguments->format}, {.format = arguments->format}},
-                     .start = {digests, start_ms, start_ms},
-                     .checkpoint_ms = NAN};
+    *results = (ax_results){.arguments = arguments,
+                            .model = model,
+                            .sim = sim,
+                            .setup_resident_bytes = setup_resident_bytes,
+                            .rows = ax_tables_create(model),
+                            .files = files,
+                            .start = {digests, start_ms, start_ms},
+                            .checkpoint_ms = NAN};
+    for (int64_t i = 0; i < files.n_tables; i++)
+        results->tables[i] = (ax_table_file){.format = files.format};
     if (results->rows)
         return results;
     free(results);
@@ -50,7 +54,7 @@ void ax_results_destroy(ax_results *results)
 {
     if (!results)
         return;
-    for (int i = 0; i < AX_N_TABLES; i++)
+    for (int64_t i = 0; i < results->files.n_tables; i++)
         ax_table_release(&results->tables[i]);
     ax_output_release(&results->ledger);
     ax_output_release(&results->report);
@@ -90,7 +94,8 @@ static bool describe_files(const ax_results *results, json_object *report)
         !ax_json_set_real(report, "checkpoint_ms", results->checkpoint_ms))
         return false;
     return ax_json_set_text(report, "format", ax_format_name(arguments->format)) &&
-           (arguments->format != AX_NPY || add_spike_names(report, results->model));
+           (arguments->format != AX_NPY || (add_spike_names(report, results->model) &&
+                                            ax_add_monitor_columns(report, results->model)));
 }
 
 /* The caller puts the report. NULL for lack of memory. */
@@ -112,12 +117,12 @@ static json_object *save_report(ax_results *results, const char *status, const c
 static int plan_resuming(ax_results *results, ax_continuation *kept)
 {
     const ax_arguments *arguments = results->arguments;
-    if (!ax_find_continuation(arguments, results->model, &results->start, results->rows, kept))
+    if (!ax_find_continuation(arguments, &results->files, &results->start, results->rows, kept))
         return ax_no_memory();
     results->start.first_ms = kept->first_ms;
     results->are_continued = !kept->obstacle;
     if (kept->obstacle)
-        return ax_set_results_aside(arguments, kept->obstacle, &results->report);
+        return ax_set_results_aside(arguments, &results->files, kept->obstacle, &results->report);
     if (kept->drops_rows)
         ax_complain("warning: the results in %s go on beyond the checkpoint; this run replaces "
                     "those after %.15g ms",
@@ -129,39 +134,58 @@ static int plan_resuming(ax_results *results, ax_continuation *kept)
 static int open_files(ax_results *results, ax_continuation *kept)
 {
     const ax_arguments *arguments = results->arguments;
+    const ax_result_files *files = &results->files;
     bool has_ledger = arguments->checkpoint || arguments->resume;
     int status = ax_claim_destination(arguments, &results->report);
     if (status == AX_EXIT_OK && arguments->resume)
         status = plan_resuming(results, kept);
-    for (int i = 0; i < AX_N_TABLES && status == AX_EXIT_OK; i++)
-        status = ax_open_result(arguments, (ax_file)i, &results->tables[i].file);
+    for (int64_t i = 0; i < files->n_tables && status == AX_EXIT_OK; i++)
+        status = ax_open_result(arguments, files, i, &results->tables[i].file);
     if (status == AX_EXIT_OK)
-        status = has_ledger ? ax_open_result(arguments, AX_LEDGER_FILE, &results->ledger)
-                            : ax_remove_file(arguments->out,
-                                             ax_file_name(AX_LEDGER_FILE, arguments->format));
-    return status == AX_EXIT_OK ? ax_remove_stale_results(arguments) : status;
+        status = has_ledger
+                     ? ax_open_result(arguments, files, AX_LEDGER_FILE, &results->ledger)
+                     : ax_remove_file(arguments->out, ax_file_name(files, AX_LEDGER_FILE).text);
+    return status == AX_EXIT_OK ? ax_remove_stale_results(arguments, files) : status;
 }
 
-/* Earlier results are replaced only now that the library has accepted everything. The early
- * report marks a run that gets killed, and holds disk space for the final one. */
+static void start_table(ax_results *results, int64_t which, off_t kept_bytes)
+{
+    ax_table_file *table = &results->tables[which];
+    if (which == AX_SPIKES_FILE)
+        ax_start_spikes(results->rows, table, kept_bytes);
+    else if (which == AX_TRACES_FILE)
+        ax_start_traces(results->rows, table, kept_bytes);
+    else
+        ax_start_monitor(results->model, which - AX_FIRST_MONITOR_FILE, table, kept_bytes);
+}
+
+static bool write_mark(ax_results *results, const ax_mark *mark)
+{
+    return ax_write_mark(&results->ledger, mark, &results->files, results->tables, results->rows);
+}
+
+/* The early report marks a run that gets killed, and holds disk space for the final one. */
+static void start_files(ax_results *results, const ax_continuation *kept)
+{
+    ax_output_keep(&results->ledger, kept->ledger_bytes);
+    json_object_put(save_report(results, "running", NULL));
+    for (int64_t i = 0; i < results->files.n_tables; i++)
+        start_table(results, i, kept->table_bytes ? kept->table_bytes[i] : 0);
+    /* So that these files can be continued from the same checkpoint once more. */
+    const char *resume = results->arguments->resume;
+    if (resume && !kept->is_sealed && write_mark(results, &results->start))
+        ax_write_seal(&results->ledger, resume);
+}
+
+/* Earlier results are replaced only now that the library has accepted everything. */
 static void begin_files(ax_results *results)
 {
     results->have_begun = true;
     ax_continuation kept = {0};
     results->begin_status = open_files(results, &kept);
-    if (results->begin_status != AX_EXIT_OK)
-        return;
-    ax_output_keep(&results->ledger, kept.ledger_bytes);
-    json_object_put(save_report(results, "running", NULL));
-    ax_start_spikes(results->rows, &results->tables[AX_SPIKES_FILE],
-                    kept.table_bytes[AX_SPIKES_FILE]);
-    ax_start_traces(results->rows, &results->tables[AX_TRACES_FILE],
-                    kept.table_bytes[AX_TRACES_FILE]);
-    /* So that these files can be continued from the same checkpoint once more. */
-    const char *resume = results->arguments->resume;
-    if (resume && !kept.is_sealed &&
-        ax_write_mark(&results->ledger, &results->start, results->tables, results->rows))
-        ax_write_seal(&results->ledger, resume);
+    if (results->begin_status == AX_EXIT_OK)
+        start_files(results, &kept);
+    free(kept.table_bytes);
 }
 
 static bool are_open(ax_results *results)
@@ -173,13 +197,12 @@ static bool are_open(ax_results *results)
 
 static const ax_output_file *failed_file(const ax_results *results)
 {
-    const ax_output_file *files[] = {&results->tables[AX_SPIKES_FILE].file,
-                                     &results->tables[AX_TRACES_FILE].file, &results->report,
-                                     &results->ledger};
-    for (int i = 0; i < AX_N_FILES; i++)
-        if (files[i]->error)
-            return files[i];
-    return NULL;
+    for (int64_t i = 0; i < results->files.n_tables; i++)
+        if (results->tables[i].file.error)
+            return &results->tables[i].file;
+    if (results->report.error)
+        return &results->report;
+    return results->ledger.error ? &results->ledger : NULL;
 }
 
 bool ax_results_save(ax_results *results)
@@ -188,6 +211,9 @@ bool ax_results_save(ax_results *results)
         return false;
     ax_write_spikes(results->rows, results->sim, &results->tables[AX_SPIKES_FILE]);
     ax_write_traces(results->rows, results->sim, &results->tables[AX_TRACES_FILE]);
+    for (int64_t i = AX_FIRST_MONITOR_FILE; i < results->files.n_tables; i++)
+        ax_write_monitor(results->rows, results->sim, i - AX_FIRST_MONITOR_FILE,
+                         &results->tables[i]);
     return !failed_file(results);
 }
 
@@ -201,8 +227,7 @@ bool ax_results_mark(ax_results *results, bool is_complete)
         return ax_output_fail(&results->tables[AX_SPIKES_FILE].file, ENOMEM);
     ax_mark mark = results->start;
     mark.time_ms = axil_sim_time_ms(results->sim);
-    return ax_results_save(results) &&
-           ax_write_mark(&results->ledger, &mark, results->tables, results->rows);
+    return ax_results_save(results) && write_mark(results, &mark);
 }
 
 void ax_results_seal(ax_results *results)
@@ -217,9 +242,10 @@ static void print_files(const ax_results *results, json_object *report)
     if (arguments->resume)
         printf("Resumed    at %s ms, from %s\n", ax_json_text(report, "resumed_ms"),
                arguments->resume);
-    printf("Results    %s, %s and report.json in %s\n",
-           ax_file_name(AX_SPIKES_FILE, arguments->format),
-           ax_file_name(AX_TRACES_FILE, arguments->format), arguments->out);
+    printf("Results    ");
+    for (int64_t i = 0; i < results->files.n_tables; i++)
+        printf("%s%s", i > 0 ? ", " : "", ax_file_name(&results->files, i).text);
+    printf(" and report.json in %s\n", arguments->out);
     if (results->are_continued)
         printf("           They continue the earlier ones, from %s ms.\n",
                ax_json_text(report, "first_ms"));
@@ -263,7 +289,7 @@ static void finish_tables(ax_results *results)
 {
     ax_results_save(results);
     ax_write_held_spikes(results->rows, &results->tables[AX_SPIKES_FILE]);
-    for (int i = 0; i < AX_N_TABLES; i++)
+    for (int64_t i = 0; i < results->files.n_tables; i++)
         ax_table_close(&results->tables[i]);
     ax_output_close(&results->ledger);
 }

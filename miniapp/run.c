@@ -82,8 +82,7 @@ static int load_model(run_state *run)
     bool needs_digests = run->writes && (arguments->checkpoint || arguments->resume);
     json_object *source = NULL;
     int status = ax_load_model(arguments, &run->model, needs_digests ? &source : NULL);
-    if (source && status == AX_EXIT_OK &&
-        !ax_digest_model(source, axil_model_copies(run->model), &run->digests))
+    if (source && status == AX_EXIT_OK && !ax_digest_model(source, run->model, &run->digests))
         status = ax_no_memory();
     json_object_put(source);
     return status == AX_EXIT_OK && run->writes ? ax_protect_inputs(arguments, run->model) : status;

@@ -6,11 +6,12 @@
 
 #include "decimal.h"
 
-enum { BATCH = 1024, BATCH_VALUES = 8192 };
+enum { BATCH = 1024, BATCH_VALUES = 8192, NO_MONITOR = -1 };
 
 struct ax_tables {
     const axil_model *model;
-    int64_t n_traces, n_copies, samples_per_batch; /* No copies without an ensemble. */
+    int64_t n_traces, n_copies; /* No copies without an ensemble. */
+    int64_t values_capacity;
     ax_spike_row *held; /* Sorted. Those before next_held have been written. */
     int64_t next_held, n_held, held_capacity;
     double time_ms[BATCH];
@@ -22,13 +23,16 @@ struct ax_tables {
 ax_tables *ax_tables_create(const axil_model *model)
 {
     int64_t n_traces = axil_model_count(model, AXIL_TRACES);
-    int64_t samples = n_traces * BATCH <= BATCH_VALUES ? BATCH : BATCH_VALUES / n_traces + 1;
-    ax_tables *tables = calloc(1, sizeof *tables + (size_t)(samples * n_traces) * sizeof(double));
+    int64_t capacity = n_traces > BATCH_VALUES ? n_traces : BATCH_VALUES;
+    for (int64_t i = 0; i < axil_model_count(model, AXIL_MONITORS); i++)
+        if (axil_model_monitor_width(model, i) > capacity)
+            capacity = axil_model_monitor_width(model, i);
+    ax_tables *tables = calloc(1, sizeof *tables + (size_t)capacity * sizeof(double));
     if (tables) {
         tables->model = model;
         tables->n_traces = n_traces;
         tables->n_copies = axil_model_copies(model);
-        tables->samples_per_batch = samples;
+        tables->values_capacity = capacity;
     }
     return tables;
 }
@@ -42,11 +46,11 @@ void ax_tables_destroy(ax_tables *tables)
 
 bool ax_start_spikes(const ax_tables *tables, ax_table_file *table, off_t kept_bytes)
 {
-    static const ax_column columns[] = {{"time", false, 0},
-                                        {"population", true, 0},
-                                        {"cell", true, 0},
-                                        {"detector", true, 0},
-                                        {"copy", true, 0}};
+    static const ax_column columns[] = {{.name = "time"},
+                                        {.name = "population", .is_index = true},
+                                        {.name = "cell", .is_index = true},
+                                        {.name = "detector", .is_index = true},
+                                        {.name = "copy", .is_index = true}};
     int64_t count = sizeof columns / sizeof *columns;
     return ax_table_start(table, columns, count - (tables->n_copies == 0), kept_bytes);
 }
@@ -223,20 +227,20 @@ bool ax_write_held_spikes(ax_tables *tables, ax_table_file *table)
     return ax_table_flush(table);
 }
 
-static bool write_sample(const ax_tables *tables, int64_t i, ax_table_file *table)
+static bool write_sample(const ax_tables *tables, int64_t i, int64_t width, ax_table_file *table)
 {
     ax_output_file *file = &table->file;
-    char *text = ax_output_begin_row(file, (size_t)(tables->n_traces + 1) * (AX_DECIMAL_BYTES + 1));
+    char *text = ax_output_begin_row(file, (size_t)(width + 1) * (AX_DECIMAL_BYTES + 1));
     if (!text)
         return false;
-    const double *values = tables->values + i * tables->n_traces;
+    const double *values = tables->values + i * width;
     if (table->format == AX_NPY) {
         text = mempcpy(text, &tables->time_ms[i], sizeof(double));
-        ax_output_end_bytes(file, mempcpy(text, values, (size_t)tables->n_traces * sizeof(double)));
+        ax_output_end_bytes(file, mempcpy(text, values, (size_t)width * sizeof(double)));
         return true;
     }
     text = ax_write_time(text, tables->time_ms[i]);
-    for (int64_t column = 0; column < tables->n_traces; column++) {
+    for (int64_t column = 0; column < width; column++) {
         *text++ = ',';
         text = ax_write_double(text, values[column]);
     }
@@ -244,13 +248,32 @@ static bool write_sample(const ax_tables *tables, int64_t i, ax_table_file *tabl
     return true;
 }
 
+static int64_t take_samples(ax_tables *tables, axil_sim *sim, int64_t monitor, int64_t width)
+{
+    int64_t batch =
+        width * BATCH <= tables->values_capacity ? BATCH : tables->values_capacity / width;
+    if (monitor == NO_MONITOR)
+        return axil_sim_take_samples(sim, batch, tables->time_ms, tables->values);
+    return axil_sim_take_monitor(sim, monitor, batch, tables->time_ms, tables->values);
+}
+
+static bool write_samples(ax_tables *tables, axil_sim *sim, int64_t monitor, int64_t width,
+                          ax_table_file *table)
+{
+    bool is_sound = true;
+    for (int64_t count; is_sound && (count = take_samples(tables, sim, monitor, width)) > 0;)
+        for (int64_t i = 0; is_sound && i < count; i++)
+            is_sound = write_sample(tables, i, width, table);
+    return ax_table_flush(table);
+}
+
 bool ax_write_traces(ax_tables *tables, axil_sim *sim, ax_table_file *table)
 {
-    int64_t batch = tables->samples_per_batch, count = 0;
-    bool is_sound = true;
-    while (is_sound &&
-           (count = axil_sim_take_samples(sim, batch, tables->time_ms, tables->values)) > 0)
-        for (int64_t i = 0; is_sound && i < count; i++)
-            is_sound = write_sample(tables, i, table);
-    return ax_table_flush(table);
+    return write_samples(tables, sim, NO_MONITOR, tables->n_traces, table);
+}
+
+bool ax_write_monitor(ax_tables *tables, axil_sim *sim, int64_t monitor, ax_table_file *table)
+{
+    int64_t width = axil_model_monitor_width(tables->model, monitor);
+    return write_samples(tables, sim, monitor, width, table);
 }

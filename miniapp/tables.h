@@ -1,5 +1,5 @@
-/* Turns the results that wait in a simulation into rows of its files of spikes and traces. Calls
- * that take a file are false if it has failed. */
+/* Turns the results that wait in a simulation into rows of its files of spikes and samples.
+ * Calls that take a file are false if it has failed. */
 #ifndef AX_MINIAPP_TABLES_H
 #define AX_MINIAPP_TABLES_H
 
@@ -19,6 +19,7 @@ bool ax_start_traces(const ax_tables *tables, ax_table_file *table, off_t kept_b
 
 bool ax_write_spikes(ax_tables *tables, axil_sim *sim, ax_table_file *table);
 bool ax_write_traces(ax_tables *tables, axil_sim *sim, ax_table_file *table);
+bool ax_write_monitor(ax_tables *tables, axil_sim *sim, int64_t monitor, ax_table_file *table);
 
 typedef struct ax_spike_row {
     double time_ms;

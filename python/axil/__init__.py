@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any
 from . import _library
 from ._cell import Cell
 from ._convergence import Convergence, convergence
+from ._monitors import Monitor
 from .errors import Error, InputError, ModelWarning, NumericalError, OutOfMemoryError, PlatformError
 from .model import Model
 from .result import Result
@@ -30,6 +31,7 @@ __all__ = [
     "InputError",
     "Model",
     "ModelWarning",
+    "Monitor",
     "NumericalError",
     "OutOfMemoryError",
     "PlatformError",

@@ -1,6 +1,8 @@
 """Moves a simulation's samples and spikes into arrays, and holds them until they are handed out."""
 
 import contextlib
+import functools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +11,7 @@ from numpy.typing import NDArray
 
 from ._compiled import Compiled
 from ._library import Handle, SpikeArrays, function
+from ._monitors import Monitor
 from ._spikes import with_names
 from .result import Result
 
@@ -32,6 +35,14 @@ class _Rows:
             for new, old in zip(grown, self._columns, strict=True):
                 new[: self._count] = old[: self._count]
             self._columns = grown
+
+    def expect(self, duration_ms: float, every_ms: float, dt_ms: float) -> None:
+        """Makes room for the samples of so long a time, if there is that much."""
+        count = duration_ms / (max(float(np.floor(every_ms / dt_ms + 0.5)), 1) * dt_ms) + 3
+        row_bytes = sum(column.itemsize * math.prod(column.shape[1:]) for column in self._columns)
+        if duration_ms > 0 and count * row_bytes <= _MOST_BYTES_AHEAD:
+            with contextlib.suppress(MemoryError):
+                self.reserve(int(count))
 
     def fill(self) -> None:
         more = self._waiting()
@@ -74,31 +85,44 @@ class Collector:
             lambda: function("axil_sim_sample_count")(pointer),
             lambda *arguments: function("axil_sim_take_samples")(pointer, *arguments),
         )
+        self._monitors = [
+            _Rows(
+                [np.empty(0), np.empty((0, len(plan.columns), *copies))],
+                functools.partial(function("axil_sim_monitor_count"), pointer, index),
+                functools.partial(function("axil_sim_take_monitor"), pointer, index),
+            )
+            for index, plan in enumerate(model.monitors)
+        ]
         self._spikes = _Rows(
             [np.empty(0, kind) for kind in (np.float64, np.int32, np.int64, np.int32, *[np.int32 for _ in copies])],
             lambda: function("axil_sim_spike_count")(pointer),
             take_spikes,
         )
 
-    def expect(self, duration_ms: float, dt_ms: float) -> None:
+    def expect(self, from_ms: float, until_ms: float, dt_ms: float) -> None:
         """Makes room for a run's samples."""
-        if self._model.traces and duration_ms > 0 and self._rank == 0:
-            interval_ms = max(float(np.floor(self._model.sample_ms / dt_ms + 0.5)), 1) * dt_ms
-            n_samples = duration_ms / interval_ms + 3
-            if 8 * n_samples * (len(self._model.traces) * max(self._model.copies, 1) + 1) <= _MOST_BYTES_AHEAD:
-                with contextlib.suppress(MemoryError):
-                    self._samples.reserve(int(n_samples))
+        if self._rank:
+            return
+        if self._model.traces:
+            self._samples.expect(until_ms - from_ms, self._model.sample_ms, dt_ms)
+        for plan, rows in zip(self._model.monitors, self._monitors, strict=True):
+            rows.expect(min(until_ms, plan.stop_ms) - max(from_ms, plan.start_ms), plan.every_ms, dt_ms)
 
     def take_samples(self) -> None:
-        self._samples.fill()
+        for rows in self._samples, *self._monitors:
+            rows.fill()
 
     def result(self, report: dict[str, Any]) -> Result:
         time_ms, values = self._samples.columns()
         names = {"population": self._model.populations, "detector": self._model.detectors}
         spikes = with_names(self._spikes.columns(), names)
         traces = dict(zip(self._model.traces, values.swapaxes(0, 1), strict=True))
-        return Result(time_ms, traces, spikes, report, self._model.files, self._rank)
+        monitors = {}
+        for plan, rows in zip(self._model.monitors, self._monitors, strict=True):
+            own_time_ms, matrix = rows.columns()
+            monitors[plan.name] = Monitor(own_time_ms, matrix, plan.columns, plan.variable, plan.unit)
+        return Result(time_ms, traces, spikes, report, self._model.files, self._rank, monitors=monitors)
 
     def clear(self) -> None:
-        self._samples.clear()
-        self._spikes.clear()
+        for rows in self._samples, self._spikes, *self._monitors:
+            rows.clear()

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import ctypes
 import inspect
+import math
 import os
 import warnings
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from . import _library
 from ._library import Handle, ModelOptions, call, function
@@ -54,6 +57,16 @@ def read_text(text: bytes, tables: Mapping[str, Table], threads: int, **override
         copies.close()
 
 
+class MonitorPlan(NamedTuple):
+    name: str
+    columns: tuple[str, ...]
+    variable: str
+    unit: str | None
+    every_ms: float
+    start_ms: float
+    stop_ms: float
+
+
 class Compiled:
     """The library's model, with what Python needs to know of it. `data` is the source of `text`."""
 
@@ -66,6 +79,7 @@ class Compiled:
         self.detectors = self._list(_library.DETECTORS)
         self.copies: int = function("axil_model_copies")(handle.pointer)  # 0 without an ensemble.
         self.traces = list(data.get("record", ()))
+        self.monitors = [self._monitor(i, data["monitors"]) for i in range(len(self._list(_library.MONITORS)))]
         self.simulated = [name for name, population in data["populations"].items() if "cell" in population]
         self.given = [name for name, population in data["populations"].items() if "spikes" in population]
         self.external = [name for name, population in data["populations"].items() if population.get("external")]
@@ -82,6 +96,12 @@ class Compiled:
         texts = (function("axil_model_text")(self.handle.pointer, which, i) for i in range(count))
         return [os.fsdecode(text) if which == _library.FILES else text.decode(errors="replace") for text in texts]
 
+    def _monitor(self, index: int, entries: dict[str, Any]) -> MonitorPlan:
+        facts = _library.call_for_json("axil_model_monitor_describe", self.handle.pointer, index)
+        entry = entries[facts["name"]]
+        times_ms = entry.get("every", self.sample_ms), entry.get("start", 0), entry.get("stop", math.inf)
+        return MonitorPlan(facts["name"], tuple(facts["columns"]), facts["variable"], facts["unit"], *times_ms)
+
     def _list_mod_files(self) -> set[tuple[str, str]]:
         folders = filter(os.path.isdir, self._folders)
         return {(folder, name) for folder in folders for name in os.listdir(folder) if name.lower().endswith(".mod")}
@@ -96,3 +116,14 @@ class Compiled:
 
     def describe(self) -> dict[str, Any]:
         return dict(_library.call_for_json("axil_model_describe", self.handle.pointer))
+
+    def count_segments(self, monitor: dict[str, Any]) -> int:
+        """Of the cells that a monitor's entry chooses."""
+        description = self.describe()
+        sizes = {kind["name"]: sum(part["segments"] for part in kind["sections"]) for kind in description["cell_types"]}
+        count = 0
+        for population in description["populations"]:
+            if population["name"] in np.atleast_1d(monitor["population"]):
+                by_cell = np.resize([sizes[name] for name in population["cell_types"]], population["count"])
+                count += int(by_cell[np.array(monitor["cell"], np.intp)].sum() if "cell" in monitor else by_cell.sum())
+        return count

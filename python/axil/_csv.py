@@ -1,16 +1,23 @@
 """Writes files whole, and reads CSV files as the axil command writes them."""
 
 import contextlib
+import csv
 import io
 import os
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
+import numpy as np
 from numpy.typing import NDArray
 
+from ._values import Floats
+
 _VALUES_AT_ONCE = 1 << 16
+
+# As the command writes times: 0.075, not 0.07500000000000001.
+TIME_FORMAT = "%.15g"
 
 
 def _spreadsheet_would_execute(name: str) -> bool:
@@ -57,3 +64,33 @@ def write(file: TextIO, names: Sequence[str], formats: Sequence[str], columns: S
     for first in range(0, len(columns[0]), rows_at_once):
         rows = zip(*(column[first : first + rows_at_once].tolist() for column in columns), strict=True)
         file.write("".join(map(row_format.__mod__, rows)))
+
+
+def write_samples(file: TextIO, time: Floats, named: Collection[tuple[str, Floats]]) -> None:
+    names, columns = zip(("time", time), *named, strict=True)
+    write(file, names, [TIME_FORMAT, *["%r"] * len(named)], columns)
+
+
+def open_text(path: Path) -> TextIO:
+    return open(path, encoding="utf-8-sig", newline="")
+
+
+def read_samples(path: Path, copies: int) -> tuple[Floats, list[str], Floats]:
+    """The times, the columns' names, and values by sample, column and, unless there are 0 copies, copy."""
+    with open_text(path) as file:
+        names = [unguard(field) for field in next(csv.reader(iter(file.readline, "")), [])]
+        if names[:1] != ["time"]:
+            raise ValueError("the header does not begin with time")
+        first_row = file.tell()
+        rows = np.empty((0, len(names)))
+        if any(line.strip() for line in iter(file.readline, "")):
+            file.seek(first_row)
+            rows = np.loadtxt(file, delimiter=",", comments=None, ndmin=2)
+    if rows.shape[1] != len(names):
+        raise ValueError(f"the header has {len(names)} columns and the rows have {rows.shape[1]}")
+    if not copies:
+        return rows[:, 0], names[1:], rows[:, 1:]
+    columns = [name.removesuffix("[0]") for name in names[1::copies]]
+    if names[1:] != [f"{column}[{copy}]" for column in columns for copy in range(copies)]:
+        raise ValueError(f"the header does not have each trace for the report's {copies} copies")
+    return rows[:, 0], columns, rows[:, 1:].reshape(len(rows), len(columns), copies)

@@ -5,7 +5,7 @@ from typing import Any
 
 from . import _tables
 from ._tables import Table
-from ._values import Index, absolute, given, is_path, plain, whole
+from ._values import Index, absolute, floats, given, is_path, plain, vector, whole
 from .errors import InputError
 
 
@@ -72,6 +72,32 @@ def positions(tables: dict[str, Table], stem: str, place: str, value: Any) -> di
         return {"positions": _with_absolute_file(value, place)}
     table = _tables.table_of_positions(value, place)
     return {"count": _tables.count_rows(table), "positions": {"file": _add(tables, stem, table)}}
+
+
+def weights(tables: dict[str, Table], stem: str, place: str, value: Any) -> tuple[str, int | None]:
+    """A monitor's weights and, for a matrix, its number of columns, which a table does not keep."""
+    if is_path(value):
+        return absolute(value, place), None
+    if _tables.has_columns(value):
+        return _add(tables, stem, _tables.make_table(value, place)), None
+    matrix = floats(value, place)
+    if matrix.ndim != 2 or not matrix.size:
+        expected = "a row for each channel, and a column for each segment"
+        raise InputError(f"{place}: has the shape {matrix.shape}; expected {expected}")
+    return _add(tables, stem, _tables.table_of_matrix(matrix)), matrix.shape[1]
+
+
+def transfer(tables: dict[str, Table], stem: str, place: str, value: Any) -> str:
+    if is_path(value):
+        return absolute(value, place)
+    columns = value if _tables.has_columns(value) else {"value": vector(value, place)}
+    return _add(tables, stem, _tables.make_table(columns, place))
+
+
+def waveform(value: Any, place: str) -> Any:
+    if isinstance(value, list | tuple):
+        return [_with_absolute_file(part, f"{place}[{i}]") for i, part in enumerate(value)]
+    return _with_absolute_file(value, place)
 
 
 def variations(tables: dict[str, Table], vary: Any) -> dict[str, Any]:

@@ -18,6 +18,7 @@ _COLUMNS = {
     "population": ("time", "cell"),
     "drive": ("time", "cell", "site"),
     "positions": ("x", "y", "z"),
+    "segments": ("cell", "x0", "y0", "z0", "x1", "y1", "z1", "diameter"),
     "junctions": ("source", "cell", "conductance"),
 }
 

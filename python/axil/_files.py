@@ -32,6 +32,10 @@ def path_slots(data: dict[str, Any]) -> Iterator[tuple[Any, Any]]:
     keyed += [(population.get("positions"), "file") for population in _objects(data.get("populations"))]
     keyed += [(drive, "spikes") for drive in _objects(data.get("drives"))]
     keyed += [(entry.get("rule"), "file") for key in ("projections", "junctions") for entry in _objects(data.get(key))]
+    keyed += [(monitor, "weights") for monitor in _objects(data.get("monitors"))]
+    for stimulus in _objects(data.get("stimuli")):
+        play = stimulus.get("play")
+        keyed += [(stimulus, "transfer"), *[(part, "file") for part in (play if isinstance(play, list) else [play])]]
     for parent, key in keyed:
         if isinstance(parent, dict) and isinstance(parent.get(key), str) and parent[key]:
             yield parent, key

@@ -13,7 +13,7 @@ from typing import Any
 from ._messages import reworded
 from .errors import Error, InputError, NumericalError, OutOfMemoryError, PlatformError
 
-POPULATIONS, DETECTORS, TRACES, WARNINGS, FILES = 1, 2, 3, 4, 5
+POPULATIONS, DETECTORS, TRACES, WARNINGS, FILES, MONITORS = 1, 2, 3, 4, 5, 6
 
 CANCELLED = 4
 
@@ -92,6 +92,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "axil_model_count": (c_int64, c_void_p, c_int32),
     "axil_model_text": (c_char_p, c_void_p, c_int32, c_int64),
     "axil_model_describe": (c_int32, c_void_p, _OUT, _OUT),
+    "axil_model_monitor_describe": (c_int32, c_void_p, c_int64, _OUT, _OUT),
     "axil_model_export": (c_int32, c_void_p, c_char_p, c_void_p, c_void_p, _OUT),
     "axil_ranks_create": (c_int32, POINTER(RanksOptions), _OUT, _OUT),
     "axil_ranks_destroy": (None, c_void_p),
@@ -106,6 +107,8 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "axil_sim_sample_count": (c_int64, c_void_p),
     "axil_sim_take_spikes": (c_int64, c_void_p, POINTER(SpikeArrays)),
     "axil_sim_take_samples": (c_int64, c_void_p, c_int64, c_void_p, c_void_p),
+    "axil_sim_monitor_count": (c_int64, c_void_p, c_int64),
+    "axil_sim_take_monitor": (c_int64, c_void_p, c_int64, c_int64, c_void_p, c_void_p),
     "axil_sim_get": (c_int32, c_void_p, c_char_p, c_void_p, c_int64, POINTER(c_int64), _OUT),
     "axil_sim_set": (c_int32, c_void_p, c_char_p, c_void_p, c_int64, _OUT),
     "axil_sim_inject": (c_int32, c_void_p, c_char_p, c_void_p, c_void_p, c_int64, _OUT),

@@ -1,4 +1,4 @@
-"""Spikes and traces as .npy files, as `axil run --format npy` writes them."""
+"""Spikes, traces and monitors as .npy files, as `axil run --format npy` writes them."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -58,8 +58,19 @@ def trace_rows(time: Floats, traces: Mapping[str, Floats]) -> NDArray[np.void]:
     fields = [(name, "<f8", *([values.shape[1:]] if values.ndim > 1 else [])) for name, values in columns.items()]
     if len(repr(fields).encode()) <= _MOST_HEADER_BYTES:
         return structured(columns, [(np.float64, values.shape[1:]) for values in columns.values()])
-    values = np.column_stack(list(traces.values()))
+    return matrix_rows(time, np.column_stack(list(traces.values())))
+
+
+def matrix_rows(time: Floats, values: Floats) -> NDArray[np.void]:
     return structured({"time": time, "values": values}, [np.float64, (np.float64, values.shape[1:])])
+
+
+def read_matrix(path: Path, shape: tuple[int, ...]) -> tuple[Floats, Floats]:
+    """The times, and values that have this shape for each."""
+    rows = _read(path)
+    if rows.dtype != np.dtype([("time", np.float64), ("values", np.float64, shape)]):
+        raise ValueError(f"the fields are not time and values of the shape {shape}, both of doubles")
+    return rows["time"], rows["values"]
 
 
 def read_traces(path: Path, described: Any, copies: int) -> tuple[Floats, dict[str, Floats]]:

@@ -11,7 +11,7 @@ from .errors import InputError
 
 Table: TypeAlias = Mapping[str, Floats]
 
-INDEX_COLUMNS = ("source", "cell", "site")
+INDEX_COLUMNS = ("source", "cell", "site", "channel", "segment")
 
 
 def is_column(value: Any) -> bool:
@@ -66,6 +66,15 @@ def table_of_positions(positions: Any, place: str) -> Table:
     if rows.size and (rows.ndim != 2 or rows.shape[1] != 3):
         raise InputError(f"{place}: has the shape {rows.shape}; expected a row of x, y and z for each cell")
     return make_table(dict(zip("xyz", rows.reshape(-1, 3).T, strict=True)), place)
+
+
+def table_of_matrix(matrix: Floats) -> Table:
+    """Zeros stay, so that the table has every channel."""
+    channel, segment = np.indices(matrix.shape, np.float64).reshape(2, -1)
+    table = {"channel": channel, "segment": segment, "weight": matrix.flatten()}
+    for column in table.values():
+        column.flags.writeable = False
+    return table
 
 
 def structured(columns: Mapping[str, NDArray[Any]], kinds: Iterable[DTypeLike] | None = None) -> NDArray[np.void]:

@@ -158,6 +158,8 @@ def absolute_paths(paths: Paths, place: str) -> list[str]:
 
 
 def counted(count: int, noun: str) -> str:
+    if noun.endswith("us") and count != 1:
+        return f"{count} {noun[:-2]}i"
     if noun.endswith("y") and count != 1:
         noun = noun[:-1] + "ie"
     return f"{count} {noun}{'' if count == 1 else 's'}"

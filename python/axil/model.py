@@ -33,8 +33,18 @@ from ._values import (
 )
 from .errors import InputError, ModelWarning
 
-_OPTIONAL_KEYS = ("mechanisms", "globals", "cells", "projections", "drives", "junctions", "record")
-_RARE_PARTS = {"drives": "drive", "junctions": "junction set"}
+_OPTIONAL_KEYS = (
+    "mechanisms",
+    "globals",
+    "cells",
+    "projections",
+    "drives",
+    "junctions",
+    "stimuli",
+    "record",
+    "monitors",
+)
+_RARE_PARTS = {"drives": "drive", "junctions": "junction set", "stimuli": "stimulus", "monitors": "monitor"}
 
 
 class _RunSettings(dict[str, Any]):
@@ -70,10 +80,13 @@ class Model:
             "projections": [],
             "drives": [],
             "junctions": [],
+            "stimuli": [],
             "record": {},
+            "monitors": {},
         }
         # A table is never changed or replaced, so the model's text alone tells whether the model has changed.
         self._tables: dict[str, _tables.Table] = {}
+        self._matrix_widths: dict[str, int] = {}  # Of the tables that hold a monitor's matrix.
         self._origin: str | None = None
         self._compiled: _compiled.Compiled | None = None
 
@@ -143,6 +156,7 @@ class Model:
         population: str | None = None,
         drive: Index | None = None,
         positions: str | None = None,
+        segments: str | None = None,
         junctions: Index | None = None,
         until: Number | None = None,
     ) -> NDArray[np.void]:
@@ -152,12 +166,15 @@ class Model:
         export(population="input")  time, cell: the spikes up to `until`, by default tstop
         export(drive=0)             time, cell, site; likewise
         export(positions="cells")   x, y, z
+        export(segments="cells")    cell, x0, y0, z0, x1, y1, z1, diameter: the order of `weights` and `transfer`
         export(junctions=0)         source, cell, conductance
         """
         tables = {"projection": projection, "drive": drive, "positions": positions, "junctions": junctions}
         compiled = self._compile()
-        table = _export.export(compiled, given("export", population=population, until=until, **tables))
-        if compiled.copies and positions is None and junctions is None:
+        table = _export.export(
+            compiled, given("export", population=population, segments=segments, until=until, **tables)
+        )
+        if compiled.copies and positions is None and segments is None and junctions is None:
             message = "export: the table is that of the unvaried model, without its ensemble's values and trials"
             warnings.warn(message, ModelWarning, stacklevel=2)
         return table
@@ -205,13 +222,23 @@ class Model:
         return self._list("junctions")
 
     @property
+    def stimuli(self) -> list[Any]:
+        """The extracellular stimuli in order, to read or change: `model.stimuli[0]["electrode"] = [0, 80, 0]`."""
+        return self._list("stimuli")
+
+    @property
+    def monitors(self) -> dict[str, Any]:
+        """The monitors by name, to read or change: `model.monitors["lfp"]["every"] = 1`."""
+        return self._object("monitors")
+
+    @property
     def records(self) -> dict[str, Any]:
         """The recordings by name, to read or change: `model.records.clear()`."""
         return self._object("record")
 
     @property
     def tables(self) -> Mapping[str, Mapping[str, Floats]]:
-        """Read-only arrays of connections, spikes and positions, by the file names that they have in `to_dict`."""
+        """Read-only arrays of connections, spikes, positions and so on, by their file names in `to_dict`."""
         return MappingProxyType({name: MappingProxyType(table) for name, table in self._used_tables().items()})
 
     def cell(
@@ -347,6 +374,32 @@ class Model:
         self.junctions.append(entry)
         return index
 
+    def stimulus(
+        self,
+        to: str | Sequence[str],
+        *,
+        play: Any,
+        electrode: ArrayLike | None = None,
+        conductivity: Number | None = None,
+        field: ArrayLike | None = None,
+        transfer: Any = None,
+    ) -> int:
+        """Imposes a potential outside the cells of one population or several, and returns the stimulus's index.
+
+        `play` is a waveform, such as {"pulses": {"amplitude": -20, "width": 0.2}} or {"time": times, "value": values}.
+        It is the current in µA of a point source at `electrode`, [x, y, z] in µm, in a medium of `conductivity` S/m.
+        Or it multiplies a uniform `field` in V/m, or `transfer`: the mV outside each segment, as an array in the order
+        of `export(segments=...)` or a file's path.
+        """
+        index = len(self.stimuli)
+        place = f"stimuli[{index}]"
+        entry = given(place, to=to, electrode=electrode, conductivity=conductivity, field=field)
+        entry["play"] = _entries.waveform(play, f"{place}.play")
+        if transfer is not None:
+            entry["transfer"] = _entries.transfer(self._tables, f"transfer-{index}", f"{place}.transfer", transfer)
+        self.stimuli.append(entry)
+        return index
+
     def record(
         self,
         name: str,
@@ -366,8 +419,50 @@ class Model:
         name = new_name(name, self.records, "record")
         place = f"record.{name}"
         if population is None:
-            population = only([key for key, it in self.populations.items() if "cell" in it], "simulated cells", place)
+            population = self._only_simulated(place)
         self.records[name] = given(place, population=population, cell=cell, at=at, of=of, site=site, variable=variable)
+
+    def monitor(
+        self,
+        name: str,
+        *,
+        population: str | Sequence[str] | None = None,
+        cell: ArrayLike | None = None,
+        at: str | Sequence[str] | None = None,
+        on: Region | None = None,
+        of: str | None = None,
+        variable: str | None = None,
+        electrodes: ArrayLike | None = None,
+        sources: str | None = None,
+        conductivity: Number | None = None,
+        dipole: bool | None = None,
+        weights: Any = None,
+        every: Number | None = None,
+        start: Number | None = None,
+        stop: Number | None = None,
+    ) -> None:
+        """Records a table of many columns as `result.monitors[name]`, by default from all cells of the only population.
+
+            monitor("calcium", cell=0, on="dend", variable="cai")  each segment; or sites `at`, or those `of` a label
+            monitor("lfp", electrodes=[[20, 0, 0], [20, 100, 0]])  mV at points in µm; see `sources`, `conductivity`
+            monitor("eeg", dipole=True)                            the current dipole moment
+            monitor("own", weights=matrix)                         the matrix times the segments' currents in nA
+
+        The matrix has a column for each segment, in the order of `export(segments=...)`. `weights` may also be a
+        file's path, or the columns "channel", "segment" and "weight". Samples come `every` ms from `start` to `stop`.
+        """
+        name = new_name(name, self.monitors, "monitors")
+        place = f"monitors.{name}"
+        if population is None:
+            population = self._only_simulated(place)
+        entry = given(place, population=population, cell=cell, at=at, on=on, of=of, variable=variable)
+        entry |= given(place, electrodes=electrodes, sources=sources, conductivity=conductivity, dipole=dipole or None)
+        entry |= given(place, every=every, start=start, stop=stop)
+        if weights is not None:
+            entry["weights"], width = _entries.weights(self._tables, f"weights-{name}", f"{place}.weights", weights)
+            if width is not None:
+                self._matrix_widths[entry["weights"]] = width
+        self.monitors[name] = entry
 
     def ensemble(
         self,
@@ -425,6 +520,9 @@ class Model:
         part: list[Any] = self._data.setdefault(key, [])
         return part
 
+    def _only_simulated(self, place: str) -> str:
+        return only([key for key, it in self.populations.items() if "cell" in it], "simulated cells", place)
+
     def _contents(self) -> dict[str, Any]:
         return {key: part for key, part in self._data.items() if key not in _OPTIONAL_KEYS or part not in ({}, [])}
 
@@ -436,10 +534,22 @@ class Model:
         data = self._contents()
         text = to_json(data)
         if subdivide or (unvaried and "ensemble" in data):
-            handle = _compiled.read_text(text, self._used_tables(), threads, unvaried=unvaried, subdivide=subdivide)
-            return _compiled.Compiled(handle, data, text)
+            return self._read(data, text, threads, unvaried=unvaried, subdivide=subdivide)
         compiled = self._compiled
         if compiled is None or not compiled.is_current(text):
-            compiled = _compiled.Compiled(_compiled.read_text(text, self._used_tables(), threads), data, text)
-            self._compiled = compiled
+            compiled = self._compiled = self._read(data, text, threads)
         return compiled
+
+    def _read(self, data: dict[str, Any], text: bytes, threads: int, **options: Any) -> _compiled.Compiled:
+        compiled = _compiled.Compiled(_compiled.read_text(text, self._used_tables(), threads, **options), data, text)
+        for name, entry in data.get("monitors", {}).items():
+            if isinstance(table := entry.get("weights"), str) and table in self._matrix_widths:
+                _check_width(self._matrix_widths[table], compiled.count_segments(entry), name)
+        return compiled
+
+
+def _check_width(width: int, n_segments: int, monitor: str) -> None:
+    """The library takes the segments that a table leaves out for zeros, but in a matrix they are a mistake."""
+    if width != n_segments:
+        found = counted(width, "column")
+        raise InputError(f"monitors.{monitor}.weights: has {found}; expected one for each segment, {n_segments}")

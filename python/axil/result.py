@@ -4,37 +4,37 @@ from __future__ import annotations
 
 import contextlib
 import csv
+import dataclasses
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _csv, _files, _npy, _spikes
+from . import _csv, _files, _monitors, _npy, _spikes
 from ._extras import require
+from ._monitors import Monitor
 from ._tables import structured
-from ._values import Floats, Index, PathLike, absolute, by_column, counted, listed, whole
+from ._values import Floats, Index, PathLike, absolute, brief, by_column, counted, listed, whole
 from .errors import InputError
 
 _FORMATS = ("csv", "npy")
 # The report's keys that describe the files, and not the run.
-_FILE_KEYS = ("format", "spike_names")
+_FILE_KEYS = ("format", "spike_names", "monitor_columns")
 # The command's notes on where its checkpoints lie in the files.
 _CHECKPOINT_NOTES = "checkpoints.jsonl"
-
-# As the command writes times: 0.075, not 0.07500000000000001.
-_TIME_FORMAT = "%.15g"
 
 
 class Result:
     """What one call of `Simulation.run` produced.
 
-    time:   the samples' times in ms; empty if the model records nothing
-    traces: an array as long as `time` for each recording, by name
-    spikes: a structured array with the fields time, population, cell and detector, sorted in that order
-    report: counts and timings since the simulation's start or last reset, as in report.json
+    time:     the traces' times in ms; empty if the model has none
+    traces:   an array as long as `time` for each recording, by name
+    monitors: a `Monitor` for each of the model's, by name
+    spikes:   a structured array with the fields time, population, cell and detector, sorted in that order
+    report:   counts and timings since the simulation's start or last reset, as in report.json
 
     In an ensemble, each trace has a column for each copy and spikes have the field copy too. The report's "stopped"
     lists the copies that diverged, whose traces are NaN from then on.
@@ -48,9 +48,12 @@ class Result:
         report: dict[str, Any],
         _inputs: Sequence[str] = (),
         _rank: int = 0,
+        *,
+        monitors: dict[str, Monitor] | None = None,
     ) -> None:
         self.time = time
         self.traces = traces
+        self.monitors = monitors or {}
         self.spikes = spikes
         self.report = report
         self._inputs = _inputs
@@ -70,10 +73,11 @@ class Result:
         traces = {name: values[:, index] for name, values in self.traces.items()}
         report = {key: value for key, value in self.report.items() if key not in ("copies", "stopped", "events")}
         report["spikes"] = len(spikes)
+        monitors = {name: dataclasses.replace(it, values=it.values[..., index]) for name, it in self.monitors.items()}
         for stop in self.report["stopped"]:
             if stop["copy"] == index:
                 report |= {"status": "failed", "error": stop["error"]}
-        return Result(self.time, traces, spikes, report, self._inputs, self._rank)
+        return Result(self.time, traces, spikes, report, self._inputs, self._rank, monitors=monitors)
 
     def traces_table(self) -> Any:
         """The traces as a pandas DataFrame, with the columns of traces.csv."""
@@ -92,7 +96,7 @@ class Result:
         return plots.summary(self)
 
     def save(self, folder: PathLike, *, format: str = "csv") -> None:
-        """Writes spikes, traces and report.json as `axil run` does, in a folder that is made if missing.
+        """Writes spikes, traces, monitors and report.json as `axil run` does, in a folder that is made if missing.
 
         `format` is "csv", or "npy" for large results. Under MPI, only rank 0 writes.
         """
@@ -101,8 +105,11 @@ class Result:
         home = Path(absolute(folder, "folder"))
         if self._rank:
             return
+        for name in self.monitors:
+            if not _monitors.is_name(name):
+                raise InputError(f"monitors: has the name {brief(name)}; expected up to 200 letters, digits, _ and -")
         is_input = _files.one_of(self._inputs)
-        paths = [home / "report.json", *_data_paths(home, format)]
+        paths = [home / "report.json", *_data_paths(home, format, self.monitors)]
         for path in filter(is_input, paths):
             raise InputError(f"{path}: is an input of this run; expected another folder for the results")
         outdated = [path for path in _earlier_paths(home) if path not in paths and not is_input(path)]
@@ -110,7 +117,9 @@ class Result:
         with contextlib.ExitStack() as files:
             report_file = files.enter_context(_csv.replacing(paths[0]))
             write = self._write_csv if format == "csv" else self._write_npy
-            report = {**self.report, "format": format, **write(files, *paths[1:])}
+            report = {**self.report, "format": format, **write(files, *paths[1:3]), **self._list_monitors(format)}
+            for path, monitor in zip(paths[3:], self.monitors.values(), strict=True):
+                _monitors.write(files, path, monitor)
             report_file.write(json.dumps(report, indent=2, ensure_ascii=False) + "\n")
         for path in outdated:
             path.unlink(missing_ok=True)
@@ -121,26 +130,33 @@ class Result:
         home = Path(absolute(folder, "folder"))
         report = _read_report(home)
         format, copies = report.get("format", "csv"), report.get("copies", 0)
-        spikes_path, traces_path = _data_paths(home, format)
+        described = {entry["name"]: entry for entry in report.get("monitors", [])}
+        spikes_path, traces_path, *monitor_paths = _data_paths(home, format, described)
         with _reading(spikes_path):
             if format == "csv":
-                with _open_text(spikes_path) as file:
+                with _csv.open_text(spikes_path) as file:
                     spikes = _read_spikes(file)
             else:
                 spikes = _npy.read_spikes(spikes_path, report.get("spike_names"))
         with _reading(traces_path):
             if format == "csv":
-                with _open_text(traces_path) as file:
-                    time, traces = _read_traces(file, copies)
+                time, traces = _read_traces(traces_path, copies)
             else:
                 time, traces = _npy.read_traces(traces_path, report.get("traces"), copies)
-        return cls(time, traces, spikes, {key: value for key, value in report.items() if key not in _FILE_KEYS})
+        monitors = {}
+        for path, (name, entry) in zip(monitor_paths, described.items(), strict=True):
+            with _reading(path):
+                monitors[name] = _monitors.read(path, entry, report)
+        report = {key: value for key, value in report.items() if key not in _FILE_KEYS}
+        return cls(time, traces, spikes, report, monitors=monitors)
 
     def __repr__(self) -> str:
         traces = "no traces"
         if self.traces:
             span = f" from {self.time[0]:g} to {self.time[-1]:g} ms" if len(self.time) else ""
             traces = f"{counted(len(self.time), 'sample')}{span} of {listed(self.traces)}"
+        if self.monitors:
+            traces += f"; monitors {listed(self.monitors)}"
         if "copies" in self.report:
             stopped = len(self.report.get("stopped", ()))
             traces += f"; {counted(self.report['copies'], 'copy')}" + (f", {stopped} stopped" if stopped else "")
@@ -152,6 +168,13 @@ class Result:
         """The traces as traces.csv has them."""
         return {label: own for name, values in self.traces.items() for label, own in by_column(name, values).items()}
 
+    def _list_monitors(self, format: str) -> dict[str, Any]:
+        """What the report must hold for their files to be found and read."""
+        listing = [{"name": name, "variable": it.variable, "unit": it.unit} for name, it in self.monitors.items()]
+        if format == "npy" and listing:
+            return {"monitors": listing, "monitor_columns": {name: it.columns for name, it in self.monitors.items()}}
+        return {"monitors": listing} if listing or "monitors" in self.report else {}
+
     def _fields(self, column: str) -> NDArray[Any]:
         names, index = _spikes.indexed(self.spikes[column])
         return np.array([_csv.quote(name) for name in names], object)[index]
@@ -160,9 +183,8 @@ class Result:
         spikes, traces = (files.enter_context(_csv.replacing(path)) for path in (spikes_path, traces_path))
         fields = _spikes.fields_of(self.spikes)
         columns = [self._fields(field) if field in _spikes.NAMED_FIELDS else self.spikes[field] for field in fields]
-        _csv.write(spikes, fields, [_TIME_FORMAT, "%s", "%d", "%s", "%d"][: len(fields)], columns)
-        named = self._columns()
-        _csv.write(traces, ["time", *named], [_TIME_FORMAT, *["%r"] * len(named)], [self.time, *named.values()])
+        _csv.write(spikes, fields, [_csv.TIME_FORMAT, "%s", "%d", "%s", "%d"][: len(fields)], columns)
+        _csv.write_samples(traces, self.time, self._columns().items())
         return {}
 
     def _write_npy(self, files: contextlib.ExitStack, spikes_path: Path, traces_path: Path) -> dict[str, Any]:
@@ -174,14 +196,17 @@ class Result:
         return {"spike_names": names, "traces": [described.get(name, {"name": name}) for name in self.traces]}
 
 
-def _data_paths(folder: Path, format: str) -> list[Path]:
-    return [folder / f"spikes.{format}", folder / f"traces.{format}"]
+def _data_paths(folder: Path, format: str, monitors: Iterable[str]) -> list[Path]:
+    monitor_paths = [_monitors.path_of(folder, name, format) for name in monitors]
+    return [folder / f"spikes.{format}", folder / f"traces.{format}", *monitor_paths]
 
 
 def _earlier_paths(folder: Path) -> list[Path]:
     """What an earlier run has left in a folder, by its own report."""
     try:
-        return [*_data_paths(folder, _read_report(folder)["format"]), folder / _CHECKPOINT_NOTES]
+        report = _read_report(folder)
+        monitors = [entry["name"] for entry in report.get("monitors", [])]
+        return [*_data_paths(folder, report["format"], monitors), folder / _CHECKPOINT_NOTES]
     except (InputError, KeyError):
         return []
 
@@ -196,13 +221,9 @@ def _reading(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: {error}; expected the file as `axil run` writes it") from None
 
 
-def _open_text(path: Path) -> TextIO:
-    return open(path, encoding="utf-8-sig", newline="")
-
-
 def _read_report(folder: Path) -> dict[str, Any]:
     path = folder / "report.json"
-    with _reading(path), _open_text(path) as file:
+    with _reading(path), _csv.open_text(path) as file:
         report = json.load(file)
         if not isinstance(report, dict):
             raise ValueError("holds no JSON object")
@@ -210,6 +231,11 @@ def _read_report(folder: Path) -> dict[str, Any]:
             raise ValueError(f"the format is {report['format']!r}")
         if type(report.get("copies", 1)) is not int or report.get("copies", 1) < 1:
             raise ValueError(f"the copies are {report['copies']!r}")
+        monitors = report.get("monitors", [])
+        if not isinstance(monitors, list) or not all(
+            isinstance(entry, dict) and _monitors.is_name(entry.get("name")) for entry in monitors
+        ):
+            raise ValueError(f"the monitors are {brief(monitors)}")
         return report
 
 
@@ -232,20 +258,8 @@ def _read_spikes(file: TextIO) -> NDArray[np.void]:
     )
 
 
-def _read_traces(file: TextIO, copies: int) -> tuple[Floats, dict[str, Floats]]:
-    names = [_csv.unguard(field) for field in next(csv.reader([file.readline()]), [])]
-    if names[:1] != ["time"] or len(set(names)) < len(names):
+def _read_traces(path: Path, copies: int) -> tuple[Floats, dict[str, Floats]]:
+    time, names, values = _csv.read_samples(path, copies)
+    if len(set(names)) < len(names):
         raise ValueError("the header is not time and then distinct names")
-    first_row = file.tell()
-    values = np.empty((0, len(names)))
-    if any(line.strip() for line in iter(file.readline, "")):
-        file.seek(first_row)
-        values = np.loadtxt(file, delimiter=",", comments=None, ndmin=2)
-    if values.shape[1] != len(names):
-        raise ValueError(f"the header has {len(names)} columns and the rows have {values.shape[1]}")
-    if not copies:
-        return values[:, 0], dict(zip(names[1:], values.T[1:], strict=True))
-    records = [name.removesuffix("[0]") for name in names[1::copies]]
-    if names[1:] != [f"{record}[{copy}]" for record in records for copy in range(copies)]:
-        raise ValueError(f"the header does not have each trace for the report's {copies} copies")
-    return values[:, 0], {record: values[:, 1 + i * copies :][:, :copies] for i, record in enumerate(records)}
+    return time, dict(zip(names, values.swapaxes(0, 1), strict=True))

@@ -122,7 +122,8 @@ class Simulation:
                     self._running = False
                     bar.erase()
                 self._warn_of_stopped_copies(result)
-                is_empty = not (self._ranks.index or len(result.time) or len(result.spikes))
+                rows = [result.time, result.spikes, *[monitor.time for monitor in result.monitors.values()]]
+                is_empty = not (self._ranks.index or any(map(len, rows)))
                 if until is None and 0 < start_ms == self._time_ms and is_empty:
                     message = f"run() did nothing, as the simulation is at its tstop, {until_ms:g} ms"
                     warnings.warn(f"{message}; reset() starts again", ModelWarning, stacklevel=2)
@@ -391,7 +392,7 @@ class Simulation:
 
         actions: dict[Callback, Callable[[Any], None]] = {each.callback: each.ask for each in self._generators.values()}
         actions[self._progress] = on_progress
-        self._collector.expect(until_ms - self._time_ms, self._facts["dt_ms"])
+        self._collector.expect(self._time_ms, until_ms, self._facts["dt_ms"])
         self._raised.clear()
         try:
             for callback, action in actions.items():

@@ -4,6 +4,7 @@ import ast
 import contextlib
 import csv
 import json
+import math
 import os
 import pty
 import shlex
@@ -68,7 +69,9 @@ def read_npy(path):
     assert end % 64 == 0 and end <= 10000 and data[end - 1] == ord("\n")
     header = ast.literal_eval(data[start:end].decode(encoding))
     assert set(header) == {"descr", "fortran_order", "shape"}
-    codes = ({"<f8": "d", "<i4": "i"}[kind] * (shape[0][0] if shape else 1) for _, kind, *shape in header["descr"])
+    codes = (
+        {"<f8": "d", "<i4": "i"}[kind] * (math.prod(*shape) if shape else 1) for _, kind, *shape in header["descr"]
+    )
     row = struct.Struct("<" + "".join(codes))
     (count,) = header["shape"]
     return header["descr"], [row.unpack_from(data, end + i * row.size) for i in range(count)]
