@@ -6,6 +6,7 @@ import subprocess
 import unittest
 
 from harness import AXIL, NETWORK, PATIENCE_SECONDS, CommandTest, launcher
+from test_monitors import monitored
 
 RUN = ("run", NETWORK, "--out", "out", "--threads", 1)
 
@@ -36,6 +37,14 @@ class Launched(CommandTest):
         resumed = self.contents()
         self.axil(*RUN, "--tstop", tstop)
         self.assertEqual(self.contents(), resumed)
+
+    def test_monitors_have_the_bytes_of_one_process(self):
+        words = ("run", self.save(monitored()), "--out", "out", "--threads", 1)
+        names = ["monitor-dend.csv", "monitor-late-somas.csv"]
+        self.launch(2, AXIL, *words)
+        shared = self.contents(names)
+        self.axil(*words)
+        self.assertEqual(self.contents(names), shared)
 
     def test_failure_on_another_rank_is_told_once(self):
         others = ("-n", 2, AXIL, "run", "absent.json", "--out", "out")

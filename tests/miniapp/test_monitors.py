@@ -39,7 +39,7 @@ class Files(MonitorTest):
     def test_text(self):
         self.assertIn("monitor-dend.csv, monitor-late-somas.csv", self.run_model(monitored()).stdout)
         rows = self.table("monitor-dend.csv")
-        self.assertEqual(rows[0], ["time", "1:dend(0.25)", "1:dend(0.75)"])
+        self.assertEqual(rows[0], ["time", "1:dend[0](0.25)", "1:dend[0](0.75)"])
         self.assertEqual(rows[1:], self.table("traces.csv")[1:])
         self.assertEqual([row[0] for row in self.table("monitor-late-somas.csv")], ["time", "6", "7.5", "9"])
 
@@ -48,13 +48,13 @@ class Files(MonitorTest):
         fields, rows = read_npy(self.out / "monitor-dend.npy")
         self.assertEqual(fields, [("time", "<f8"), ("values", "<f8", (2,))])
         self.assertEqual(rows, read_npy(self.out / "traces.npy")[1])
-        self.assertEqual(self.report()["monitor_columns"]["late-somas"], ["0:soma(0.5)", "1:soma(0.5)"])
+        self.assertEqual(self.report()["monitor_columns"]["late-somas"], ["0:soma[0](0.5)", "1:soma[0](0.5)"])
 
     def test_ensemble(self):
         model = monitored(tstop=1) | {"ensemble": {"copies": 3, "vary": {"ball.step.amp": [0, 0.1, 0.2]}}}
         self.run_model(model)
         rows = self.table("monitor-dend.csv")
-        self.assertEqual(rows[0][1:], [f"1:dend({x})[{copy}]" for x in (0.25, 0.75) for copy in range(3)])
+        self.assertEqual(rows[0][1:], [f"1:dend[0]({x})[{copy}]" for x in (0.25, 0.75) for copy in range(3)])
         self.assertEqual(rows[1:], self.table("traces.csv")[1:])
         self.run_model(model, *NPY)
         fields, rows = read_npy(self.out / "monitor-dend.npy")
@@ -137,10 +137,59 @@ class Resumed(MonitorTest):
         self.assertEqual(self.names(), ["monitor-late-somas.csv"])
         self.assertEqual([row[0] for row in self.table("monitor-late-somas.csv")[1:]], ["7.5", "9"])
 
+    def test_a_table_with_more_channels_starts_anew(self):
+        model = monitored(tstop=1) | {"monitors": {"sum": {"population": "cell", "weights": "weights.csv"}}}
+        self.write("weights.csv", "channel,segment,weight\n0,0,1\n")
+        self.run_model(model, *SAVE)
+        self.write("weights.csv", "channel,segment,weight\n1,0,1\n")
+        self.assertIn("what is recorded has changed", self.run_model(model, *RESUME, "--tstop", 2).stderr)
+
     def test_changed_file(self):
         self.run_model(monitored(tstop=7), *SAVE)
         os.truncate(self.out / "monitor-late-somas.csv", 20)
         self.assertIn("changed or removed", self.run_model(monitored(), *RESUME).stderr)
+
+
+class OtherCommands(MonitorTest):
+    def stimulated(self):
+        """Its tables are named relative to the model's folder."""
+        self.write("weights.csv", "channel,segment,weight\n0,0,1\n1,5,2\n")
+        self.write("transfer.csv", "value\n0\n1\n3\n")
+        self.write("wave.csv", "time,value\n0,0\n1,5\n")
+        model = monitored(tstop=1)
+        model["monitors"]["sum"] = {"population": "cell", "weights": "weights.csv"}
+        model["stimuli"] = [
+            {"to": "cell", "transfer": "transfer.csv", "play": {"file": "wave.csv"}},
+            {"to": "cell", "field": [1, 0, 0], "play": [1, {"file": "wave.csv"}]},
+        ]
+        return self.save(model)
+
+    def test_inspect(self):
+        text = self.axil("inspect", self.stimulated()).stdout
+        self.assertIn("Stimuli\n  transfer: 2 cells of cell\n  field: 2 cells of cell\n", text)
+        self.assertIn("Monitors\n  dend: 2 columns of v (mV), from 1 cell of cell\n", text)
+
+    def test_an_exported_model_finds_its_tables(self):
+        self.axil("export", self.stimulated().name, "--out", "tables")
+        self.axil("run", "model.json", "--out", self.out)
+        self.axil("run", "tables/exported.json", "--out", "again")
+        self.assertEqual(self.tables(self.folder / "again"), self.tables(self.out))
+
+    def test_segments_on_request(self):
+        model = monitored()
+        model["cells"]["bare"] = soma_model()["cells"]["ball"]
+        model["populations"]["others"] = {"cell": "bare"}
+        words = ("export", self.save(model), "--out", self.out)
+        self.axil(*words, "--segments", "cell")
+        for name, message in ("others", "--segments others: needs coordinates"), ("cel", "--segments cel: there is no"):
+            self.assertIn(message, self.axil(*words, "--segments", name, status=2).stderr)
+        header, *rows = self.table("segments-0.csv")
+        self.assertEqual(header, ["cell", "x0", "y0", "z0", "x1", "y1", "z1", "diameter"])
+        spans = (0, 20, 20), (20, 120, 1), (120, 220, 1)
+        expected = [[cell, x0, 100 * cell, 0, x1, 100 * cell, 0, width] for cell in (0, 1) for x0, x1, width in spans]
+        self.assertEqual([[round(float(field), 9) for field in row] for row in rows], expected)
+        self.axil(*words)
+        self.assertEqual(list(self.out.glob("segments-*")), [])
 
 
 if __name__ == "__main__":

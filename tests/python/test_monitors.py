@@ -1,11 +1,12 @@
 """Monitors and extracellular stimuli, from arrays to results and their files."""
 
 import json
+import os
 import pickle
 import unittest
 
 import numpy as np
-from support import Case, ball, passive_mV, run
+from support import FOREVER_MS, Case, ball, passive_mV, run
 
 import axil
 
@@ -20,6 +21,25 @@ def monitored(tstop=3, amps=None):
     return model
 
 
+def cables():
+    """Three cells of two types, of 4 and 6 segments, with a current into one end."""
+    model = axil.Model(tstop=1)
+    for name, count in ("four", 4), ("six", 6):
+        cell = model.cell(name)
+        cell.section("dend", points=[[0, 0, 0, 2], [600, 0, 0, 2]], segments=count)
+        cell.paint("all", insert={"pas": {}})
+        cell.place("step", at="dend(0.1)", mechanism="IClamp", set={"dur": 1, "amp": 0.1})
+    model.population("cells", cell=["four", "six"], positions=np.array([[0, 0, 0], [0, 30, 0], [0, 0, 70]]))
+    model.monitor("v", on="dend")
+    return model
+
+
+def point_source_mV(segments, place_um):
+    """What 1 nA from each segment's middle makes at a place, in 0.3 S/m; and the reverse."""
+    middles = np.column_stack([segments[f"{axis}0"] + segments[f"{axis}1"] for axis in "xyz"]) / 2
+    return 1 / (4 * np.pi * 0.3 * np.linalg.norm(middles - place_um, axis=1))
+
+
 class MonitorCase(Case):
     def assert_same_monitors(self, actual, expected):
         self.assertEqual(list(actual.monitors), list(expected.monitors))
@@ -32,7 +52,7 @@ class MonitorCase(Case):
 class Results(MonitorCase):
     def test_closed_form(self):
         somas = run(monitored()).monitors["somas"]
-        self.assertEqual((somas.columns, somas.variable, somas.unit), (("0:soma(0.5)", "1:soma(0.5)"), "v", "mV"))
+        self.assertEqual((somas.columns, somas.variable, somas.unit), (("0:soma[0](0.5)", "1:soma[0](0.5)"), "v", "mV"))
         np.testing.assert_allclose(somas.time, [1, 1.5, 2, 2.5, 3])
         np.testing.assert_allclose(somas.values, np.tile(passive_mV(np.arange(40, 121, 20)[:, None]), 2), rtol=1e-12)
         self.assertIn("v in mV: 5 samples from 1 to 3 ms", repr(somas))
@@ -62,8 +82,65 @@ class Results(MonitorCase):
 
         simulation = axil.Simulation(monitored(), backend="multicore")
         with self.assertRaises(KeyboardInterrupt):
-            simulation.run(1e7, progress=interrupt)
+            simulation.run(FOREVER_MS, progress=interrupt)
         self.assert_same_monitors(simulation.run(simulation.time), run(monitored(tstop=simulation.time)))
+
+
+class Arrays(MonitorCase):
+    def test_exported_segments_have_the_order_of_weights(self):
+        model, electrodes = cables(), np.array([[100, 10, 20], [400, -50, 0]])
+        segments = model.export(segments="cells")
+        np.testing.assert_array_equal(segments["cell"], np.repeat([0, 1, 2], [4, 6, 4]))
+        matrix = np.asfortranarray([point_source_mV(segments, place) for place in electrodes])
+        model.monitor("currents", on="dend", variable="i_membrane")
+        model.monitor("electrodes", electrodes=electrodes, sources="point")
+        model.monitor("matrix", weights=matrix)
+        model.monitor("sparse", weights={"channel": [1], "segment": [5], "weight": [2]})
+        monitors = {name: monitor.values for name, monitor in run(model).monitors.items()}
+        expected = monitors["currents"] @ matrix.T
+        np.testing.assert_allclose(monitors["matrix"], expected, rtol=1e-12, atol=1e-18)
+        np.testing.assert_allclose(monitors["electrodes"], expected, rtol=1e-12, atol=1e-18)
+        np.testing.assert_allclose(monitors["sparse"], monitors["currents"][:, [5]] * [0, 2], rtol=1e-12, atol=1e-18)
+
+    def test_a_transfer_is_its_electrode(self):
+        place, play = np.array([100, 10, 20]), {"time": np.array([0, 1]), "value": np.array([0, -5.0])}
+        models = cables(), cables()
+        models[0].stimulus("cells", electrode=place, play=play)
+        transfer_mV_per_uA = 1000 * point_source_mV(models[1].export(segments="cells"), place)
+        self.assertEqual(models[1].stimulus("cells", transfer=transfer_mV_per_uA, play=play), 0)
+        by_electrode, by_transfer, without = (run(model).monitors["v"].values for model in (*models, cables()))
+        np.testing.assert_allclose(by_transfer, by_electrode, rtol=1e-12)
+        self.assertGreater(np.abs(by_transfer - without).max(), 1)
+
+    def test_a_saved_model_keeps_arrays_and_files(self):
+        os.chdir(self.folder)
+        (self.folder / "wave.csv").write_text("time,value\n0,0\n1,5\n")
+        (self.folder / "weights.csv").write_text("channel,segment,weight\n0,3,1\n")
+        model, random = cables(), np.random.default_rng(0)
+        model.stimulus("cells", transfer=random.normal(size=14), play=[1, {"file": "wave.csv"}])
+        model.monitor("matrix", cell=[1, 2], weights=[random.normal(size=10), np.zeros(10)])
+        model.monitor("file", weights="weights.csv")
+        os.chdir("/")
+        model.save(self.folder / "saved/model.json")
+        result = run(model)
+        self.assertEqual(result.monitors["matrix"].columns, ("0", "1"))
+        self.assert_same_monitors(run(axil.Model.load(self.folder / "saved/model.json")), result)
+        self.assertIn("1 stimulus; 3 monitors", repr(model))
+
+    def test_wrong_shapes(self):
+        for keys, message in [
+            ({"weights": np.ones(14)}, "monitors.m.weights: has the shape (14,)"),
+            ({"weights": np.ones((2, 13))}, "monitors.m.weights: has 13 columns; expected one for each segment, 14"),
+            ({"weights": np.ones((2, 4)), "cell": 1}, "has 4 columns; expected one for each segment, 6"),
+            ({"weights": np.ones((2, 15))}, "there is no segment 14; the cells have 14"),
+            ({"weights": [[1, np.nan]]}, "monitors.m.weights[0][1]: is nan"),
+        ]:
+            with self.subTest(message), self.refused(message):
+                model = cables()
+                model.monitor("m", **keys)
+                model.describe()
+        with self.refused("stimuli[0].transfer: has the shape (1, 14)"):
+            cables().stimulus("cells", transfer=np.ones((1, 14)), play=1)
 
 
 class Files(MonitorCase):

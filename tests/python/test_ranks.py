@@ -58,6 +58,12 @@ class OnRanks(Case):
             return self.refused(phrase, kind=kind)
         return self.refused(f"rank {rank}: ", phrase, kind=kind if issubclass(kind, axil.Error) else axil.Error)
 
+    def test_monitors_go_to_rank_0(self):
+        model = random_network(tstop=5)
+        model.monitor("somas", at="soma(0.5)")
+        values, alone = self.shared(model).run().monitors["somas"].values, run(model).monitors["somas"].values
+        np.testing.assert_array_equal(values, alone[:0] if self.rank else alone)
+
     def test_the_same_bits_as_alone(self):
         model = random_network()
         alone, simulation = axil.Simulation(model, backend="multicore", threads=1), self.shared(model)
