@@ -11,15 +11,16 @@ import axil
 
 SPACING_UM = 50
 
-model = axil.Model(tstop=12, dt=0.01)
+model = axil.Model(tstop=7, dt=0.01, celsius=15)
 cell = model.cell("pyramid", file=Path(__file__).with_name("pyramid.swc"), segments={"max_length": 10})
-cell.paint("all", Ra=100, insert={"hh": {"gnabar": "0.02 + 0.28*exp(-distance/50)"}})
+density = "(0.15 + 3*exp(-distance/30))"
+cell.paint("all", Ra=100, insert={"hh": {"gnabar": f"0.12*{density}", "gkbar": f"0.036*{density}"}})
 # A synapse, since the current of a clamp would itself show at the electrodes.
-cell.place("input", at="soma(0.5)", mechanism="AlphaSynapse", set={"onset": 2, "tau": 0.5, "gmax": 0.02})
+cell.place("input", at="soma(0.5)", mechanism="AlphaSynapse", set={"onset": 3, "tau": 0.3, "gmax": 0.02})
 model.population("pyramids", cell=cell)
 x_um, y_um = np.meshgrid(np.arange(-125, 126, SPACING_UM), np.arange(-100, 301, SPACING_UM))
 electrodes_um = np.column_stack([x_um.ravel(), y_um.ravel(), np.full(x_um.size, 20)])
-model.monitor("grid", electrodes=electrodes_um, start=1.5, stop=9.5)
+model.monitor("grid", electrodes=electrodes_um, start=2.5)
 
 grid = axil.Simulation(model).run().monitors["grid"]
 potentials_uv = 1000 * grid.values

@@ -15,12 +15,12 @@ axon.place("spike", at="axon(0.9)", threshold=0)
 model.population("fibres", cell=axon)
 
 
-def threshold_ua(width_ms, sign):
+def threshold_ua(width_ms: float, sign: int) -> float:
     """Each run tries 16 currents, and the next looks between the last that failed and the first that fired."""
     model.stimuli.clear()
     model.stimulus("fibres", electrode=[0, 100, 0], play={"pulses": {"amplitude": sign, "width": width_ms}})
-    model.run["tstop"] = width_ms + 10
-    low_ua, high_ua = 2, 100 + 60 / width_ms
+    model.run["tstop"] = width_ms + 8
+    low_ua, high_ua = 2.0, 100 + 60 / width_ms
     for _ in range(2):
         currents_ua = np.geomspace(low_ua, high_ua, 16)
         model.ensemble(vary={"stimuli[0].scale": currents_ua})
@@ -32,7 +32,7 @@ def threshold_ua(width_ms, sign):
 figure, ax = pyplot.subplots(figsize=(5, 3.2), layout="constrained")
 for name, sign in ("cathodic", -1), ("anodic", 1):
     thresholds_ua = [threshold_ua(width_ms, sign) for width_ms in WIDTHS_MS]
-    print(name, np.round(thresholds_ua,1))
+    print(f"The longest {name} pulse needs {thresholds_ua[-1]:.1f} µA")
     ax.loglog(WIDTHS_MS, thresholds_ua, "o-", label=name)
 ax.set(xlabel="width of the pulse (ms)", ylabel="threshold (µA)")
 ax.legend()

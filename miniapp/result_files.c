@@ -35,9 +35,9 @@ ax_result_files ax_files_of_earlier_run(const char *folder, ax_format format)
     files.format = ax_find_format(ax_json_text(report, "format")) == AX_NPY ? AX_NPY : AX_CSV;
     /* A report may have been edited, so only names that a monitor can have are believed. */
     json_object *monitors = ax_json_member(report, "monitors");
-    for (size_t i = ax_json_length(monitors); i-- > 0;)
-        if (!is_monitor_file(ax_file_name(&files, AX_FIRST_MONITOR_FILE + (int64_t)i).text))
-            json_object_array_del_idx(monitors, i, 1);
+    for (int64_t i = (int64_t)ax_json_length(monitors) - 1; i >= 0; i--)
+        if (!is_monitor_file(ax_file_name(&files, AX_FIRST_MONITOR_FILE + i).text))
+            json_object_array_del_idx(monitors, (size_t)i, 1);
     files.n_tables += (int64_t)ax_json_length(monitors);
     return files;
 }

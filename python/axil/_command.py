@@ -99,7 +99,7 @@ def _plot(folder: Path, picture: Path) -> int:
     if kind not in kinds:
         return _complain(f"--out is '{picture}'; expected a name that ends in .{', .'.join(kinds)}", _BAD_INPUT)
     try:
-        result = Result.load(folder)
+        result = Result.load(folder, monitors=False)
     except (Error, OSError) as error:
         return _complain(str(error), _BAD_INPUT)
     status = result.report.get("status", "completed")

@@ -125,12 +125,12 @@ class Result:
             path.unlink(missing_ok=True)
 
     @classmethod
-    def load(cls, folder: PathLike) -> Result:
-        """Reads what `save` or `axil run` wrote, in either format."""
+    def load(cls, folder: PathLike, *, monitors: bool = True) -> Result:
+        """Reads what `save` or `axil run` wrote, in either format. `monitors=False` leaves their files unread."""
         home = Path(absolute(folder, "folder"))
         report = _read_report(home)
         format, copies = report.get("format", "csv"), report.get("copies", 0)
-        described = {entry["name"]: entry for entry in report.get("monitors", [])}
+        described = {entry["name"]: entry for entry in report.get("monitors", []) if monitors}
         spikes_path, traces_path, *monitor_paths = _data_paths(home, format, described)
         with _reading(spikes_path):
             if format == "csv":
@@ -143,12 +143,12 @@ class Result:
                 time, traces = _read_traces(traces_path, copies)
             else:
                 time, traces = _npy.read_traces(traces_path, report.get("traces"), copies)
-        monitors = {}
+        loaded = {}
         for path, (name, entry) in zip(monitor_paths, described.items(), strict=True):
             with _reading(path):
-                monitors[name] = _monitors.read(path, entry, report)
+                loaded[name] = _monitors.read(path, entry, report)
         report = {key: value for key, value in report.items() if key not in _FILE_KEYS}
-        return cls(time, traces, spikes, report, monitors=monitors)
+        return cls(time, traces, spikes, report, monitors=loaded)
 
     def __repr__(self) -> str:
         traces = "no traces"

@@ -169,6 +169,11 @@ class Files(MonitorCase):
         result.save(self.folder)
         self.assertEqual((list(self.folder.glob("monitor-*")), axil.Result.load(self.folder).monitors), ([], {}))
 
+    def test_files_may_stay_unread(self):
+        run(monitored()).save(self.folder)
+        (self.folder / "monitor-somas.csv").unlink()
+        self.assertEqual(axil.Result.load(self.folder, monitors=False).monitors, {})
+
     def test_damage(self):
         result = run(monitored())
         result.save(self.folder, format="npy")

@@ -129,6 +129,8 @@ class WheelTest(unittest.TestCase):
             self.execute(sys.executable, "-W", "error::UserWarning", example)
         for name in "ball_and_stick.png", "network.png", "reconstruction.png", "f_i_curve.png", "fit_densities.png":
             self.assert_picture(name)
+        for name in "extracellular_spike.png", "strength_duration.png":
+            self.assert_picture(name)
 
     def test_tutorial(self):
         self.run_page("docs/tutorial.md")
