@@ -3,7 +3,8 @@
 
 It trusts its input, and does not cover d_lambda, two detectors at one site, or given spike trains
 whose delay is one step or less. Where a mechanism writes a concentration, NEURON has one initial
-value for all cells: the last one painted. Gap junctions need one thread.
+value for all cells: the last one painted. Gap junctions need one thread. A waveform must be one list
+of straight points, which covers the run and is not painted over.
 
 For exact timing the answer is that of the variable step, at a tight tolerance and without traces.
 """
@@ -104,6 +105,7 @@ class Cell:
             if name not in fixed:
                 section.nseg = segment_count(section.L, shape.get("segments", {"max_length": 20}))
         self._pointers: list[tuple[Any, str, dict[str, Any], Any]] = []
+        self._played: list[Any] = []
         for paint in spec.get("paint", []):
             self._paint(paint)
         self.points: dict[str, list[Any]] = {}
@@ -173,7 +175,11 @@ class Cell:
 
     def _set(self, owner: Any, values: dict[str, Any], segment: Any) -> None:
         for key, value in values.items():
-            if isinstance(value, dict):
+            if isinstance(value, dict) and "play" in value:
+                times, played = h.Vector(value["play"]["time"]), h.Vector(value["play"]["value"])
+                played.play(reference(owner, key), times, True, sec=segment.sec)
+                self._played += [times, played]
+            elif isinstance(value, dict):
                 self._pointers.append((owner, key, value, segment))
             else:
                 assign(owner, key, self._evaluate(value, segment))

@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 from numpy.typing import ArrayLike
 
+from ._files import with_absolute_paths
 from ._values import Index, Number, counted, given, listed, new_name
 
 Region: TypeAlias = str | Sequence[str]
@@ -63,11 +64,11 @@ class Cell:
 
         `insert` holds density mechanisms with their parameters, as {"hh": {}, "pas": {"g": 1e-4}}, and `ions`
         values such as {"ek": -80}. Except for `Ra`, a value may be a formula, as "0.002*exp(-distance/150)", or
-        {"each": values} with one for each segment.
+        {"each": values} with one for each segment. A mechanism's parameter may follow a waveform, as in `place`.
         """
         place = f"cells.{self._name}.paint[{len(self._data.get('paint', []))}]"
         entry = given(place, on=on, cm=cm, Ra=Ra, insert=insert, ions=ions)
-        self._data.setdefault("paint", []).append(entry)
+        self._data.setdefault("paint", []).extend(with_absolute_paths({"paint": [entry]})["paint"])
 
     def place(
         self,
@@ -80,12 +81,13 @@ class Cell:
     ) -> None:
         """Places a point process `mechanism` with the parameters `set`, or a spike detector with a `threshold` in mV.
 
-        `at` is a site such as "dend(0.5)", a list of sites, or {"spread": region, "count": n}.
+        `at` is a site such as "dend(0.5)", a list of sites, or {"spread": region, "count": n}. A parameter may
+        follow a waveform, such as {"play": {"time": times, "value": values}} or {"play": {"file": "wave.csv"}}.
         """
         place = f"cells.{self._name}.place"
         label = new_name(label, self._data.get("place", {}), place)
         entry = given(f"{place}.{label}", at=at, mechanism=mechanism, set=set, threshold=threshold)
-        self._data.setdefault("place", {})[label] = entry
+        self._data.setdefault("place", {}).update(with_absolute_paths({"place": {label: entry}})["place"])
 
     def __repr__(self) -> str:
         morphology = self._data.get("morphology", {})

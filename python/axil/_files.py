@@ -25,9 +25,17 @@ def _objects(parent: Any) -> list[dict[str, Any]]:
     return [member for member in members if isinstance(member, dict)]
 
 
+def _played_parts(cell: dict[str, Any]) -> list[dict[str, Any]]:
+    holders = [cell.get("point"), *(entry.get("set") for entry in _objects(cell.get("place")))]
+    holders += [parameters for entry in _objects(cell.get("paint")) for parameters in _objects(entry.get("insert"))]
+    plays = [setting.get("play") for parameters in holders for setting in _objects(parameters)]
+    return [part for play in plays for part in _objects(play if isinstance(play, list) else [play])]
+
+
 def path_slots(data: dict[str, Any]) -> Iterator[tuple[Any, Any]]:
     """The container and key of every path. What is malformed is left for the library to report."""
     keyed = [(cell.get("morphology"), "file") for cell in _objects(data.get("cells"))]
+    keyed += [(part, "file") for cell in _objects(data.get("cells")) for part in _played_parts(cell)]
     keyed += [(population, "spikes") for population in _objects(data.get("populations"))]
     keyed += [(population.get("positions"), "file") for population in _objects(data.get("populations"))]
     keyed += [(drive, "spikes") for drive in _objects(data.get("drives"))]
@@ -53,6 +61,12 @@ def make_paths_absolute(data: dict[str, Any], tables: Collection[str], folder: P
     for parent, key in path_slots(data):
         if parent[key] not in tables:
             parent[key] = absolute(parent[key], "a file's name", folder)
+
+
+def with_absolute_paths(cell: dict[str, Any]) -> dict[str, Any]:
+    """Changes and returns some keys of a cell type."""
+    make_paths_absolute({"cells": {"": cell}}, ())
+    return cell
 
 
 def _identity(path: PathLike) -> tuple[int, int] | None:

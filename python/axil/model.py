@@ -261,7 +261,7 @@ class Model:
         path = None if file is None else absolute(file, f"{place}.file")
         morphology = given(place, file=path, drop=drop, segments=segments)
         data = self._object("cells")[name] = given(f"cells.{name}", morphology=morphology or None, point=point)
-        return Cell(name, data)
+        return Cell(name, _files.with_absolute_paths(data))
 
     def population(
         self,

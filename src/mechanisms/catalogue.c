@@ -152,6 +152,25 @@ static axil_status compile_users_files(loader *load, ax_compile_options options,
     return AXIL_OK;
 }
 
+static axil_status compile_variants(loader *load, const ax_catalogue_request *request,
+                                    axil_error **err)
+{
+    ax_compile_options options = request->options;
+    for (int32_t i = 0; i < request->n_variants; i++) {
+        ax_mod_file *file = find_holder(load, request->variants[i].mechanism);
+        if (!file)
+            continue;
+        if (!file->variants)
+            file->variants = AX_NEW(&load->files.scratch, ax_mechanism *, request->n_variants);
+        if (!file->variants)
+            return ax_out_of_memory(err);
+        options.is_builtin = file - load->files.items < N_BUILTINS;
+        AX_TRY(ax_compile_variant(file, &request->variants[i], options, &load->files.scratch,
+                                  &load->catalogue->arena, err));
+    }
+    return AXIL_OK;
+}
+
 static bool is_name_letter(char c)
 {
     return isalnum((unsigned char)c) || c == '_';
@@ -257,24 +276,31 @@ static void give_next_id(ax_catalogue *catalogue, const ax_mechanism *mechanism)
     catalogue->mechanisms[own->id] = own;
 }
 
-static axil_status put_in_order(const loader *load, axil_error **err)
+static void give_next_ids(ax_catalogue *catalogue, const ax_mod_file *file)
+{
+    give_next_id(catalogue, file->mechanism);
+    for (int32_t i = 0; i < file->n_variants; i++)
+        give_next_id(catalogue, file->variants[i]);
+}
+
+static axil_status put_in_order(const loader *load, int32_t n_variants, axil_error **err)
 {
     ax_catalogue *catalogue = load->catalogue;
     const ax_mod_file *files = load->files.items;
     catalogue->mechanisms = AX_NEW(&catalogue->arena, ax_mechanism *,
-                                   load->files.count + 2 * (int64_t)catalogue->n_ions);
+                                   load->files.count + n_variants + 2 * (int64_t)catalogue->n_ions);
     if (!catalogue->mechanisms)
         return ax_out_of_memory(err);
     for (int32_t i = 0; i < catalogue->n_ions; i++)
         give_next_id(catalogue, catalogue->ions[i].centring);
     for (int64_t i = load->files.count - 1; i >= 0; i--)
         if (files[i].mechanism && writes_concentration(files[i].mechanism))
-            give_next_id(catalogue, files[i].mechanism);
+            give_next_ids(catalogue, &files[i]);
     for (int32_t i = 0; i < catalogue->n_ions; i++)
         give_next_id(catalogue, catalogue->ions[i].nernst);
     for (int64_t i = 0; i < load->files.count; i++)
         if (files[i].mechanism && !writes_concentration(files[i].mechanism))
-            give_next_id(catalogue, files[i].mechanism);
+            give_next_ids(catalogue, &files[i]);
     give_next_id(catalogue, catalogue->inward_diffusion);
     give_next_id(catalogue, catalogue->outward_diffusion);
     return AXIL_OK;
@@ -289,9 +315,10 @@ static axil_status load_all(loader *load, const ax_catalogue_request *request,
         AX_TRY(ax_find_mod_files(&load->files, request->paths[i], err));
     AX_TRY(compile_users_files(load, request->options, err));
     AX_TRY(report_on_files(load, warnings, err));
+    AX_TRY(compile_variants(load, request, err));
     AX_TRY(ax_gather_ions(&load->files, load->templates, load->catalogue, err));
     AX_TRY(list_files(load, err));
-    return put_in_order(load, err);
+    return put_in_order(load, request->n_variants, err);
 }
 
 axil_status ax_catalogue_load(const ax_catalogue_request *request, ax_catalogue *out,
@@ -330,7 +357,7 @@ ax_mechanism *ax_catalogue_find(const ax_catalogue *catalogue, const char *name)
 {
     for (int32_t id = 0; id < catalogue->n_mechanisms; id++) {
         ax_mechanism *mechanism = catalogue->mechanisms[id];
-        if (strcmp(mechanism->name, name) == 0 && ax_is_nameable(mechanism))
+        if (strcmp(ax_unique_name(mechanism), name) == 0 && ax_is_nameable(mechanism))
             return mechanism;
     }
     return NULL;

@@ -18,7 +18,7 @@ typedef struct ax_ion {
 
 /* Ids are in NEURON's order: each ion's centring, the writers of a concentration from the last
  * loaded to the first, each ion's Nernst, the other built-ins, the other files as loaded, and
- * the two sweeps of diffusion. */
+ * the two sweeps of diffusion. Variants follow their mechanism. */
 typedef struct ax_catalogue {
     ax_arena arena;
     int32_t n_mechanisms, n_ions, n_files;
@@ -28,10 +28,18 @@ typedef struct ax_catalogue {
     const ax_mechanism *inward_diffusion, *outward_diffusion;
 } ax_catalogue;
 
+/* A wanted mechanism, compiled once more to play these parameters. */
+typedef struct ax_variant_request {
+    const char *mechanism, *name;
+    int32_t n_plays;
+    const ax_play *plays;
+} ax_variant_request;
+
 typedef struct ax_catalogue_request {
-    int32_t n_paths, n_wanted;
+    int32_t n_paths, n_wanted, n_variants;
     const char *const *paths;  /* Files, or folders of them. */
     const char *const *wanted; /* The names that the model uses; repeats are fine. */
+    const ax_variant_request *variants;
     ax_compile_options options;
 } ax_catalogue_request;
 
@@ -44,7 +52,7 @@ axil_status ax_catalogue_load(const ax_catalogue_request *request, ax_catalogue 
 /* False for those of ions and of diffusion. */
 bool ax_is_nameable(const ax_mechanism *mechanism);
 
-/* NULL if there is none of that name. */
+/* By ax_unique_name. NULL if there is none. */
 ax_mechanism *ax_catalogue_find(const ax_catalogue *catalogue, const char *name);
 
 typedef enum { AX_DENSITIES = 1, AX_POINT_PROCESSES = 2, AX_ALL_KINDS = 3 } ax_mechanism_kinds;

@@ -121,3 +121,20 @@ axil_status ax_compile_mod_file(ax_mod_file *file, ax_compile_options options, a
     file->mechanism = mechanism;
     return AXIL_OK;
 }
+
+axil_status ax_compile_variant(ax_mod_file *file, const ax_variant_request *variant,
+                               ax_compile_options options, ax_arena *scratch, ax_arena *kept,
+                               axil_error **err)
+{
+    options.n_plays = variant->n_plays;
+    options.plays = variant->plays;
+    ax_mod_file again = {.path = file->path, .text = file->text};
+    axil_status status = ax_compile_mod_file(&again, options, scratch, kept, err);
+    ax_warnings_release(&again.warnings);
+    AX_TRY(status);
+    again.mechanism->variant_name = ax_arena_text(kept, variant->name);
+    again.mechanism->global_values = file->mechanism->global_values;
+    again.mechanism->curves = file->mechanism->curves;
+    file->variants[file->n_variants++] = again.mechanism;
+    return again.mechanism->variant_name ? AXIL_OK : ax_out_of_memory(err);
+}

@@ -187,9 +187,12 @@ axil_status ax_gather_ions(const ax_mod_files *files, ax_ion_templates templates
         return ax_out_of_memory(err);
     memcpy(ions, standard_ions, sizeof standard_ions);
     int32_t n_ions = AX_COUNT_OF(standard_ions);
-    for (int64_t i = 0; i < files->count; i++)
+    for (int64_t i = 0; i < files->count; i++) {
         if (files->items[i].mechanism)
             link_mechanism(files->items[i].mechanism, ions, &n_ions);
+        for (int32_t k = 0; k < files->items[i].n_variants; k++)
+            link_mechanism(files->items[i].variants[k], ions, &n_ions);
+    }
 
     for (int32_t i = AX_COUNT_OF(standard_ions); i < n_ions; i++)
         AX_TRY(settle_valence(files, &ions[i], err));

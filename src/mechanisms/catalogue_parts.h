@@ -11,6 +11,8 @@ typedef struct ax_mod_file {
     bool is_from_folder, is_parsed, is_wanted;
     ax_syntax syntax;
     ax_mechanism *mechanism; /* NULL if the file is faulty or another stands for it. */
+    int32_t n_variants;
+    ax_mechanism **variants;
     ax_warnings warnings;
     axil_error *fault;
 } ax_mod_file;
@@ -32,6 +34,11 @@ axil_status ax_find_mod_files(ax_mod_files *files, const char *path, axil_error 
 /* Reads the file unless it has its text, and compiles it into `kept`. */
 axil_status ax_compile_mod_file(ax_mod_file *file, ax_compile_options options, ax_arena *scratch,
                                 ax_arena *kept, axil_error **err);
+
+/* Adds one to the variants of a compiled file, which have room for it. */
+axil_status ax_compile_variant(ax_mod_file *file, const ax_variant_request *variant,
+                               ax_compile_options options, ax_arena *scratch, ax_arena *kept,
+                               axil_error **err);
 
 /* NaN unless the ion is na, k or ca. */
 double ax_standard_valence(const char *ion);

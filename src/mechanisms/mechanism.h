@@ -11,6 +11,7 @@
 /* Who supplies a parameter's value. */
 typedef enum {
     AX_GIVEN,           /* The user. Only these have a name in model files. */
+    AX_WAVE_SETTING,    /* The model: one of a played parameter's ax_wave_setting. */
     AX_DIAMETER,        /* The model: the segment's, in um. */
     AX_AREA,            /* The model: the node's in um2, or 100 where it has no membrane. */
     AX_INSTANCE_NUMBER, /* The model: the instance's index in its ax_instances. */
@@ -18,6 +19,15 @@ typedef enum {
     AX_POPULATION_KEY,  /* The back end: a hash of that population's name. */
     AX_TRIAL            /* The back end: the cell's trial. */
 } ax_parameter_role;
+
+/* The number is 1 more than the waveform's place in the mechanism's `waves`, and 0 for none. */
+typedef enum {
+    AX_WAVE_NUMBER,
+    AX_NOISE_SD,
+    AX_NOISE_TAU,
+    AX_WHITE_INTENSITY,
+    AX_N_WAVE_SETTINGS
+} ax_wave_setting;
 
 /* Each element of an array is one, named like "rate[2]". */
 typedef struct ax_parameter {
@@ -29,14 +39,23 @@ typedef struct ax_parameter {
     ax_value_range range;
     /* A TABLE reads it, and NEURON may build that table from one instance's value for all. */
     bool is_tabulated;
+    /* Zero unless it can follow a waveform. Without noise, there is only the first of them. */
+    int32_t first_wave_setting;
+    bool has_noise;
 } ax_parameter;
+
+static inline int ax_count_wave_settings(const ax_parameter *parameter)
+{
+    return parameter->has_noise ? AX_N_WAVE_SETTINGS : parameter->first_wave_setting > 0;
+}
 
 /* A value that the kernels work out. One of these hides a parameter of the same name. */
 typedef struct ax_variable {
     const char *name, *unit;
-    int32_t column; /* Counted through the states, then the outputs. */
-    bool is_state;  /* Declared in STATE. */
-    bool is_fixed;  /* The kernels rely on its initial value, so no POINTER may write it. */
+    const char *alias; /* That of a played parameter, or NULL. */
+    int32_t column;    /* Counted through the states, then the outputs. */
+    bool is_state;     /* Declared in STATE. */
+    bool is_fixed;     /* The kernels rely on its initial value, so no POINTER may write it. */
 } ax_variable;
 
 /* Where a column's value comes from. A state always counts as having a history. */
@@ -120,6 +139,9 @@ typedef struct ax_setup_calls {
 
 struct ax_mechanism {
     const char *name, *path;
+    /* NULL unless it plays parameters. It is then a variant, for the cell types that play just
+     * those, so that the others keep their speed and their bits. Namesakes have equal globals. */
+    const char *variant_name;
     int32_t id; /* Its place in the catalogue, which is the order of every phase at a node. */
 
     bool is_point;      /* Currents are in nA, not mA/cm2. */
@@ -142,6 +164,8 @@ struct ax_mechanism {
     ax_link *links;
     double *global_values; /* As `globals`; their defaults at first. */
     ax_curve *curves;
+    double *waves; /* One after another, as kernels/wave.h describes them. */
+    int32_t n_wave_values;
 
     /* Kernels see an instance as columns. Constants follow from the parameters. Outputs are
      * stored only where one is recorded or pointed to. AX_INITIAL and AX_BEFORE_INITIAL together
@@ -171,5 +195,10 @@ struct ax_mechanism {
     const char *kernels; /* Source, as kernels/kernel.h describes it. */
     uint64_t kernel_key; /* A hash of all that code depends on; it finds built-in kernels. */
 };
+
+static inline const char *ax_unique_name(const ax_mechanism *mechanism)
+{
+    return mechanism->variant_name ? mechanism->variant_name : mechanism->name;
+}
 
 #endif

@@ -15,6 +15,7 @@ kernel_libraries += nmodl
 builtin_files = files(
   'builtin/pas.mod',
   'builtin/IClamp.mod',
+  'builtin/SEClamp.mod',
   'builtin/AlphaSynapse.mod',
   'builtin/ExpSyn.mod',
   'builtin/Exp2Syn.mod',

@@ -10,7 +10,7 @@
 static const char *const cases[] = {
     "soma-hh",     "soma-hh-table", "branched-taper",          "crank-nicolson", "synapses",
     "ring",        "assigned",      "assigned-crank-nicolson", "zero-radius",    "calcium-kinetics",
-    "self-events", "plasticity",
+    "self-events", "plasticity",    "voltage-clamp",
 };
 
 /* NEURON takes conductances from a difference of two currents, which costs it some digits. */

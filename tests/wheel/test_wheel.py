@@ -129,7 +129,7 @@ class WheelTest(unittest.TestCase):
             self.execute(sys.executable, "-W", "error::UserWarning", example)
         for name in "ball_and_stick.png", "network.png", "reconstruction.png", "f_i_curve.png", "fit_densities.png":
             self.assert_picture(name)
-        for name in "extracellular_spike.png", "strength_duration.png":
+        for name in "extracellular_spike.png", "strength_duration.png", "clamp_family.png":
             self.assert_picture(name)
 
     def test_tutorial(self):

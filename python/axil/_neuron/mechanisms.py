@@ -20,6 +20,7 @@ _BUILT_IN = {
     "pas": ["g", "e"],
     "hh": ["gnabar", "gkbar", "gl", "el"],
     "IClamp": ["delay", "dur", "amp"],
+    "SEClamp": ["rs", "dur1", "amp1", "dur2", "amp2", "dur3", "amp3"],
     "ExpSyn": ["tau", "e"],
     "Exp2Syn": ["tau1", "tau2", "e"],
     "AlphaSynapse": ["onset", "tau", "gmax", "e"],

@@ -91,7 +91,19 @@ axil_status ax_mean_in_mechanism(const ax_mechanism *mechanism, const char *name
                               name, mechanism->name, best.name);
 }
 
-static bool find_in_segment(const ax_catalogue *catalogue, const char *name, ax_meaning *out)
+static const ax_mechanism *variant_in(const ax_catalogue *catalogue, const ax_cell_type *type,
+                                      const ax_mechanism *mechanism)
+{
+    for (int32_t i = 0; i < type->naming->n_mechanisms; i++) {
+        const ax_mechanism *own = catalogue->mechanisms[type->naming->mechanisms[i]];
+        if (strcmp(own->name, mechanism->name) == 0)
+            return own;
+    }
+    return mechanism;
+}
+
+static bool find_in_segment(const ax_catalogue *catalogue, const ax_cell_type *type,
+                            const char *name, ax_meaning *out)
 {
     int32_t plain = ax_names_scan(AX_NAMES(plain_names, AX_COUNT_OF(plain_names)), name);
     if (plain >= 0) {
@@ -111,7 +123,7 @@ static bool find_in_segment(const ax_catalogue *catalogue, const char *name, ax_
         size_t length = strlen(mechanism->name);
         if (!mechanism->is_point && ax_is_nameable(mechanism) &&
             strncmp(name, mechanism->name, length) == 0 && name[length] == '.')
-            return find_member(mechanism, name + length + 1, out);
+            return find_member(variant_in(catalogue, type, mechanism), name + length + 1, out);
     }
     return false;
 }
@@ -119,7 +131,7 @@ static bool find_in_segment(const ax_catalogue *catalogue, const char *name, ax_
 axil_status ax_mean_in_segment(const ax_catalogue *catalogue, const ax_cell_type *type,
                                const char *name, ax_meaning *out, axil_error **err)
 {
-    if (find_in_segment(catalogue, name, out))
+    if (find_in_segment(catalogue, type, name, out))
         return AXIL_OK;
     suggestion best = {.nearest.word = name};
     for (int32_t i = 0; i < type->naming->n_mechanisms; i++) {

@@ -22,7 +22,7 @@ typedef struct ax_meaning {
     int32_t parameter, global;   /* Or -1. */
 } ax_meaning;
 
-/* A name in a segment, such as "v" or "hh.m". The type serves to suggest another. */
+/* A name in a segment, such as "v" or "hh.m". */
 axil_status ax_mean_in_segment(const ax_catalogue *catalogue, const ax_cell_type *type,
                                const char *name, ax_meaning *out, axil_error **err);
 

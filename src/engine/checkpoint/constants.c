@@ -85,7 +85,7 @@ static void save_constant(survey *walk, ax_cell_ref cell, ax_constant constant)
     if (constant.kind == AX_GLOBAL || constant.kind == AX_PARAMETER) {
         const ax_mechanism *owner = model->catalogue.mechanisms[constant.mechanism_id];
         const ax_parameter *list = constant.kind == AX_GLOBAL ? owner->globals : owner->parameters;
-        ax_put_text(out, owner->name);
+        ax_put_text(out, ax_unique_name(owner));
         ax_put_text(out, list[constant.column].name);
     } else {
         ax_put_text(out, "");

@@ -24,7 +24,8 @@ static void save_stop(const axil_sim *sim, int32_t copy, ax_output *out)
     ax_put_int(out, ax_cause_in(stop.verdict));
     if (ax_cause_in(stop.verdict) == AX_NO_FAULT)
         return;
-    ax_put_text(out, sim->model->catalogue.mechanisms[ax_mechanism_in(stop.verdict)]->name);
+    ax_put_text(out,
+                ax_unique_name(sim->model->catalogue.mechanisms[ax_mechanism_in(stop.verdict)]));
     ax_put_int(out, ax_line_in(stop.verdict));
 }
 

@@ -33,7 +33,7 @@ static int32_t instance_at_site(const ax_instances *instances, const ax_label *l
 static void save_mechanism(const ax_mechanism *mechanism, ax_output *out)
 {
     ax_begin_record(out, AX_MECHANISM_SECTION);
-    ax_put_text(out, mechanism->name);
+    ax_put_text(out, ax_unique_name(mechanism));
     ax_put_int(out, mechanism->n_connection_values);
     ax_put_flag(out, mechanism->sends_to_itself);
     ax_put_int(out, mechanism->n_states + mechanism->n_outputs);
@@ -44,7 +44,7 @@ static void save_mechanism(const ax_mechanism *mechanism, ax_output *out)
 
 static void save_block(const ax_cell_naming *naming, const ax_instances *instances, ax_output *out)
 {
-    ax_put_text(out, instances->mechanism->name);
+    ax_put_text(out, ax_unique_name(instances->mechanism));
     ax_put_int(out, instances->first_target);
     ax_put_int(out, instances->count);
     for (int32_t i = 0; i < instances->count; i++)
@@ -110,7 +110,7 @@ void ax_save_layout(const axil_model *model, ax_output *out)
 const ax_mechanism *ax_require_mechanism(const axil_model *model, const char *name, ax_cursor *from)
 {
     for (int32_t id = 0; !from->is_spoilt && id < model->catalogue.n_mechanisms; id++)
-        if (strcmp(model->catalogue.mechanisms[id]->name, name) == 0)
+        if (strcmp(ax_unique_name(model->catalogue.mechanisms[id]), name) == 0)
             return model->catalogue.mechanisms[id];
     ax_require(from, false);
     return NULL;

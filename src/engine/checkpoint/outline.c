@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "engine/description/waveform.h"
 #include "support/digest.h"
 #include "support/text.h"
 
@@ -35,6 +36,8 @@ static bool is_left_out(context where, const char *key)
 
 static context context_of_member(context where, const char *key)
 {
+    if (strcmp(key, "play") == 0)
+        return IN_FILE_HOLDER;
     bool is_entry = where == IN_ENTRY || where == IN_POPULATION;
     return is_entry && IS_ONE_OF(key, "morphology", "rule", "positions") ? IN_FILE_HOLDER
                                                                          : ELSEWHERE;
@@ -56,11 +59,11 @@ static uint64_t digest_members(json_object *object, context where)
     return ax_digest_word(OBJECT, sum);
 }
 
-static uint64_t digest_elements(json_object *array)
+static uint64_t digest_elements(json_object *array, context where)
 {
     uint64_t digest = ax_digest_word(0, ARRAY);
     for (size_t i = 0, count = json_object_array_length(array); i < count; i++)
-        digest = ax_digest_word(digest, digest_of(json_object_array_get_idx(array, i), ELSEWHERE));
+        digest = ax_digest_word(digest, digest_of(json_object_array_get_idx(array, i), where));
     return digest;
 }
 
@@ -70,7 +73,7 @@ static uint64_t digest_of(json_object *value, context where)
     case json_type_object:
         return digest_members(value, where);
     case json_type_array:
-        return digest_elements(value);
+        return digest_elements(value, where == IN_FILE_HOLDER ? where : ELSEWHERE);
     case json_type_string:
         return ax_digest_text(TEXT, json_object_get_string(value));
     case json_type_boolean:
@@ -188,10 +191,25 @@ static axil_status add_morphologies(const ax_description *description, ax_arena 
     return AXIL_OK;
 }
 
+static axil_status add_waveforms(const ax_description *description, ax_arena *arena,
+                                 ax_model_part *next, axil_error **err)
+{
+    for (int32_t i = 0; i < description->n_cells; i++) {
+        for (const ax_played *one = description->cells[i].played; one; one = one->next) {
+            *next = (ax_model_part){ax_arena_text(arena, one->waveform.where), 0, 0};
+            for (int32_t k = 0; k < one->waveform.n_parts_values; k++)
+                next->digest = ax_digest_number(next->digest, one->waveform.parts[k]);
+            if (!next++->name)
+                return ax_out_of_memory(err);
+        }
+    }
+    return AXIL_OK;
+}
+
 axil_status ax_keep_outline(const ax_description *description, axil_model *model, axil_error **err)
 {
     const ax_fingerprint *given = description->fingerprint;
-    int32_t count = given->n_parts;
+    int32_t n_played = (int32_t)ax_count_played(description), count = given->n_parts + n_played;
     for (int32_t i = 0; i < description->n_cells; i++)
         count += description->cells[i].morphology.file != NULL;
     ax_fingerprint *kept = AX_NEW(&model->arena, ax_fingerprint, 1);
@@ -206,5 +224,6 @@ axil_status ax_keep_outline(const ax_description *description, axil_model *model
     }
     *kept = (ax_fingerprint){count, parts};
     model->fingerprint = kept;
-    return add_morphologies(description, &model->arena, parts + given->n_parts, err);
+    AX_TRY(add_waveforms(description, &model->arena, parts + given->n_parts, err));
+    return add_morphologies(description, &model->arena, parts + given->n_parts + n_played, err);
 }

@@ -3,6 +3,7 @@
 
 #include "engine/description/parts.h"
 #include "engine/description/point.h"
+#include "engine/description/waveform.h"
 
 static axil_status read_segment_rule(const ax_field *field, ax_morphology_spec *morphology)
 {
@@ -139,6 +140,27 @@ static axil_status check_d_lambda(const ax_field *paints, const ax_cell_spec *ce
     return AXIL_OK;
 }
 
+static void list_played_in(const char *mechanism, ax_settings settings, ax_cell_spec *cell)
+{
+    for (const ax_setting *one = settings.items; one < settings.items + settings.count; one++) {
+        if (one->kind != AX_SET_TO_WAVEFORM)
+            continue;
+        one->played->mechanism = mechanism;
+        one->played->next = cell->played;
+        cell->played = one->played;
+    }
+}
+
+static void list_played(ax_cell_spec *cell)
+{
+    for (const ax_paint_spec *paint = cell->paints; paint < cell->paints + cell->n_paints; paint++)
+        for (int32_t i = 0; i < paint->n_inserts; i++)
+            list_played_in(paint->inserts[i].mechanism, paint->inserts[i].parameters, cell);
+    for (const ax_place_spec *place = cell->places; place < cell->places + cell->n_places; place++)
+        if (place->mechanism)
+            list_played_in(place->mechanism, place->parameters, cell);
+}
+
 axil_status ax_read_cell_spec(const ax_field *field, void *cell_spec)
 {
     ax_cell_spec *cell = cell_spec;
@@ -153,7 +175,10 @@ axil_status ax_read_cell_spec(const ax_field *field, void *cell_spec)
     AX_TRY(AX_READ_ITEMS(&paint, AX_ELEMENTS, read_paint, cell->paints, cell->n_paints));
     AX_TRY(AX_READ_ITEMS(&place, AX_MEMBERS, read_place, cell->places, cell->n_places));
     if (ax_member(field, "point").is_given)
-        return ax_read_point(field, cell);
+        AX_TRY(ax_read_point(field, cell));
+    list_played(cell);
+    if (cell->point)
+        return AXIL_OK;
     if (!morphology.is_given && needs_morphology(cell))
         return ax_expected(&morphology, "an object; only a type that holds nothing but "
                                         "artificial cells, placed without \"at\", needs none, "

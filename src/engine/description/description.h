@@ -65,7 +65,8 @@ typedef enum {
     AX_SET_TO_EACH,
     AX_SET_TO_LIST,
     AX_SET_TO_VARIABLE,
-    AX_SET_TO_CURVE
+    AX_SET_TO_CURVE,
+    AX_SET_TO_WAVEFORM
 } ax_setting_kind;
 
 typedef struct ax_setting {
@@ -78,6 +79,7 @@ typedef struct ax_setting {
         const ax_each_spec *each;
         const double *numbers; /* A list; or all of a curve's x, which rise, and then its y. */
         const ax_variable_spec *variable;
+        struct ax_played *played;
     };
 } ax_setting;
 
@@ -148,6 +150,7 @@ typedef struct ax_cell_spec {
     int32_t n_paints, n_places;
     const ax_paint_spec *paints;
     const ax_place_spec *places;
+    struct ax_played *played;              /* A list of its settings that are waveforms. */
     const struct ax_variation *variations; /* A list; NULL if nothing varies. */
 } ax_cell_spec;
 

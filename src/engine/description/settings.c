@@ -1,5 +1,6 @@
 /* Reads the values that a model file gives to mechanisms, and the variables that it names. */
 #include "engine/description/parts.h"
+#include "engine/description/waveform.h"
 #include "mechanisms/syntax/formula.h"
 
 axil_status ax_read_variable_spec(const ax_field *field, ax_variable_spec *spec)
@@ -26,13 +27,33 @@ axil_status ax_read_variable_spec(const ax_field *field, ax_variable_spec *spec)
 
 static axil_status read_pointee(const ax_field *field, ax_setting *setting)
 {
-    AX_TRY(AX_CHECK_KEYS(field, "at", "of", "site", "variable"));
+    AX_TRY(AX_CHECK_KEYS(field, "at", "of", "site", "variable", "play"));
     ax_variable_spec *variable = AX_NEW(field->reader->arena, ax_variable_spec, 1);
     if (!variable)
         return ax_out_of_memory(field->reader->err);
     setting->kind = AX_SET_TO_VARIABLE;
     setting->variable = variable;
     return ax_read_variable_spec(field, variable);
+}
+
+static axil_status read_played(const ax_field *field, ax_setting *setting)
+{
+    AX_TRY(AX_CHECK_KEYS(field, "play"));
+    ax_field play = ax_member(field, "play");
+    setting->kind = AX_SET_TO_WAVEFORM;
+    setting->played = AX_NEW(field->reader->arena, ax_played, 1);
+    if (!setting->played)
+        return ax_out_of_memory(field->reader->err);
+    setting->played->parameter = setting->name;
+    return ax_read_waveform(&play, &setting->played->waveform);
+}
+
+static axil_status check_not_played(const ax_field *field)
+{
+    if (ax_member(field, "play").is_given)
+        return ax_refuse(field,
+                         "cannot follow a waveform; only a mechanism's RANGE parameters can");
+    return AXIL_OK;
 }
 
 static axil_status read_formula(const ax_field *field, ax_setting *setting)
@@ -117,6 +138,7 @@ static axil_status read_each(const ax_field *field, ax_setting *setting)
 axil_status ax_read_painted_value(const ax_field *field, ax_range range, ax_setting *setting)
 {
     AX_TRY(ax_read_key(field, &setting->name));
+    AX_TRY(check_not_played(field));
     if (ax_is(field, json_type_object))
         return read_each(field, setting);
     return ax_is(field, json_type_string) ? read_formula(field, setting)
@@ -127,6 +149,8 @@ axil_status ax_read_placed_setting(const ax_field *field, void *item)
 {
     ax_setting *setting = item;
     AX_TRY(ax_read_key(field, &setting->name));
+    if (ax_member(field, "play").is_given)
+        return read_played(field, setting);
     return ax_is(field, json_type_object) ? read_pointee(field, setting)
                                           : read_number_or_list(field, setting);
 }
@@ -142,6 +166,7 @@ static axil_status read_global_setting(const ax_field *field, void *item)
 {
     ax_setting *setting = item;
     AX_TRY(ax_read_key(field, &setting->name));
+    AX_TRY(check_not_played(field));
     return ax_is(field, json_type_object) ? read_curve(field, setting)
                                           : read_number_or_list(field, setting);
 }

@@ -261,3 +261,12 @@ axil_status ax_read_waveform(const ax_field *play, ax_waveform *waveform)
     free(to.numbers);
     return status;
 }
+
+int64_t ax_count_played(const ax_description *description)
+{
+    int64_t count = 0;
+    for (int32_t i = 0; i < description->n_cells; i++)
+        for (const ax_played *played = description->cells[i].played; played; played = played->next)
+            count++;
+    return count;
+}

@@ -14,7 +14,20 @@ typedef struct ax_waveform {
     double noise_sd, noise_tau_ms, white_intensity;
 } ax_waveform;
 
+/* A setting of a mechanism's parameter. */
+typedef struct ax_played {
+    ax_waveform waveform;
+    const char *mechanism, *parameter;
+    struct ax_played *next;
+    /* For engine/model/playing.h to fill in. */
+    const char *variant;
+    int32_t number;
+} ax_played;
+
 struct ax_field;
+struct ax_description;
+
+int64_t ax_count_played(const struct ax_description *description);
 
 /* The numbers live in the reader's arena. */
 axil_status ax_read_waveform(const struct ax_field *play, ax_waveform *waveform);

@@ -6,7 +6,7 @@
 
 static bool is_one_number(ax_draft_value value)
 {
-    return !ax_is_formula(value) && !ax_is_each(value);
+    return !ax_is_formula(value) && !ax_is_each(value) && !ax_is_played(value);
 }
 
 static axil_status check_bound(const ax_draft *cell, int32_t place)

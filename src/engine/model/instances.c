@@ -108,6 +108,7 @@ double ax_parameter_of(const ax_draft *cell, const ax_mechanism *mechanism,
     ax_segment segment = instance->segment;
     switch (mechanism->parameters[parameter].role) {
     case AX_GIVEN:
+    case AX_WAVE_SETTING:
         return ax_value_in(cell, instance->values[parameter], segment);
     case AX_DIAMETER:
         return segment.section >= 0 ? ax_geometry_of(cell, segment)->diameter_um : 0;

@@ -2,6 +2,7 @@
  * mechanisms they use. */
 #include "engine/model/compile.h"
 #include "engine/model/parameters.h"
+#include "engine/model/playing.h"
 
 /* Returns how many names the model uses, and lists them unless `names` is NULL. */
 static int64_t list_wanted(const ax_description *description, const char **names)
@@ -48,6 +49,7 @@ static axil_status load_catalogue(ax_compiler *compiler, const axil_model_option
                     .crank_nicolson = description->run.crank_nicolson,
                     .exact_timing = description->run.exact_timing},
     };
+    AX_TRY(ax_request_variants(compiler, &request));
     return ax_catalogue_load(&request, &compiler->model->catalogue, &compiler->model->warnings,
                              compiler->err);
 }
@@ -67,7 +69,7 @@ axil_status ax_load_mechanisms(ax_compiler *compiler, const axil_model_options *
     AX_TRY(load_catalogue(compiler, options));
     for (int32_t i = 0; i < compiler->description->n_globals; i++)
         AX_TRY(apply_globals(compiler, &compiler->description->globals[i]));
-    return AXIL_OK;
+    return ax_fill_variants(compiler);
 }
 
 static axil_status compare_tabulated(const ax_compiler *compiler, const ax_instances *first,

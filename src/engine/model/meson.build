@@ -25,6 +25,7 @@ library_sources += files(
   'paint.c',
   'parameters.c',
   'place.c',
+  'playing.c',
   'populations.c',
   'positions.c',
   'projections.c',

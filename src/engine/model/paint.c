@@ -73,7 +73,7 @@ static axil_status paint_insert(ax_draft *cell, const char *where, const ax_mech
                                 ax_selection on)
 {
     const ax_mechanism *mechanism = NULL;
-    AX_TRY(ax_find_mechanism(cell->catalogue, insert->mechanism, false,
+    AX_TRY(ax_find_mechanism(cell->catalogue, cell->spec, insert->mechanism, false,
                              (ax_key_path){where, "insert"}, &mechanism, cell->err));
     char key[128];
     (void)snprintf(key, sizeof key, "insert.%s", mechanism->name);

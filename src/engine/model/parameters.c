@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "engine/description/waveform.h"
 #include "engine/model/names.h"
 #include "support/text.h"
 
@@ -46,10 +47,14 @@ static axil_status check_usable(const ax_mechanism *mechanism, bool is_point, ax
     return AXIL_OK;
 }
 
-axil_status ax_find_mechanism(const ax_catalogue *catalogue, const char *name, bool is_point,
-                              ax_key_path path, const ax_mechanism **out, axil_error **err)
+axil_status ax_find_mechanism(const ax_catalogue *catalogue, const ax_cell_spec *cell,
+                              const char *name, bool is_point, ax_key_path path,
+                              const ax_mechanism **out, axil_error **err)
 {
-    *out = ax_catalogue_find(catalogue, name);
+    const ax_played *played = cell->played;
+    while (played && strcmp(played->mechanism, name) != 0)
+        played = played->next;
+    *out = ax_catalogue_find(catalogue, played ? played->variant : name);
     if (*out)
         return check_usable(*out, is_point, path, err);
     return ax_fail(
@@ -131,6 +136,9 @@ static axil_status refuse_name(const assignment *to, const ax_setting *setting, 
 {
     const ax_mechanism *mechanism = to->mechanism;
     const char *explanation = explain_name(mechanism, setting->name);
+    if (setting->kind == AX_SET_TO_WAVEFORM &&
+        count_named(mechanism->globals, mechanism->n_globals, setting->name) > 0)
+        explanation = "is a GLOBAL, which cannot follow a waveform; make it RANGE in the .mod file";
     if (explanation)
         return refuse_setting(to, setting, "in %s, this %s", mechanism->name, explanation);
     ax_nearest nearest = {.word = setting->name};
@@ -145,26 +153,71 @@ static axil_status refuse_name(const assignment *to, const ax_setting *setting, 
                            is_global ? "global" : "parameter", setting->name, nearest.best);
 }
 
+static axil_status check_playable(const assignment *to, const ax_setting *setting,
+                                  const ax_parameter *parameter)
+{
+    const char *name = to->mechanism->name;
+    if (strchr(parameter->name, '['))
+        return refuse_setting(to, setting,
+                              "in %s, this is %s array, which cannot follow a waveform", name,
+                              strchr(setting->name, '[') ? "part of an" : "an");
+    if (parameter->first_wave_setting == 0)
+        return refuse_setting(to, setting, "%s assigns to this, so it cannot follow a waveform",
+                              name);
+    if (parameter->is_tabulated)
+        return refuse_setting(to, setting,
+                              "%s builds a TABLE from this, so it cannot follow a waveform unless "
+                              "run.tables is false",
+                              name);
+    return AXIL_OK;
+}
+
+/* A plain value sets them too, so that it replaces a waveform which was painted earlier. */
+static void assign_wave_settings(const assignment *to, const ax_setting *setting,
+                                 const ax_parameter *parameter)
+{
+    static const ax_setting number = {.kind = AX_SET_TO_NUMBER};
+    ax_draft_value *values = to->values + parameter->first_wave_setting;
+    for (int k = 0; k < ax_count_wave_settings(parameter); k++)
+        values[k].setting = &number;
+    if (setting->kind != AX_SET_TO_WAVEFORM)
+        return;
+    const ax_waveform *waveform = &setting->played->waveform;
+    values[AX_WAVE_NUMBER].number = setting->played->number;
+    if (waveform->has_noise) {
+        values[AX_NOISE_SD].number = waveform->noise_sd;
+        values[AX_NOISE_TAU].number = waveform->noise_tau_ms;
+    }
+    if (waveform->has_white)
+        values[AX_WHITE_INTENSITY].number = waveform->white_intensity;
+}
+
 static axil_status assign_one(const assignment *to, const ax_setting *setting, int32_t index,
                               int32_t n_named)
 {
     const ax_parameter *parameter = &to->parameters[index];
     long element = element_index(parameter->name, setting->name);
     bool is_list = setting->kind == AX_SET_TO_LIST;
+    bool is_played = setting->kind == AX_SET_TO_WAVEFORM;
+    if (is_played)
+        AX_TRY(check_playable(to, setting, parameter));
     if (element >= 0 && (!is_list || setting->count != n_named || element >= n_named))
         return refuse_setting(to, setting,
                               "this is an array; expected a list of %d numbers, or one element "
                               "such as \"%s\"",
                               n_named, parameter->name);
     bool varies = setting->kind == AX_SET_TO_FORMULA || setting->kind == AX_SET_TO_EACH;
-    if (element < 0 && setting->kind != AX_SET_TO_NUMBER && !varies)
+    if (element < 0 && setting->kind != AX_SET_TO_NUMBER && !varies && !is_played)
         return refuse_setting(to, setting, "is %s; expected a number",
                               is_list ? "a list" : "an object");
     if (to->values[index].setting)
         return refuse_setting(to, setting, "%s is set under both of its spellings; keep one",
                               parameter->name);
     to->values[index].setting = setting;
-    if (varies)
+    assign_wave_settings(to, setting, parameter);
+    if (is_played)
+        to->values[index].number = 1;
+    if (varies || is_played)
         return AXIL_OK;
     double number = to->values[index].number = is_list ? setting->numbers[element] : setting->value;
     const char *expected = ax_what_range_expects(parameter->range, number, INFINITY);

@@ -14,14 +14,21 @@ typedef struct ax_draft_value {
     const ax_setting *setting; /* NULL for a default. */
 } ax_draft_value;
 
+/* Its number is then a factor on the waveform. */
+static inline bool ax_is_played(ax_draft_value value)
+{
+    return value.setting && value.setting->kind == AX_SET_TO_WAVEFORM;
+}
+
 /* A place in the model file, which messages write as "<where>.<key>". */
 typedef struct ax_key_path {
     const char *where, *key;
 } ax_key_path;
 
-/* Finds a density to insert or a point process to place. */
-axil_status ax_find_mechanism(const ax_catalogue *catalogue, const char *name, bool is_point,
-                              ax_key_path path, const ax_mechanism **out, axil_error **err);
+/* Finds a density to insert or a point process to place: the cell type's variant, if it has one. */
+axil_status ax_find_mechanism(const ax_catalogue *catalogue, const ax_cell_spec *cell,
+                              const char *name, bool is_point, ax_key_path path,
+                              const ax_mechanism **out, axil_error **err);
 
 /* An instance has a value for each parameter, and then for each POINTER. */
 static inline int32_t ax_count_values(const ax_mechanism *mechanism)

@@ -1,6 +1,7 @@
 /* Finds the sites of `place` entries, and lowers the sources of spikes among them. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "engine/model/firing.h"
 
@@ -28,10 +29,26 @@ static axil_status spread_points(ax_draft *cell, const ax_place_spec *spec, ax_d
     return AXIL_OK;
 }
 
+/* A clamp's amp2 acts for its dur2, which is easy to forget when a waveform has its own times. */
+static axil_status check_duration(const ax_draft *cell, const ax_draft_label *label,
+                                  const char *amplitude)
+{
+    for (int32_t p = 0; p < label->mechanism->n_parameters; p++) {
+        const char *name = label->mechanism->parameters[p].name;
+        if (strncmp(name, "dur", 3) == 0 && strcmp(name + 3, amplitude + 3) == 0 &&
+            !label->values[p].setting && label->values[p].number == 0)
+            return ax_warn(cell->warnings, cell->err,
+                           "%s: %s.set.%s: the waveform has no effect while %s is 0; set that "
+                           "too, such as to 1e9",
+                           cell->origin, label->spec->where, amplitude, name);
+    }
+    return AXIL_OK;
+}
+
 static axil_status read_point_process(ax_draft *cell, ax_draft_label *label)
 {
     const ax_place_spec *spec = label->spec;
-    AX_TRY(ax_find_mechanism(cell->catalogue, spec->mechanism, true,
+    AX_TRY(ax_find_mechanism(cell->catalogue, cell->spec, spec->mechanism, true,
                              (ax_key_path){spec->where, "mechanism"}, &label->mechanism,
                              cell->err));
     const ax_mechanism *mechanism = label->mechanism;
@@ -46,6 +63,9 @@ static axil_status read_point_process(ax_draft *cell, ax_draft_label *label)
     ax_key_path path = label == ax_point_label(cell) ? (ax_key_path){cell->spec->where, "point"}
                                                      : (ax_key_path){spec->where, "set"};
     AX_TRY(ax_read_parameters(mechanism, spec->parameters, path, label->values, cell->err));
+    for (int32_t p = 0; p < mechanism->n_parameters; p++)
+        if (ax_is_played(label->values[p]) && strncmp(mechanism->parameters[p].name, "amp", 3) == 0)
+            AX_TRY(check_duration(cell, label, mechanism->parameters[p].name));
     cell->mechanisms[mechanism->id].is_placed = true;
     return AXIL_OK;
 }

@@ -73,7 +73,8 @@ static void offer_instance(variable_search *search, const ax_mechanism *mechanis
     const char *prefix = mechanism->is_point ? NULL : mechanism->name;
     for (int32_t i = 0; i < mechanism->n_variables; i++) {
         const ax_variable *variable = &mechanism->variables[i];
-        if (offer(search, prefix, variable->name, variable->unit))
+        if (offer(search, prefix, variable->name, variable->unit) ||
+            (variable->alias && offer(search, prefix, variable->alias, variable->unit)))
             *search->out = (ax_reference){
                 .observable = {.mechanism = mechanism->id, .column = variable->column},
                 .instance = instance,

@@ -1,4 +1,6 @@
 /* Reads and sets a simulation's constants, copying what it shares with the model as it goes. */
+#include <string.h>
+
 #include "engine/simulation/simulation.h"
 
 static const ax_mechanism *with_own_globals(ax_changes *changes, const ax_mechanism *mechanism)
@@ -96,7 +98,12 @@ axil_status ax_set_constant(axil_sim *sim, ax_cell_ref cell, ax_constant constan
         return edit.own && ax_change_constant(&edit, constant, value) ? AXIL_OK
                                                                       : ax_out_of_memory(err);
     }
-    changes->mechanisms[constant.mechanism_id]->global_values[constant.column] = value;
-    changes->has_new_globals[constant.mechanism_id] = changes->is_pending = true;
+    const char *name = changes->mechanisms[constant.mechanism_id]->name;
+    for (int32_t id = 0; id < sim->model->catalogue.n_mechanisms; id++) {
+        if (strcmp(changes->mechanisms[id]->name, name) != 0)
+            continue;
+        changes->mechanisms[id]->global_values[constant.column] = value;
+        changes->has_new_globals[id] = changes->is_pending = true;
+    }
     return AXIL_OK;
 }

@@ -1,6 +1,7 @@
 /* Runs the passes, and describes what they made. */
 #include <string.h>
 
+#include "mechanisms/compiler/playing.h"
 #include "mechanisms/compiler/program.h"
 
 /* The first VERBATIM that is real C, or NULL. */
@@ -69,7 +70,9 @@ static void describe_names(const ax_program *program, ax_mechanism *out)
             .unit = ax_keep_text(unit, symbol->unit),
             .column = program->columns[slot] + (is_output ? program->n_states : 0),
             .is_state = symbol->is_state,
-            .is_fixed = program->fixed[slot] && !symbol->is_in_memory};
+            .is_fixed = (program->fixed[slot] && !symbol->is_in_memory) || symbol->shows};
+        if (symbol->shows)
+            variable.alias = symbols->parameters.items[symbol->shows->index].alias;
         AX_APPEND(unit, variables, variable);
     }
     out->n_variables = variables.count, out->variables = AX_KEEP_LIST(unit, variables);
@@ -196,6 +199,7 @@ static void run_passes(ax_unit *unit, ax_mechanism *out)
                   "NET_RECEIVE needs a POINT_PROCESS or an ARTIFICIAL_CELL");
     ax_bind(symbols);
     ax_finish_symbols(symbols);
+    ax_declare_plays(symbols);
 
     ax_program program = {0};
     ax_lower_program(&program, symbols);

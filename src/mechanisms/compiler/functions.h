@@ -42,6 +42,9 @@ void ax_offer_functions(ax_nearest *nearest);
 /* formulas.c: declares a function that is itself written in NMODL, if there is one of that name. */
 void ax_declare_formula(ax_symbols *symbols, const char *name);
 
+/* random.c: a standard normal number, from the instance's stream of that name. */
+ax_id ax_normal_of(ax_lowering *l, const char *stream, ax_id count);
+
 ax_id ax_call_function(ax_lowering *l, const ax_expression *call);
 
 #endif

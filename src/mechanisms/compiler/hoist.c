@@ -8,7 +8,7 @@ ax_hoisted ax_begin_hoisting(const ax_program *program)
     return (ax_hoisted){.program = program,
                         .graph = ax_new_graph(l->unit),
                         .table_numbers = AX_SCRATCH(l->unit, int32_t, l->tables.count),
-                        .n_shared = l->symbols->curves.count};
+                        .n_shared = l->symbols->curves.count + (l->symbols->played.count > 0)};
 }
 
 const ax_id *ax_import_invariants(ax_hoisted *hoisted, const ax_graph *kernel)

@@ -58,6 +58,17 @@ static void name_table(const naming *names, const ax_symbol *owner)
             ax_join(names->unit, saw, name_of_slot(names, names->symbols->tabled_slots.items[k]));
 }
 
+static void name_play(const naming *names, const ax_played_parameter *played)
+{
+    const char *name = played->symbol->name;
+    names->of_slot[played->shown] = ax_join(names->unit, "played ", name);
+    if (!played->has_noise)
+        return;
+    names->of_slot[played->coloured] = ax_join(names->unit, "noise of ", name);
+    names->of_slot[played->white] = ax_join(names->unit, "white noise of ", name);
+    names->of_slot[played->last_draw] = ax_join(names->unit, "last draw of ", name);
+}
+
 static void name_compilers_own(const naming *names)
 {
     const ax_symbols *symbols = names->symbols;
@@ -79,6 +90,8 @@ static void name_compilers_own(const naming *names)
         names->of_slot[watch.was_above] = numbered(names->unit, "WATCH", i, " held");
         names->of_slot[watch.flag] = numbered(names->unit, "WATCH", i, " flag");
     }
+    for (int32_t i = 0; i < symbols->played.count; i++)
+        name_play(names, &symbols->played.items[i]);
     for (int32_t i = 0; i < symbols->routines.count; i++)
         if (symbols->routines.items[i]->routine->table)
             name_table(names, symbols->routines.items[i]);

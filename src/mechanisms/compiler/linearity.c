@@ -63,7 +63,7 @@ bool ax_instances_can_merge(const ax_program *program)
         for (ax_id id = 1, end = kernel->nodes.count; id < end; id++) {
             ax_node node = ax_node_of(kernel, id);
             ax_operation_kind kind = ax_operations[node.op].kind;
-            if (kind == AX_PINNED || node.op == AX_OP_RANDOM ||
+            if (kind == AX_PINNED || node.op == AX_OP_RANDOM || node.op == AX_OP_NORMAL ||
                 (kind == AX_EFFECT && !effect_superposes(program, phase, states, node)))
                 return false;
         }
@@ -81,7 +81,7 @@ static bool is_fixed_current(const ax_graph *kernel, ax_node effect)
 bool ax_is_a_leak(const ax_program *program)
 {
     if (program->lowering.unit->syntax->kind != AX_SUFFIX || program->n_states > 0 ||
-        !program->kernels[AX_CURRENTS])
+        !program->kernels[AX_CURRENTS] || program->lowering.symbols->played.count > 0)
         return false;
     for (int phase = 0; phase < AX_N_PHASES; phase++) {
         const ax_graph *kernel = program->kernels[phase];

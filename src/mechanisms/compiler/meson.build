@@ -25,6 +25,7 @@ compiler_sources = files(
   'operations.c',
   'optimise.c',
   'phases.c',
+  'playing.c',
   'products.c',
   'random.c',
   'setup.c',

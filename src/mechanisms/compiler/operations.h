@@ -32,6 +32,7 @@ typedef enum {
     X(NUMBER, 0, AX_PURE, 0, 0, NULL)                                                              \
     X(TRUTH, 0, AX_PURE_MASK, 0, 0, "ax_truth($n)")                                                \
     X(DT, 0, AX_PURE, AX_ON_DT, 0, NULL)                                                           \
+    X(WHOLE_DT, 0, AX_PURE, AX_ON_DT, 0, NULL) /* Meant also where steps are cut in pieces. */     \
     X(CELSIUS, 0, AX_PURE, AX_ON_SETTINGS, 0, NULL)                                                \
     X(GLOBAL, 0, AX_PURE, AX_ON_SETTINGS, 0, NULL)                                                 \
     X(PARAMETER, 0, AX_PURE, AX_ON_PARAMETERS, 0, NULL)                                            \
@@ -75,6 +76,9 @@ typedef enum {
     X(LOOK_UP, 1, AX_PURE, AX_ON_RUN, 8, NULL)                                                     \
     X(INTERPOLATE, 2, AX_PURE, AX_ON_MEMBRANE, 10, NULL)                                           \
     X(RANDOM, 4, AX_PURE, AX_ON_RUN, 400, "ax_random(step->seed, $0, $1, $2, $3)")                 \
+    X(NORMAL, 4, AX_PURE, AX_ON_RUN, 400, "ax_normal(step->seed, $0, $1, $2, $3)")                 \
+    X(WAVE, 2, AX_PURE, AX_ON_RUN, 60,                                                             \
+      "ax_waves_at(step->shared + (int)step->shared[$i], $0, $1)")                                 \
     X(CARRIED, 1, AX_PINNED, AX_ON_RUN, 0, NULL)                                                   \
     X(NEXT, 2, AX_PINNED, AX_ON_RUN, 0, NULL)                                                      \
     X(REPEAT, 1, AX_PINNED, AX_ON_RUN, 1, NULL)                                                    \

@@ -4,6 +4,7 @@
  * again without those that some phase then changes. */
 #include <string.h>
 
+#include "mechanisms/compiler/playing.h"
 #include "mechanisms/compiler/program.h"
 #include "mechanisms/compiler/solvers.h"
 
@@ -135,6 +136,7 @@ static void lower_code(ax_lowering *l)
 {
     bool is_first =
         l->phase == (l->symbols->blocks[AX_BLOCK_BEFORE_INITIAL] ? AX_BEFORE_INITIAL : AX_INITIAL);
+    ax_lower_plays(l, is_first);
     if (is_first) {
         fill_arrays(l);
         ax_run_blocks(l, AX_BLOCK_CONSTRUCTOR);
@@ -160,7 +162,8 @@ static bool has_code(const ax_symbols *symbols, ax_phase phase)
         return false;
     if (is_artificial && (phase == AX_CURRENTS || phase == AX_ADVANCE))
         return false;
-    return phase == AX_INITIAL || symbols->blocks[block_of_phase[phase]];
+    return phase == AX_INITIAL || symbols->blocks[block_of_phase[phase]] ||
+           ax_plays_in(symbols, phase);
 }
 
 /* A reversal potential that is only written goes out even where this phase left it alone. */

@@ -12,30 +12,46 @@ static ax_id *slots_of(const ax_lowering *l, const ax_call *call)
     return &l->values[call->stream->slot];
 }
 
-static double hash_of_names(const ax_lowering *l, const ax_call *call)
+static double hash_of_names(const ax_lowering *l, const char *stream)
 {
     const char *mechanism = l->unit->syntax->name ? l->unit->syntax->name : "";
     uint32_t hash = 2166136261U;
-    for (const char *c = ax_join(l->unit, mechanism, call->stream->name); *c; c++)
+    for (const char *c = ax_join(l->unit, mechanism, stream); *c; c++)
         hash = (hash ^ (unsigned char)*c) * 16777619U;
     return hash;
+}
+
+static void make_own_ids(ax_lowering *l, const char *stream, ax_id seed, ax_id ids[3])
+{
+    ids[0] = ax_supplied_parameter(l, AX_CELL_NUMBER);
+    ids[1] = ax_supplied_parameter(l, AX_INSTANCE_NUMBER);
+    ids[2] = ax_plus(l->graph, seed, ax_number(l->graph, hash_of_names(l, stream)));
+    ids[2] = ax_plus(l->graph, ids[2], ax_supplied_parameter(l, AX_POPULATION_KEY));
+}
+
+static ax_id in_trial(ax_lowering *l, ax_id id)
+{
+    /* Odd, so that no two trials meet; and large, so that they pass between a file's own ids. */
+    ax_id stride = ax_number(l->graph, 2654435761.0);
+    return ax_plus(l->graph, id, ax_times(l->graph, ax_supplied_parameter(l, AX_TRIAL), stride));
+}
+
+ax_id ax_normal_of(ax_lowering *l, const char *stream, ax_id count)
+{
+    ax_id ids[3];
+    make_own_ids(l, stream, AX_ZERO, ids);
+    return AX_MAKE(l->graph, NORMAL, count, ids[0], ids[1], in_trial(l, ids[2]));
 }
 
 static ax_id pick_whole(ax_lowering *l, const ax_call *call)
 {
     ax_graph *graph = l->graph;
     ax_id *slots = slots_of(l, call), ids[3];
-    ids[0] = ax_supplied_parameter(l, AX_CELL_NUMBER);
-    ids[1] = ax_supplied_parameter(l, AX_INSTANCE_NUMBER);
-    ids[2] = ax_plus(graph, slots[FIRST_ID + 2], ax_number(graph, hash_of_names(l, call)));
-    ids[2] = ax_plus(graph, ids[2], ax_supplied_parameter(l, AX_POPULATION_KEY));
+    make_own_ids(l, call->stream->name, slots[FIRST_ID + 2], ids);
     ax_id has_ids = ax_number_as_mask(graph, slots[HAS_IDS]);
     for (int k = 0; k < 3; k++)
         ids[k] = AX_MAKE(graph, SELECT, has_ids, slots[FIRST_ID + k], ids[k]);
-    /* Odd, so that no two trials meet; and large, so that they pass between a file's own ids. */
-    ax_id stride = ax_number(graph, 2654435761.0);
-    ids[2] = ax_plus(graph, ids[2], ax_times(graph, ax_supplied_parameter(l, AX_TRIAL), stride));
-    ax_id whole = AX_MAKE(graph, RANDOM, slots[PICKS], ids[0], ids[1], ids[2]);
+    ax_id whole = AX_MAKE(graph, RANDOM, slots[PICKS], ids[0], ids[1], in_trial(l, ids[2]));
     slots[PICKS] = ax_plus(graph, slots[PICKS], AX_ONE);
     return whole;
 }

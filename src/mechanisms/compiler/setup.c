@@ -44,6 +44,7 @@ static double value_of(const ax_node *node, const inputs *given, const double *v
     case AX_OP_TRUTH:
         return node->number;
     case AX_OP_DT:
+    case AX_OP_WHOLE_DT:
         return given->conditions.dt_ms;
     case AX_OP_CELSIUS:
         return given->conditions.celsius;
@@ -94,13 +95,13 @@ static void fill_table(const ax_setup_table *table, inputs given, double *values
 
 static int64_t count_shared(const ax_mechanism *mechanism)
 {
-    int64_t count = mechanism->setup_program->end_of_tables;
+    int64_t count = mechanism->setup_program->end_of_tables + mechanism->n_wave_values;
     for (int32_t i = 0; i < mechanism->n_curves; i++)
         count += 1 + 2 * (int64_t)AX_MAX(mechanism->curves[i].n_points, 1);
     return count;
 }
 
-static void fill_curves(const ax_mechanism *mechanism, double *shared)
+static void fill_curves_and_waves(const ax_mechanism *mechanism, double *shared)
 {
     double *next = shared + mechanism->setup_program->end_of_tables;
     for (int32_t i = 0; i < mechanism->n_curves; i++) {
@@ -112,6 +113,10 @@ static void fill_curves(const ax_mechanism *mechanism, double *shared)
             *next++ = n_points > 1 ? curve->x[k] : 0;
         for (int32_t k = 0; k < n_points; k++)
             *next++ = curve->n_points > 0 ? curve->y[k] : 0;
+    }
+    if (mechanism->n_wave_values > 0) {
+        shared[mechanism->n_curves] = (double)(next - shared);
+        memcpy(next, mechanism->waves, (size_t)mechanism->n_wave_values * sizeof *next);
     }
 }
 
@@ -125,7 +130,7 @@ static void fill_shared(const ax_mechanism *mechanism, ax_conditions conditions,
         shared[program->shared_offsets[i]] = scratch[program->shared.results[i]];
     for (int32_t i = 0; i < program->n_tables; i++)
         fill_table(&program->tables[i], given, scratch, shared + program->tables[i].offset);
-    fill_curves(mechanism, shared);
+    fill_curves_and_waves(mechanism, shared);
 }
 
 static void derive(const ax_mechanism *mechanism, ax_conditions conditions,

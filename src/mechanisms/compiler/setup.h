@@ -17,8 +17,8 @@ typedef struct ax_setup_table {
     int64_t offset;
 } ax_setup_table;
 
-/* The shared values are each curve's offset, then numbers and tables as the kernels first use
- * them, then the curves. */
+/* The shared values are each curve's offset, that of the waves if it plays any, then numbers and
+ * tables as the kernels first use them, then the curves and the waves. */
 typedef struct ax_setup_program {
     ax_setup_code constants, shared;
     const int64_t *shared_offsets;

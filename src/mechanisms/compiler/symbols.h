@@ -64,6 +64,8 @@ struct ax_symbol {
     bool is_ion_read, is_ion_written;
 
     ax_symbol *derivative, *residual; /* A state's companions, for the solvers. */
+    const ax_symbol
+        *shows; /* The played parameter whose value it holds for records and POINTERs. */
     ax_routine *routine;
     const struct ax_function *function;
     ax_symbol *same_bucket;
@@ -80,6 +82,12 @@ typedef struct ax_diffusing_state {
     const ax_symbol *state, *volume, *rate;
     bool has_volume;
 } ax_diffusing_state;
+
+typedef struct ax_played_parameter {
+    const ax_symbol *symbol;
+    bool has_noise;
+    int32_t shown, coloured, white, last_draw; /* Slots; the last three only with noise. */
+} ax_played_parameter;
 
 enum { AX_SYMBOL_BUCKETS = 1024, AX_MOST_TABLE_INTERVALS = 1000000 };
 
@@ -100,6 +108,7 @@ typedef struct ax_symbols {
     AX_LIST(ax_curve) curves;
     AX_LIST(ax_watch) watches;
     AX_LIST(ax_diffusing_state) diffusing;
+    AX_LIST(ax_played_parameter) played;
     AX_LIST(int32_t) tabled_slots; /* Variables that may change after a table is built. */
 
     bool has_currents, sends_to_itself, emits_spikes, keeps_connections;

@@ -1,6 +1,7 @@
 /* Compiles the built-in mechanisms into the headers that kernel_set.h describes, and writes their
  * text as builtin_sources.h. Each file is compiled with every choice of options, so that no run of
- * built-in mechanisms needs a C compiler. The GPU's set leaves out the last few files. */
+ * built-in mechanisms needs a C compiler. The GPU's set leaves out the last few files, and the
+ * variants that play waveforms. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,8 +14,17 @@ enum { N_CHOICES = 4, FIRST_INPUT = 5 };
 
 static const char heading[] = "/* Made by the build from src/mechanisms/builtin. */\n";
 
+/* The commonest uses of waveforms. */
+static const struct {
+    const char *mechanism;
+    ax_play play;
+} variants[] = {{"IClamp", {"amp", false}},
+                {"IClamp", {"amp", true}},
+                {"SEClamp", {"amp1", false}},
+                {"SEClamp", {"amp1", true}}};
+
 typedef struct builtin_file {
-    const char *name, *text;
+    const char *name, *path, *text;
     bool is_point;
 } builtin_file;
 
@@ -34,10 +44,13 @@ static void add_unless_repeated(builtins *all, const ax_mechanism *mechanism)
 }
 
 static axil_status compile_choice(builtins *all, const char *path, builtin_file *file, int choice,
-                                  axil_error **err)
+                                  const ax_play *play, axil_error **err)
 {
-    ax_compile_options options = {
-        .use_tables = choice & 1, .crank_nicolson = choice & 2, .is_builtin = true};
+    ax_compile_options options = {.use_tables = choice & 1,
+                                  .crank_nicolson = choice & 2,
+                                  .is_builtin = true,
+                                  .n_plays = play != NULL,
+                                  .plays = play};
     ax_mechanism *mechanism = AX_NEW(&all->arena, ax_mechanism, 1);
     if (!mechanism)
         return ax_out_of_memory(err);
@@ -60,12 +73,22 @@ static axil_status compile_file(builtins *all, const char *path, axil_error **er
     size_t length = 0;
     AX_TRY(ax_read_text(path, &text, &length, err));
     builtin_file *file = &all->files[all->n_files++];
+    file->path = path;
     file->text = ax_arena_text(&all->arena, text);
     free(text);
     if (!file->text)
         return ax_out_of_memory(err);
     for (int choice = 0; choice < N_CHOICES; choice++)
-        AX_TRY(compile_choice(all, path, file, choice, err));
+        AX_TRY(compile_choice(all, path, file, choice, NULL, err));
+    return AXIL_OK;
+}
+
+static axil_status compile_variants(builtins *all, builtin_file *file, axil_error **err)
+{
+    for (int i = 0; i < AX_COUNT_OF(variants); i++)
+        for (int choice = 0; choice < N_CHOICES; choice++)
+            if (strcmp(variants[i].mechanism, file->name) == 0)
+                AX_TRY(compile_choice(all, file->path, file, choice, &variants[i].play, err));
     return AXIL_OK;
 }
 
@@ -127,7 +150,8 @@ static axil_status run(builtins *all, int argc, char **argv, axil_error **err)
         return ax_fail(err, AXIL_E_INPUT,
                        "usage: compile_builtins KERNELS KEYS SOURCES N_FOR_GPU FILE...");
     all->files = AX_NEW(&all->arena, builtin_file, argc);
-    all->members = AX_NEW(&all->arena, const ax_mechanism *, (int64_t)N_CHOICES *argc);
+    all->members = AX_NEW(&all->arena, const ax_mechanism *,
+                          N_CHOICES *((int64_t)argc + AX_COUNT_OF(variants)));
     if (!all->files || !all->members)
         return ax_out_of_memory(err);
     long n_gpu_files = strtol(argv[4], NULL, 10);
@@ -136,6 +160,8 @@ static axil_status run(builtins *all, int argc, char **argv, axil_error **err)
         if (all->n_files <= n_gpu_files)
             all->n_gpu_members = all->n_members;
     }
+    for (int32_t i = 0; i < all->n_files; i++)
+        AX_TRY(compile_variants(all, &all->files[i], err));
     AX_TRY(write_sets(all, argv[1], argv[2], err));
     return write_sources(all, argv[3], err);
 }

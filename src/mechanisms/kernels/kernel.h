@@ -14,7 +14,7 @@
  *   ax_lookup(table, i) is table[i], and ax_interpolate(table, i, share) adds share * table[i + 1]
  *   AX_EACH(f, x), AX_EACH_2(f, x, y)      a function of the C library, lane by lane
  *   AX_INFINITY, AX_NAN                    doubles
- * This file adds ax_exp, ax_log, ax_pow, ax_random and ax_curve_at.
+ * This file adds ax_exp, ax_log, ax_pow, ax_random, ax_normal, ax_curve_at and ax_waves_at.
  *
  * The instance, after this file and before the kernels. k is an int; other values are ax_real:
  *   ax_any(at, mask)                       a bool, which ignores padding
@@ -45,6 +45,7 @@
 #include "mechanisms/kernels/exponential.h"
 #include "mechanisms/kernels/logarithm.h"
 #include "mechanisms/kernels/phases.h"
+#include "mechanisms/kernels/playing.h"
 #include "mechanisms/kernels/random.h"
 
 /* A constant, so that kernels for NEURON's timing hold nothing of the other. */

@@ -4,9 +4,9 @@
 #ifndef AX_MECHANISMS_RANDOM_H
 #define AX_MECHANISMS_RANDOM_H
 
-/* Word `which` of the block that the key makes of the counter a, b, c, d. */
-AX_ROUTINE unsigned ax_philox(unsigned long long key, unsigned a, unsigned b, unsigned c,
-                              unsigned d, unsigned which)
+/* Half `which` of the four words that the key makes of the counter a, b, c, d; the first is low. */
+AX_ROUTINE unsigned long long ax_philox(unsigned long long key, unsigned a, unsigned b, unsigned c,
+                                        unsigned d, unsigned which)
 {
     unsigned key_low = (unsigned)key, key_high = (unsigned)(key >> 32);
     for (int i = 0; i < 10; i++) {
@@ -18,7 +18,7 @@ AX_ROUTINE unsigned ax_philox(unsigned long long key, unsigned a, unsigned b, un
         key_low += 0x9E3779B9U;
         key_high += 0xBB67AE85U;
     }
-    return which < 2 ? (which == 0 ? a : b) : (which == 2 ? c : d);
+    return which == 0 ? (unsigned long long)b << 32 | a : (unsigned long long)d << 32 | c;
 }
 
 /* The whole part of x modulo a power of two, exactly. Zero unless x is finite. */
@@ -41,9 +41,10 @@ AX_ROUTINE ax_real ax_random(unsigned long long seed, ax_real count, ax_real id1
     ax_real picks = ax_splat(0);
     for (int lane = 0; lane < AX_N_LANES; lane++) {
         unsigned long long place = (unsigned long long)AX_LANE(count, lane);
-        AX_LANE(picks, lane) = ax_philox(seed, (unsigned)(place / 4), (unsigned)AX_LANE(id3, lane),
-                                         (unsigned)AX_LANE(id1, lane), (unsigned)AX_LANE(id2, lane),
-                                         (unsigned)(place % 4));
+        unsigned long long pair = ax_philox(
+            seed, (unsigned)(place / 4), (unsigned)AX_LANE(id3, lane), (unsigned)AX_LANE(id1, lane),
+            (unsigned)AX_LANE(id2, lane), (unsigned)(place / 2 % 2));
+        AX_LANE(picks, lane) = (unsigned)(place % 2 ? pair >> 32 : pair);
     }
     return picks;
 }

@@ -61,12 +61,8 @@ AX_WAVE_ROUTINE double ax_wave_points(const double *times, int n, int is_held, d
     return values[left] + share * (values[right] - values[left]);
 }
 
-AX_WAVE_ROUTINE double ax_wave_sine(const double *sine, double t_ms)
+AX_WAVE_ROUTINE double ax_sine_of_turns(double turns)
 {
-    double since_ms = t_ms - sine[AX_SINE_START_MS];
-    if (!(since_ms >= 0 && since_ms < sine[AX_SINE_DURATION_MS]))
-        return 0;
-    double turns = since_ms * sine[AX_SINE_TURNS_PER_MS] + sine[AX_SINE_FIRST_TURNS];
     turns -= AX_NEAREST_WHOLE(turns);
     turns = turns > 0.25 ? 0.5 - turns : (turns < -0.25 ? -0.5 - turns : turns);
 
@@ -81,7 +77,16 @@ AX_WAVE_ROUTINE double ax_wave_sine(const double *sine, double t_ms)
     sum = 1 / 5040.0 - square * sum;
     sum = 1 / 120.0 - square * sum;
     sum = 1 / 6.0 - square * sum;
-    return sine[AX_SINE_AMPLITUDE] * (x - x * square * sum);
+    return x - x * square * sum;
+}
+
+AX_WAVE_ROUTINE double ax_wave_sine(const double *sine, double t_ms)
+{
+    double since_ms = t_ms - sine[AX_SINE_START_MS];
+    if (!(since_ms >= 0 && since_ms < sine[AX_SINE_DURATION_MS]))
+        return 0;
+    double turns = since_ms * sine[AX_SINE_TURNS_PER_MS] + sine[AX_SINE_FIRST_TURNS];
+    return sine[AX_SINE_AMPLITUDE] * ax_sine_of_turns(turns);
 }
 
 AX_WAVE_ROUTINE double ax_wave_pulses(const double *pulses, double t_ms)
