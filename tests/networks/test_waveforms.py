@@ -206,6 +206,8 @@ class Waveforms(CommandTest):
         self.run_model(model, "--backend", "multicore")
         ((time, *_),) = self.table("spikes.csv")[1:]
         self.assertAlmostEqual(float(time), 7.5, delta=0.026)
+        # A factor is no voltage that v_reset must lie below.
+        self.run_model(model | {"ensemble": {"copies": 1, "vary": {"p.v_threshold": [-100]}}}, "--backend", "multicore")
 
     def test_a_checkpoint_knows_a_file_by_its_numbers(self):
         for name, last in [("first.csv", 0.1), ("moved.csv", 0.1), ("other.csv", 0.2)]:

@@ -44,6 +44,10 @@ ax_bound ax_bound_of(const axil_model *model, const ax_cell_type *type, ax_const
     int32_t lower = ax_find_bounded(mechanism, point && point->mechanism == mechanism, &bound);
     if (lower < 0 || (constant.column != lower && constant.column != bound.partner))
         return none;
+    /* A played parameter's number is only a factor. */
+    if (mechanism->parameters[lower].first_wave_setting > 0 ||
+        mechanism->parameters[bound.partner].first_wave_setting > 0)
+        return none;
     if (constant.column != lower) {
         bound.partner = lower;
         bound.is_upper = false;
