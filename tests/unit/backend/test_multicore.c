@@ -212,7 +212,7 @@ START_TEST(events_merge_in_order_and_a_reset_forgets_them)
     static const ax_event events[] = {{0.25, 0}, {0.25, 1}, {1.25, 1}, {1.375, 1}, {3, 0}};
     static const ax_delivery deliveries[] = {
         {0, TARGET, 0, 2}, {1, TARGET, 2, 2}, {3, TARGET, 4, 1}};
-    static const int32_t first_delivery[] = {0, 0, 0, 3};
+    static const int32_t first_delivery[] = {0, 0, 0, 3, 3};
     fixture *f = describe();
     create(f, instruction_sets[_i]);
     for (int again = 0; again < 2; again++) {
