@@ -117,7 +117,7 @@ class Waveforms(CommandTest):
         coloured, white = {"noise": {"sd": 0.01, "tau": 2}}, {"white": {"intensity": 0.02}}
         megohms = 1 / (0.001 * math.pi * 400 * 1e-2)
         # 8000 samples a tau apart give a deviation to 1%, and a correlation to 0.012. Four times that is allowed.
-        for dt in (1, 0.05):
+        for dt in (1, 0.1):
             traces = self.simulate(clamped({"a": coloured, "b": coloured}, tstop=16000, dt=dt, sample=2))
             self.assertAlmostEqual(statistics.fmean(traces["a"]) / 0.01, 0, delta=0.07)
             self.assertAlmostEqual(statistics.pstdev(traces["a"]) / 0.01, 1, delta=0.04)
