@@ -1,7 +1,7 @@
 """Sodium and potassium currents of a Hodgkin-Huxley membrane under twelve steps of voltage, from one run."""
 
 import numpy as np
-from matplotlib import pyplot
+from matplotlib import cm, colors, pyplot
 
 import axil
 
@@ -23,11 +23,11 @@ peaks_na = result.traces["clamp"].min(axis=0)
 print(f"The inward current is largest at {steps_mv[peaks_na.argmin()]:.0f} mV, with {-peaks_na.min():.1f} nA")
 
 figure, axes = pyplot.subplots(1, 3, figsize=(9, 3), layout="constrained")
-colours = pyplot.cm.ScalarMappable(pyplot.Normalize(steps_mv[0], steps_mv[-1]), "viridis")
+scale = cm.ScalarMappable(colors.Normalize(steps_mv[0], steps_mv[-1]), "viridis")
 for ax, (name, currents), unit in zip(axes, result.traces.items(), ["nA", "mA/cm²", "mA/cm²"], strict=True):
-    ax.set_prop_cycle(color=colours.to_rgba(steps_mv))
+    ax.set_prop_cycle(color=scale.to_rgba(steps_mv))
     ax.plot(result.time, currents, linewidth=1)
     ax.set(xlabel="time (ms)", ylabel=f"{name} current ({unit})")
 axes[0].set_ylim(-25, 60)  # Charging the membrane takes far more, for a moment.
-figure.colorbar(colours, ax=axes, label="step (mV)")
+figure.colorbar(scale, ax=axes, label="step (mV)")
 figure.savefig("clamp_family.png")
