@@ -205,6 +205,22 @@ class Caveats(Case):
         self.assertEqual(list(found.refinements), ["step"])
         self.assertIn("33000 segments", found.skipped["both"])
 
+    def test_numbers_for_each_segment_are_not_refined(self):
+        monitors = {"sum": {"population": "cells", "weights": [[1, 2, 3, 4, 5]]}}
+        stimuli = [{"to": "cells", "play": 1, "transfer": [1, 2, 3, 4, 5]}]
+        watched, stimulated = (
+            axil.Model.from_dict(cable().to_dict() | part) for part in ({"monitors": monitors}, {"stimuli": stimuli})
+        )
+        for model, key in (watched, "monitors.sum.weights"), (stimulated, "stimuli[0].transfer"):
+            with self.refused(key, "cannot go with a subdivide of 3"):
+                axil.Simulation(model, subdivide=3)
+        found = check(watched)
+        self.assertEqual(found.to_dict()["refinements"], check(cable()).to_dict()["refinements"])
+        self.assertIn("Monitors are left out", found.notes[0])
+        found = check(stimulated)
+        self.assertEqual(list(found.refinements), ["step"])
+        self.assertEqual(found.skipped["segments"], "stimuli[0].transfer has a value for each segment as given")
+
     def test_refusals(self):
         with self.refused("'input' would need a generator"):
             check(listeners(external=True))

@@ -103,6 +103,11 @@ axil_status ax_compile_matrix(const ax_compiler *compiler, const ax_cell_list *l
         return ax_out_of_memory(compiler->err);
     bool has_one_type = list->count > 1;
     for (int32_t i = 0; i < list->count; i++) {
+        if (type_at(model, list, i)->subdivide > 1)
+            return ax_fail(compiler->err, AXIL_E_INPUT,
+                           "%s.%s: has a number for each segment, so it cannot go with a subdivide "
+                           "of %d; give the sections more segments instead",
+                           where, key, model->run.subdivide);
         first[i + 1] = first[i] + ax_count_segments_of(type_at(model, list, i));
         has_one_type &= type_at(model, list, i) == type_at(model, list, 0);
     }
