@@ -186,6 +186,12 @@ class Caveats(Case):
         model.cells["ball"].place("stim", mechanism="NetStim", set={"noise": 1})
         self.assertEqual(check(model).notes, [])
 
+    def test_waveforms_with_and_without_noise(self):
+        sine = {"sine": {"amplitude": 0.01, "frequency": 50}}
+        self.assertEqual(check(ball(tstop=1, amp={"play": sine})).notes, [])
+        noisy = ball(tstop=1, amp={"play": [sine, {"white": {"intensity": 0.01}}]})
+        self.assertIn("noise, from 'IClamp'", check(noisy).notes[0])
+
     def test_divergence_in_a_recurrent_network(self):
         model = random_network(tstop=100, dt=0.2)
         self.assertIn("recurrent", check(model).notes[0])

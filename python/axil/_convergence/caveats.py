@@ -25,29 +25,12 @@ def why_segments_stay(data: Mapping[str, Any], described: Mapping[str, Any]) -> 
     return None
 
 
-def _plays_noise(part: Any) -> bool:
-    if isinstance(part, dict):
-        waves = part.get("play")
-        if any(isinstance(wave, dict) and wave.keys() & {"noise", "white"} for wave in _as_list(waves)):
-            return True
-        part = list(part.values())
-    return isinstance(part, list) and any(map(_plays_noise, part))
-
-
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
-def of_noise(data: Mapping[str, Any], described: Mapping[str, Any]) -> Iterator[str]:
-    types = _simulated_types(described)
-    names = sorted({name for cell_type in types for name in cell_type["random_mechanisms"]} - _SAME_DRAWS)
-    causes = [listed(names)] if names else []
-    if any(_plays_noise(data["cells"][cell_type["name"]]) for cell_type in types):
-        causes.append("waveforms")
-    if causes:
+def of_noise(described: Mapping[str, Any]) -> Iterator[str]:
+    names = {name for cell_type in _simulated_types(described) for name in cell_type["random_mechanisms"]}
+    if noisy := sorted(names - _SAME_DRAWS):
         yield (
-            f"The model has noise, from {' and '.join(causes)}. Where that is drawn for each step or segment, a refined"
-            " run gets other noise: single spikes and traces then differ by chance, so compare counts."
+            f"The model has noise, from {listed(noisy)}. Where that is drawn for each step or segment, a refined run"
+            " gets other noise: single spikes and traces then differ by chance, so compare counts."
         )
 
 

@@ -65,7 +65,7 @@ def convergence(model: Model, *, threads: Index = 0, backend: str = "auto", prog
             return simulation.run(progress=progress)
 
     given = run(1, 1)
-    notes = [*caveats.of_noise(model._data, described), *caveats.of_stopped_copies("as given", given)]
+    notes = [*caveats.of_noise(described), *caveats.of_stopped_copies("as given", given)]
     refinements, skipped = {}, {}
     why_segments_stay = caveats.why_segments_stay(model._data, described)
     for name, (step_divisor, segment_factor) in _REFINEMENTS.items():
