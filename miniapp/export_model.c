@@ -61,67 +61,88 @@ static int anchor_path(json_object *string, const char *folder)
     return json_object_set_string(string, path.text) ? AX_EXIT_OK : ax_no_memory();
 }
 
-static int anchor_morphologies(json_object *cells, const char *folder)
-{
-    if (!json_object_is_type(cells, json_type_object))
-        return AX_EXIT_OK;
-    int status = AX_EXIT_OK;
-    json_object_iter cell;
-    json_object_object_foreachC(cells, cell)
-    {
-        json_object *file = ax_json_member(ax_json_member(cell.val, "morphology"), "file");
-        if (status == AX_EXIT_OK)
-            status = anchor_path(file, folder);
-    }
-    return status;
-}
+typedef int (*anchor_fn)(json_object *entry, const char *folder);
 
-/* Those of drives and junctions, for which no exported table stands in. */
-static int anchor_tables(json_object *entries, const char *folder)
+/* Each element of a list, or member of an object. */
+static int anchor_each(json_object *entries, anchor_fn anchor, const char *folder)
 {
     int status = AX_EXIT_OK;
-    for (size_t i = 0; i < ax_json_length(entries) && status == AX_EXIT_OK; i++) {
-        json_object *entry = json_object_array_get_idx(entries, i);
-        json_object *rule = ax_json_member(entry, "rule");
-        status = anchor_path(rule ? ax_json_member(rule, "file") : ax_json_member(entry, "spikes"),
-                             folder);
-    }
-    return status;
-}
-
-static int anchor_waveform(json_object *play, const char *folder)
-{
-    int status = anchor_path(ax_json_member(play, "file"), folder);
-    for (size_t i = 0; i < ax_json_length(play) && status == AX_EXIT_OK; i++)
-        status = anchor_path(ax_json_member(json_object_array_get_idx(play, i), "file"), folder);
-    return status;
-}
-
-static int anchor_stimuli(json_object *stimuli, const char *folder)
-{
-    int status = AX_EXIT_OK;
-    for (size_t i = 0; i < ax_json_length(stimuli) && status == AX_EXIT_OK; i++) {
-        json_object *stimulus = json_object_array_get_idx(stimuli, i);
-        status = anchor_path(ax_json_member(stimulus, "transfer"), folder);
-        if (status == AX_EXIT_OK)
-            status = anchor_waveform(ax_json_member(stimulus, "play"), folder);
-    }
-    return status;
-}
-
-static int anchor_weights(json_object *monitors, const char *folder)
-{
-    if (!json_object_is_type(monitors, json_type_object))
-        return AX_EXIT_OK;
-    int status = AX_EXIT_OK;
-    json_object_iter monitor;
-    json_object_object_foreachC(monitors, monitor)
+    for (size_t i = 0; i < ax_json_length(entries) && status == AX_EXIT_OK; i++)
+        status = anchor(json_object_array_get_idx(entries, i), folder);
+    if (!json_object_is_type(entries, json_type_object))
+        return status;
+    json_object_iter member;
+    json_object_object_foreachC(entries, member)
     {
         if (status == AX_EXIT_OK)
-            status = anchor_path(ax_json_member(monitor.val, "weights"), folder);
+            status = anchor(member.val, folder);
     }
     return status;
 }
+
+static int anchor_file(json_object *owner, const char *folder)
+{
+    return anchor_path(ax_json_member(owner, "file"), folder);
+}
+
+static int anchor_waveform(json_object *owner, const char *folder)
+{
+    json_object *play = ax_json_member(owner, "play");
+    return ax_json_length(play) > 0 ? anchor_each(play, anchor_file, folder)
+                                    : anchor_file(play, folder);
+}
+
+static int anchor_parameters(json_object *parameters, const char *folder)
+{
+    return anchor_each(parameters, anchor_waveform, folder);
+}
+
+static int anchor_painted(json_object *entry, const char *folder)
+{
+    return anchor_each(ax_json_member(entry, "insert"), anchor_parameters, folder);
+}
+
+static int anchor_placed(json_object *entry, const char *folder)
+{
+    return anchor_parameters(ax_json_member(entry, "set"), folder);
+}
+
+static int anchor_cell(json_object *cell, const char *folder)
+{
+    int status = anchor_file(ax_json_member(cell, "morphology"), folder);
+    if (status == AX_EXIT_OK)
+        status = anchor_each(ax_json_member(cell, "paint"), anchor_painted, folder);
+    if (status == AX_EXIT_OK)
+        status = anchor_each(ax_json_member(cell, "place"), anchor_placed, folder);
+    return status == AX_EXIT_OK ? anchor_parameters(ax_json_member(cell, "point"), folder) : status;
+}
+
+/* That of a drive or of junctions, for which no exported table stands in. */
+static int anchor_table(json_object *entry, const char *folder)
+{
+    json_object *rule = ax_json_member(entry, "rule");
+    return rule ? anchor_file(rule, folder) : anchor_path(ax_json_member(entry, "spikes"), folder);
+}
+
+static int anchor_stimulus(json_object *stimulus, const char *folder)
+{
+    int status = anchor_path(ax_json_member(stimulus, "transfer"), folder);
+    return status == AX_EXIT_OK ? anchor_waveform(stimulus, folder) : status;
+}
+
+static int anchor_monitor(json_object *monitor, const char *folder)
+{
+    return anchor_path(ax_json_member(monitor, "weights"), folder);
+}
+
+static const struct {
+    const char *key;
+    anchor_fn anchor;
+} parts[] = {{"cells", anchor_cell},
+             {"drives", anchor_table},
+             {"junctions", anchor_table},
+             {"stimuli", anchor_stimulus},
+             {"monitors", anchor_monitor}};
 
 static int anchor_mechanisms(json_object *source, const ax_word_list *more, const char *folder)
 {
@@ -149,15 +170,9 @@ int ax_detach_model(json_object *source, const ax_arguments *arguments)
                     "ensemble");
     json_object_object_del(source, "ensemble");
     ax_path folder = ax_folder_of(arguments->input);
-    int status = anchor_morphologies(ax_json_member(source, "cells"), folder.text);
-    if (status == AX_EXIT_OK)
-        status = anchor_tables(ax_json_member(source, "drives"), folder.text);
-    if (status == AX_EXIT_OK)
-        status = anchor_tables(ax_json_member(source, "junctions"), folder.text);
-    if (status == AX_EXIT_OK)
-        status = anchor_stimuli(ax_json_member(source, "stimuli"), folder.text);
-    if (status == AX_EXIT_OK)
-        status = anchor_weights(ax_json_member(source, "monitors"), folder.text);
+    int status = AX_EXIT_OK;
+    for (size_t i = 0; i < sizeof parts / sizeof *parts && status == AX_EXIT_OK; i++)
+        status = anchor_each(ax_json_member(source, parts[i].key), parts[i].anchor, folder.text);
     return status == AX_EXIT_OK ? anchor_mechanisms(source, &arguments->mechanisms, folder.text)
                                 : status;
 }

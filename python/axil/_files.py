@@ -25,25 +25,28 @@ def _objects(parent: Any) -> list[dict[str, Any]]:
     return [member for member in members if isinstance(member, dict)]
 
 
-def _played_parts(cell: dict[str, Any]) -> list[dict[str, Any]]:
+def _played_parts(owners: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    plays = [owner.get("play") for owner in owners]
+    return [part for play in plays for part in _objects(play if isinstance(play, list) else [play])]
+
+
+def _settings(cell: dict[str, Any]) -> list[dict[str, Any]]:
     holders = [cell.get("point"), *(entry.get("set") for entry in _objects(cell.get("place")))]
     holders += [parameters for entry in _objects(cell.get("paint")) for parameters in _objects(entry.get("insert"))]
-    plays = [setting.get("play") for parameters in holders for setting in _objects(parameters)]
-    return [part for play in plays for part in _objects(play if isinstance(play, list) else [play])]
+    return [setting for parameters in holders for setting in _objects(parameters)]
 
 
 def path_slots(data: dict[str, Any]) -> Iterator[tuple[Any, Any]]:
     """The container and key of every path. What is malformed is left for the library to report."""
     keyed = [(cell.get("morphology"), "file") for cell in _objects(data.get("cells"))]
-    keyed += [(part, "file") for cell in _objects(data.get("cells")) for part in _played_parts(cell)]
+    keyed += [(part, "file") for cell in _objects(data.get("cells")) for part in _played_parts(_settings(cell))]
     keyed += [(population, "spikes") for population in _objects(data.get("populations"))]
     keyed += [(population.get("positions"), "file") for population in _objects(data.get("populations"))]
     keyed += [(drive, "spikes") for drive in _objects(data.get("drives"))]
     keyed += [(entry.get("rule"), "file") for key in ("projections", "junctions") for entry in _objects(data.get(key))]
     keyed += [(monitor, "weights") for monitor in _objects(data.get("monitors"))]
-    for stimulus in _objects(data.get("stimuli")):
-        play = stimulus.get("play")
-        keyed += [(stimulus, "transfer"), *[(part, "file") for part in (play if isinstance(play, list) else [play])]]
+    keyed += [(stimulus, "transfer") for stimulus in _objects(data.get("stimuli"))]
+    keyed += [(part, "file") for part in _played_parts(_objects(data.get("stimuli")))]
     for parent, key in keyed:
         if isinstance(parent, dict) and isinstance(parent.get(key), str) and parent[key]:
             yield parent, key

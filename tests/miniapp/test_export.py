@@ -44,6 +44,14 @@ class Export(CommandTest):
         self.axil("run", *words, "--out", self.folder / "run", cwd="/")
         return [(self.folder / "run" / name).read_bytes() for name in ("spikes.csv", "traces.csv")]
 
+    def test_waveforms_keep_their_files(self):
+        self.write("wave.csv", "time,value\n0,0\n1,1\n")
+        model, wave = soma_model(amp={"play": {"file": "wave.csv"}}), {"play": [0.1, {"file": "wave.csv"}]}
+        model["cells"]["ball"]["paint"][0]["insert"]["hh"]["gl"] = wave
+        model["cells"]["lif"] = {"point": {"capacitance": 0.2, "v_threshold": -50, "bias": wave}}
+        self.axil("export", self.save(model).name, "--out", self.out)
+        self.assertEqual((self.out / "exported.json").read_text().count(f'"{self.folder.resolve()}/wave.csv"'), 3)
+
     def test_tables_and_index(self):
         self.assertIn("clock -> cell.syn", self.export(random_model(), "--tstop", 35).stdout)
         tables = {table["file"]: table for table in self.index()["tables"]}
