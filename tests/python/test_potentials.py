@@ -110,8 +110,8 @@ class AgainstNeuron(Case):
 
         expected = self.samples("v", before_step=impose)
         self.assertGreater(expected[:, 0].max(), 0)
-        # NEURON ties the outside to that potential through two layers of 1e9 S/cm2, which leaves this much.
-        np.testing.assert_allclose(ours, expected, rtol=0, atol=1e-4)
+        # NEURON ties the outside to that potential through two layers of 1e9 S/cm2, which leaves a few 1e-9 mV.
+        np.testing.assert_allclose(ours, expected, rtol=0, atol=1e-7)
 
 
 @needs("lfpykit")
