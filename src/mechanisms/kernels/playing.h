@@ -30,7 +30,7 @@ AX_ROUTINE ax_real ax_normal(unsigned long long seed, ax_real count, ax_real id1
                              ax_real id3)
 {
     const double words = 4294967296.0;
-    ax_real wrapped = ax_wrapped(count, 2 * words), share = ax_splat(1), sine = ax_splat(0);
+    ax_real wrapped = ax_wrapped(count, 2 * words), first = ax_splat(0), second = first;
     id1 = ax_wrapped(id1, words);
     id2 = ax_wrapped(id2, words);
     id3 = ax_wrapped(id3, words);
@@ -42,11 +42,18 @@ AX_ROUTINE ax_real ax_normal(unsigned long long seed, ax_real count, ax_real id1
         unsigned long long pair = ax_philox(
             seed, (unsigned)(place / 2), (unsigned)AX_LANE(id3, lane), (unsigned)AX_LANE(id1, lane),
             (unsigned)AX_LANE(id2, lane), (unsigned)(place % 2));
-        AX_LANE(share, lane) = ((unsigned)pair + 0.5) / words;
-        AX_LANE(sine, lane) = ax_sine_of_turns((unsigned)(pair >> 32) / words);
+        AX_LANE(first, lane) = (unsigned)pair;
+        AX_LANE(second, lane) = (unsigned)(pair >> 32);
         n_drawn++;
     }
-    return n_drawn > 0 ? ax_sqrt(-2.0 * ax_log(share)) * sine : sine;
+    if (n_drawn == 0)
+        return ax_splat(0);
+
+    /* Half a turn about 0 gives the sine all its values. */
+    ax_real radius = ax_sqrt(-2.0 * ax_log((first + 0.5) * (1 / words)));
+    ax_real x = (second + (0.5 - words / 2)) * (AX_PI / words), square = x * x;
+    return ax_select(ax_at_most(ax_splat(0), count), radius * AX_SMALL_SINE(x, square),
+                     ax_splat(0));
 }
 
 #endif

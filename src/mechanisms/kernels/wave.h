@@ -35,6 +35,17 @@ enum {
 /* Adding 1.5 * 2^52 rounds to a whole number. */
 #define AX_NEAREST_WHOLE(x) (((x) + 6755399441055744.0) - 6755399441055744.0)
 
+#define AX_PI 3.141592653589793
+
+/* Of a number or a vector. Within a quarter turn, Taylor's series to x^21 is exact to rounding. */
+/* clang-format off */
+#define AX_SMALL_SINE(x, square) \
+    ((x) - (x) * (square) * (1 / 6.0 - (square) * (1 / 120.0 - (square) * (1 / 5040.0 - \
+    (square) * (1 / 362880.0 - (square) * (1 / 39916800.0 - (square) * (1 / 6227020800.0 - \
+    (square) * (1 / 1307674368000.0 - (square) * (1 / 355687428096000.0 - \
+    (square) * (1 / 121645100408832000.0 - (square) * (1 / 51090942171709440000.0)))))))))))
+/* clang-format on */
+
 AX_WAVE_ROUTINE double ax_wave_points(const double *times, int n, int is_held, double t_ms)
 {
     const double *values = times + n;
@@ -61,32 +72,16 @@ AX_WAVE_ROUTINE double ax_wave_points(const double *times, int n, int is_held, d
     return values[left] + share * (values[right] - values[left]);
 }
 
-AX_WAVE_ROUTINE double ax_sine_of_turns(double turns)
-{
-    turns -= AX_NEAREST_WHOLE(turns);
-    turns = turns > 0.25 ? 0.5 - turns : (turns < -0.25 ? -0.5 - turns : turns);
-
-    /* Within a quarter turn, Taylor's series to x^21 is exact to rounding. */
-    double x = 6.283185307179586 * turns, square = x * x, sum = 1 / 51090942171709440000.0;
-    sum = 1 / 121645100408832000.0 - square * sum;
-    sum = 1 / 355687428096000.0 - square * sum;
-    sum = 1 / 1307674368000.0 - square * sum;
-    sum = 1 / 6227020800.0 - square * sum;
-    sum = 1 / 39916800.0 - square * sum;
-    sum = 1 / 362880.0 - square * sum;
-    sum = 1 / 5040.0 - square * sum;
-    sum = 1 / 120.0 - square * sum;
-    sum = 1 / 6.0 - square * sum;
-    return x - x * square * sum;
-}
-
 AX_WAVE_ROUTINE double ax_wave_sine(const double *sine, double t_ms)
 {
     double since_ms = t_ms - sine[AX_SINE_START_MS];
     if (!(since_ms >= 0 && since_ms < sine[AX_SINE_DURATION_MS]))
         return 0;
     double turns = since_ms * sine[AX_SINE_TURNS_PER_MS] + sine[AX_SINE_FIRST_TURNS];
-    return sine[AX_SINE_AMPLITUDE] * ax_sine_of_turns(turns);
+    turns -= AX_NEAREST_WHOLE(turns);
+    turns = turns > 0.25 ? 0.5 - turns : (turns < -0.25 ? -0.5 - turns : turns);
+    double x = 2 * AX_PI * turns, square = x * x;
+    return sine[AX_SINE_AMPLITUDE] * AX_SMALL_SINE(x, square);
 }
 
 AX_WAVE_ROUTINE double ax_wave_pulses(const double *pulses, double t_ms)
