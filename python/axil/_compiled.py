@@ -10,8 +10,6 @@ import warnings
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from . import _library
 from ._library import Handle, ModelOptions, call, function
 from ._messages import reworded
@@ -116,14 +114,3 @@ class Compiled:
 
     def describe(self) -> dict[str, Any]:
         return dict(_library.call_for_json("axil_model_describe", self.handle.pointer))
-
-    def count_segments(self, monitor: dict[str, Any]) -> int:
-        """Of the cells that a monitor's entry chooses."""
-        description = self.describe()
-        sizes = {kind["name"]: sum(part["segments"] for part in kind["sections"]) for kind in description["cell_types"]}
-        count = 0
-        for population in description["populations"]:
-            if population["name"] in np.atleast_1d(monitor["population"]):
-                by_cell = np.resize([sizes[name] for name in population["cell_types"]], population["count"])
-                count += int(by_cell[np.array(monitor["cell"], np.intp)].sum() if "cell" in monitor else by_cell.sum())
-        return count

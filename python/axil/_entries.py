@@ -74,17 +74,16 @@ def positions(tables: dict[str, Table], stem: str, place: str, value: Any) -> di
     return {"count": _tables.count_rows(table), "positions": {"file": _add(tables, stem, table)}}
 
 
-def weights(tables: dict[str, Table], stem: str, place: str, value: Any) -> tuple[str, int | None]:
-    """A monitor's weights and, for a matrix, its number of columns, which a table does not keep."""
+def weights(tables: dict[str, Table], stem: str, place: str, value: Any) -> str:
     if is_path(value):
-        return absolute(value, place), None
+        return absolute(value, place)
     if _tables.has_columns(value):
-        return _add(tables, stem, _tables.make_table(value, place)), None
+        return _add(tables, stem, _tables.make_table(value, place))
     matrix = floats(value, place)
     if matrix.ndim != 2 or not matrix.size:
         expected = "a row for each channel, and a column for each segment"
         raise InputError(f"{place}: has the shape {matrix.shape}; expected {expected}")
-    return _add(tables, stem, _tables.table_of_matrix(matrix)), matrix.shape[1]
+    return _add(tables, stem, _tables.table_of_matrix(matrix))
 
 
 def transfer(tables: dict[str, Table], stem: str, place: str, value: Any) -> str:

@@ -69,7 +69,7 @@ def table_of_positions(positions: Any, place: str) -> Table:
 
 
 def table_of_matrix(matrix: Floats) -> Table:
-    """Zeros stay, so that the table has every channel."""
+    """Zeros stay, so that the table has every channel and segment."""
     channel, segment = np.indices(matrix.shape, np.float64).reshape(2, -1)
     table = {"channel": channel, "segment": segment, "weight": matrix.flatten()}
     for column in table.values():

@@ -86,7 +86,6 @@ class Model:
         }
         # A table is never changed or replaced, so the model's text alone tells whether the model has changed.
         self._tables: dict[str, _tables.Table] = {}
-        self._matrix_widths: dict[str, int] = {}  # Of the tables that hold a monitor's matrix.
         self._origin: str | None = None
         self._compiled: _compiled.Compiled | None = None
 
@@ -459,9 +458,7 @@ class Model:
         entry |= given(place, electrodes=electrodes, sources=sources, conductivity=conductivity, dipole=dipole or None)
         entry |= given(place, every=every, start=start, stop=stop)
         if weights is not None:
-            entry["weights"], width = _entries.weights(self._tables, f"weights-{name}", f"{place}.weights", weights)
-            if width is not None:
-                self._matrix_widths[entry["weights"]] = width
+            entry["weights"] = _entries.weights(self._tables, f"weights-{name}", f"{place}.weights", weights)
         self.monitors[name] = entry
 
     def ensemble(
@@ -541,15 +538,4 @@ class Model:
         return compiled
 
     def _read(self, data: dict[str, Any], text: bytes, threads: int, **options: Any) -> _compiled.Compiled:
-        compiled = _compiled.Compiled(_compiled.read_text(text, self._used_tables(), threads, **options), data, text)
-        for name, entry in data.get("monitors", {}).items():
-            if isinstance(table := entry.get("weights"), str) and table in self._matrix_widths:
-                _check_width(self._matrix_widths[table], compiled.count_segments(entry), name)
-        return compiled
-
-
-def _check_width(width: int, n_segments: int, monitor: str) -> None:
-    """The library takes the segments that a table leaves out for zeros, but in a matrix they are a mistake."""
-    if width != n_segments:
-        found = counted(width, "column")
-        raise InputError(f"monitors.{monitor}.weights: has {found}; expected one for each segment, {n_segments}")
+        return _compiled.Compiled(_compiled.read_text(text, self._used_tables(), threads, **options), data, text)

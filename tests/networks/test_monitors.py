@@ -181,7 +181,7 @@ class OnTheGpu(MonitorTest):
 class Refusals(MonitorTest):
     def test_bad_monitors(self):
         self.write("far.csv", "channel,segment,weight\n0,0,1\n\n0,45,1\n")
-        self.write("twice.csv", "channel,segment,weight\n0,3,1\n0,3,2\n")
+        self.write("twice.csv", "channel,segment,weight\n0,3,1\n0,3,2\n0,44,0\n")
         for keys, message in (
             ({}, ': needs one of "at", "on", "of"'),
             ({"on": "all", "at": "soma(0.5)"}, ': has both "at" and "on"'),
@@ -203,7 +203,7 @@ class Refusals(MonitorTest):
             ({"electrodes": [[1, 2, 3]], "sources": "disc"}, '.sources: is "disc"'),
             ({"weights": [[1, 2], [1]]}, ".weights[1]: is not a list of 2 weights"),
             ({"weights": [[1] * 16]}, ".weights: has numbers for 16 segments, but the cells have together 45"),
-            ({"weights": "far.csv"}, "far.csv:4: there is no segment 45"),
+            ({"weights": "far.csv"}, ".weights: has numbers for 46 segments"),
             ({"weights": "twice.csv"}, "twice.csv:3: channel 0 has a weight for segment 3 already"),
         ):
             with self.subTest(keys=keys):

@@ -130,9 +130,12 @@ class Arrays(MonitorCase):
     def test_wrong_shapes(self):
         for keys, message in [
             ({"weights": np.ones(14)}, "monitors.m.weights: has the shape (14,)"),
-            ({"weights": np.ones((2, 13))}, "monitors.m.weights: has 13 columns; expected one for each segment, 14"),
-            ({"weights": np.ones((2, 4)), "cell": 1}, "has 4 columns; expected one for each segment, 6"),
-            ({"weights": np.ones((2, 15))}, "there is no segment 14; the cells have 14"),
+            (
+                {"weights": np.ones((2, 13))},
+                "monitors.m.weights: has numbers for 13 segments, but the cells have together 14",
+            ),
+            ({"weights": np.ones((2, 4)), "cell": 1}, "has numbers for 4 segments, but the cell has 6"),
+            ({"weights": np.ones((2, 15))}, "has numbers for 15 segments, but the cells have together 14"),
             ({"weights": [[1, np.nan]]}, "monitors.m.weights[0][1]: is nan"),
         ]:
             with self.subTest(message), self.refused(message):

@@ -72,16 +72,19 @@ static const ax_cell_type *type_at(const axil_model *model, const ax_cell_list *
     return ax_type_of_cell(model, ax_listed_cell(model, list, place));
 }
 
+/* A table must reach the last segment, or one made for other cells would pass for a sparse one. */
+static int64_t length_of_rows(const ax_matrix_entry *entry)
+{
+    int64_t length = entry->row ? 0 : entry->count / entry->n_rows;
+    for (int64_t i = 0; entry->row && i < entry->count; i++)
+        length = AX_MAX(length, (int64_t)entry->segment[i] + 1);
+    return length;
+}
+
 static axil_status scatter_table(const ax_compiler *compiler, const ax_matrix_entry *entry,
                                  int64_t row_length, double *numbers)
 {
     for (int64_t i = 0; i < entry->count; i++) {
-        if (entry->segment[i] >= row_length) {
-            ax_set_error(compiler->err,
-                         "there is no segment %d; the cells have %" PRId64 ", counted from 0",
-                         entry->segment[i], row_length);
-            return ax_blame_row(entry->table, entry->lines, i, compiler->err);
-        }
         double *number = &numbers[entry->row[i] * row_length + entry->segment[i]];
         if (*number != 0) {
             ax_set_error(compiler->err, "channel %d has a weight for segment %d already",
@@ -111,7 +114,7 @@ axil_status ax_compile_matrix(const ax_compiler *compiler, const ax_cell_list *l
         first[i + 1] = first[i] + ax_count_segments_of(type_at(model, list, i));
         has_one_type &= type_at(model, list, i) == type_at(model, list, 0);
     }
-    const int64_t length = entry->row ? first[list->count] : entry->count / entry->n_rows;
+    const int64_t length = length_of_rows(entry);
     const bool is_repeated = entry->may_repeat && has_one_type && length == first[1];
     if (length != first[list->count] && !is_repeated)
         return ax_fail(compiler->err, AXIL_E_INPUT,
