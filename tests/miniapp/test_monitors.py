@@ -139,9 +139,9 @@ class Resumed(MonitorTest):
 
     def test_a_table_with_more_channels_starts_anew(self):
         model = monitored(tstop=1) | {"monitors": {"sum": {"population": "cell", "weights": "weights.csv"}}}
-        self.write("weights.csv", "channel,segment,weight\n0,0,1\n")
+        self.write("weights.csv", "channel,segment,weight\n0,5,1\n")
         self.run_model(model, *SAVE)
-        self.write("weights.csv", "channel,segment,weight\n1,0,1\n")
+        self.write("weights.csv", "channel,segment,weight\n1,5,1\n")
         self.assertIn("what is recorded has changed", self.run_model(model, *RESUME, "--tstop", 2).stderr)
 
     def test_changed_file(self):

@@ -95,7 +95,7 @@ class Arrays(MonitorCase):
         model.monitor("currents", on="dend", variable="i_membrane")
         model.monitor("electrodes", electrodes=electrodes, sources="point")
         model.monitor("matrix", weights=matrix)
-        model.monitor("sparse", weights={"channel": [1], "segment": [5], "weight": [2]})
+        model.monitor("sparse", weights={"channel": [1, 0], "segment": [5, 13], "weight": [2, 0]})
         monitors = {name: monitor.values for name, monitor in run(model).monitors.items()}
         expected = monitors["currents"] @ matrix.T
         np.testing.assert_allclose(monitors["matrix"], expected, rtol=1e-12, atol=1e-18)
@@ -115,7 +115,7 @@ class Arrays(MonitorCase):
     def test_a_saved_model_keeps_arrays_and_files(self):
         os.chdir(self.folder)
         (self.folder / "wave.csv").write_text("time,value\n0,0\n1,5\n")
-        (self.folder / "weights.csv").write_text("channel,segment,weight\n0,3,1\n")
+        (self.folder / "weights.csv").write_text("channel,segment,weight\n0,3,1\n0,13,0\n")
         model, random = cables(), np.random.default_rng(0)
         model.stimulus("cells", transfer=random.normal(size=14), play=[1, {"file": "wave.csv"}])
         model.monitor("matrix", cell=[1, 2], weights=[random.normal(size=10), np.zeros(10)])
