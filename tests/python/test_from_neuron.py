@@ -163,6 +163,51 @@ class Cells(NeuronTest):
         _clamps = step(branches[2](0.25), 1), step(branches[1](0)), step(branches[2](1))
         self.assertGreater(len(self.agreed(record=record).spikes), 0)
 
+    def assert_in_place(self, model, sections, tolerance_um):
+        for one in sections:
+            place = model.locate(one)
+            segments = model.export(segments=place["population"])
+            own = segments[segments["cell"] == place["cell"]][int(one.name() == "dend")]
+            ends = [[one.x3d(i), one.y3d(i), one.z3d(i)] for i in (0, one.n3d() - 1)]
+            np.testing.assert_allclose([[own[a + end] for a in "xyz"] for end in "01"], ends, atol=tolerance_um, rtol=0)
+
+    def test_shifted_and_rotated_cells_keep_their_coordinates(self):
+        somas = []
+        for start, along in [
+            ([5, 0, 0], [0, 20, 0]),
+            ([500.5, -3, 70], [0, 20, 0]),
+            ([5, 0, 0], [20, 0, 0]),
+            ([0, 0, 0], [0, -20, 0]),
+            ([0, 1000, 0], [20, 0, 0]),
+        ]:
+            somas.append(section("soma", "hh"))
+            for point in start, np.add(start, along):
+                somas[-1].pt3dadd(*map(float, point), 20)
+        model = axil.from_neuron()
+        self.assertEqual([population["count"] for population in model.populations.values()], [2, 2, 1])
+        self.assert_in_place(model, somas, 0)
+
+    def test_cells_that_define_shape_spreads_stay_one_population(self):
+        sections = []
+        for _ in range(300):
+            sections += [section("soma", "hh"), section("dend", "pas", length=123.4, diameter=2)]
+            sections[-1].connect(sections[-2])
+        h.define_shape()
+        model = axil.from_neuron()
+        self.assertEqual([population["count"] for population in model.populations.values()], [300])
+        self.assertGreater(sections[-1].z3d(0), 1e4)
+        self.assert_in_place(model, sections[:4] + sections[-2:], 1e-4)
+
+    def test_a_section_that_loses_its_coordinates_gives_a_warning(self):
+        soma, dend = section("soma", "hh"), section("dend", "pas")
+        for x in 0, 0.7:
+            soma.pt3dadd(1e5 + 20 * x, 0, 0, 20)
+            dend.pt3dadd(x, 0, 0, 2)
+        dend.connect(soma)
+        h.define_shape()
+        with self.assertWarnsRegex(axil.ModelWarning, "1 section, such as dend, no longer give NEURON's length"):
+            axil.from_neuron()
+
     def test_settings_follow_neuron_unless_given(self):
         soma = section("soma", "hh")
         _clamp = step(soma(0.5))

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from .._values import Floats, counted
 from ..errors import InputError
 from . import trials
 from .hoc import class_of, read, reference, suffixed
@@ -18,6 +19,7 @@ from .network import Link, Projections, Source, read_links, with_further_weights
 from .paint import Painter
 from .pointers import Pointers, cells_by_voltage, find_referent, is_reference, reads_another_cell
 from .problems import Problems
+from .shapes import Shapes, points_of
 from .trees import Cell, Names, describe_sections, find_cells
 
 _DEFAULT_TRACES = 20
@@ -172,18 +174,32 @@ class Translation:
                 self.sources[cell] = self._detector(cell.soma().section(0.5), threshold, "spike")
 
     def _make_types(self) -> None:
-        """Cells that differ only in where they lie share a type, which is also their population."""
-        names: dict[str, str] = {}
+        """Cells that differ only by a shift in space share a type, which is also their population."""
+        shapes: dict[str, Shapes] = defaultdict(Shapes)
+        shifts_um: dict[str, list[Floats]] = defaultdict(list)
+        displaced = []
         for cell in self._cells:
             entry, likeness = self._describe(cell)
-            if likeness not in names:
-                name = names[likeness] = self._populations.new(cell.stem)
-                self.data["cells"][name] = entry
-                self.data["populations"][name] = {"cell": name, "count": 0}
-            cell.population = names[likeness]
-            population = self.data["populations"][cell.population]
-            cell.index = population["count"]
-            population["count"] += 1
+            points = points_of(cell)
+            found = shapes[likeness].find(points)
+            cell.population, shift_um = found or (self._populations.new(cell.stem), np.zeros(3))
+            if not found:
+                shapes[likeness].add(cell.population, points)
+                self.data["cells"][cell.population] = entry
+                displaced += cell.displaced
+            cell.index = len(shifts_um[cell.population])
+            shifts_um[cell.population].append(shift_um)
+        for name, rows in shifts_um.items():
+            population = self.data["populations"][name] = {"cell": name, "count": len(rows)}
+            if np.any(rows):
+                self.tables[f"{name}.positions.csv"] = dict(zip("xyz", np.transpose(rows).copy(), strict=True))
+                population["positions"] = {"file": f"{name}.positions.csv"}
+        if displaced:
+            self.warnings.append(
+                f"the rounded 3-D points of {counted(len(displaced), 'section')}, such as {displaced[0].name()}, no"
+                " longer give NEURON's length. Axil keeps the length and lays such a section along x from the origin,"
+                " so field potentials and stimuli would be wrong; for those, build the cells nearer the origin"
+            )
 
     def _describe(self, cell: Cell) -> tuple[dict[str, Any], str]:
         places = {point.hname(): self._points[point.hname()][1:] for point in cell.points}

@@ -51,6 +51,7 @@ class Cell:
     points: list[Any] = field(default_factory=list)
     place: dict[str, dict[str, Any]] = field(default_factory=dict)
     labels: Names = field(default_factory=Names)
+    displaced: list[Any] = field(default_factory=list)  # Sections that could not keep their coordinates.
     population: str = ""
     index: int = 0
 
@@ -130,7 +131,7 @@ def describe_sections(h: Any, cell: Cell, problems: Problems) -> tuple[list[dict
         if section.n3d() > 1:
             profile = [(section.arc3d(i), section.diam3d(i)) for i in range(section.n3d())]
             likeness.append([dict(entry), profile])
-            entry["points"] = _points(section, profile)
+            entry["points"] = _points(cell, section, profile)
             if has_spine_area and any(section.spine3d(i) for i in range(len(profile))):
                 problems.add("the area of spines at 3-D points", section, "spines")
         else:
@@ -140,10 +141,11 @@ def describe_sections(h: Any, cell: Cell, problems: Problems) -> tuple[list[dict
     return sections, likeness
 
 
-def _points(section: Any, profile: list[tuple[float, float]]) -> list[list[float]]:
+def _points(cell: Cell, section: Any, profile: list[tuple[float, float]]) -> list[list[float]]:
     """NEURON's first point is at the end that the section hangs by, whichever that is."""
     places = [(section.x3d(i), section.y3d(i), section.z3d(i)) for i in range(len(profile))]
     length = sum(map(math.dist, places, places[1:]))
     if not math.isclose(length, profile[-1][0], rel_tol=_LENGTH_TOLERANCE):
         places = [(arc, 0, 0) for arc, _ in profile]
+        cell.displaced.append(section)
     return [[*place, diameter] for place, (_, diameter) in zip(places, profile, strict=True)]
