@@ -227,6 +227,19 @@ class Caveats(Case):
         self.assertEqual(list(found.refinements), ["step"])
         self.assertEqual(found.skipped["segments"], "stimuli[0].transfer has a value for each segment as given")
 
+    def test_a_total_over_a_segment_is_compared_only_for_the_step(self):
+        model = cable()
+        model.record("total", at="dend(0.5)", variable="i_membrane")
+        model.record("density", at="dend(0.5)", variable="pas.i")
+        model.record("clamp", of="step", variable="i")
+        found = check(model)
+        left_out = {
+            name: each.traces["name"][np.isnan(each.traces["largest"])].tolist()
+            for name, each in found.refinements.items()
+        }
+        self.assertEqual(left_out, {"step": [], "segments": ["total"], "both": ["total"]})
+        self.assertIn("finer segments leave out 'total'", str(found))
+
     def test_refusals(self):
         with self.refused("'input' would need a generator"):
             check(listeners(external=True))

@@ -1,5 +1,6 @@
 """What in a model cannot be refined, or makes its runs hard to compare. `described` is from Model.describe."""
 
+import re
 from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
@@ -9,6 +10,8 @@ from ..result import Result
 
 # These draw once for a cell or for a spike, so their numbers do not depend on the step.
 _SAME_DRAWS = {"NetStim", "StartingVoltage"}
+# Of a current, conductance, capacitance, area or volume.
+_EXTENSIVE_UNIT = re.compile(r"([munpf]|milli|micro|nano|pico)?(A|amp|S|siemens|mho|F|farad)|(um|micron|cm)\^?[23]")
 
 
 def _simulated_types(described: Mapping[str, Any]) -> list[dict[str, Any]]:
@@ -25,12 +28,22 @@ def why_segments_stay(data: Mapping[str, Any], described: Mapping[str, Any]) -> 
     return None
 
 
+def per_segment(data: Mapping[str, Any], result: Result) -> list[str]:
+    """The traces that are totals over a segment, and so shrink with it."""
+    return [
+        name
+        for name, unit in {trace["name"]: trace["unit"] for trace in result.report["traces"]}.items()
+        if "at" in data["record"][name] and _EXTENSIVE_UNIT.fullmatch(unit or "")
+    ]
+
+
 def of_noise(described: Mapping[str, Any]) -> Iterator[str]:
     names = {name for cell_type in _simulated_types(described) for name in cell_type["random_mechanisms"]}
     if noisy := sorted(names - _SAME_DRAWS):
         yield (
             f"The model has noise, from {listed(noisy)}. Where that is drawn for each step or segment, a refined run"
             " gets other noise: single spikes and traces then differ by chance, so compare counts."
+            " Painted noise is drawn for each segment, so its effect shrinks with finer segments."
         )
 
 

@@ -68,6 +68,7 @@ def convergence(model: Model, *, threads: Index = 0, backend: str = "auto", prog
     notes = [*caveats.of_noise(described), *caveats.of_stopped_copies("as given", given)]
     refinements, skipped = {}, {}
     why_segments_stay = caveats.why_segments_stay(model._data, described)
+    per_segment = caveats.per_segment(model._data, given)
     for name, (step_divisor, segment_factor) in _REFINEMENTS.items():
         if segment_factor > 1 and why_segments_stay:
             skipped[name] = why_segments_stay
@@ -78,9 +79,12 @@ def convergence(model: Model, *, threads: Index = 0, backend: str = "auto", prog
             skipped[name] = str(error)
             continue
         spikes, shifts_ms = compare_spikes(given, refined)
-        refinements[name] = Refinement(refined, spikes, compare_traces(given, refined), shifts_ms)
+        traces = compare_traces(given, refined, left_out=per_segment if segment_factor > 1 else ())
+        refinements[name] = Refinement(refined, spikes, traces, shifts_ms)
         notes += caveats.of_stopped_copies(name, refined)
 
+    if per_segment and refinements.keys() - {"step"}:
+        notes.append(f"A total over one segment shrinks with it, so finer segments leave out {listed(per_segment)}.")
     if described["junctions"] and refinements.keys() - {"step"}:
         notes += caveats.of_junctions(described, variants[_REFINEMENTS["segments"][1]].describe())
     if any(np.isfinite(refinement.spikes["diverges"]).any() for refinement in refinements.values()):

@@ -1,5 +1,6 @@
 """How far the spikes and the traces of two runs of one model lie apart."""
 
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -103,11 +104,11 @@ def _compare_trace(time_ms: Floats, given: Floats, refined: Floats) -> tuple[flo
     return differences[worst], time_ms[is_common][worst], np.sqrt(np.mean(differences**2)), np.ptp(given[is_common])
 
 
-def compare_traces(given: Result, refined: Result) -> NDArray[np.void]:
-    """A row for each trace, and in an ensemble each copy. The runs have the same sample times."""
+def compare_traces(given: Result, refined: Result, left_out: Container[str]) -> NDArray[np.void]:
+    """A row for each trace, and in an ensemble each copy; NaN if left out. The runs have the same sample times."""
     copies = given.report.get("copies", 1)
     rows = [
-        _compare_trace(given.time, *pair)
+        (np.nan,) * 4 if name in left_out else _compare_trace(given.time, *pair)
         for name, values in given.traces.items()
         for pair in zip(np.atleast_2d(values.T), np.atleast_2d(refined.traces[name].T), strict=True)
     ]
