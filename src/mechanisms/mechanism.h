@@ -42,6 +42,7 @@ typedef struct ax_parameter {
     /* Zero unless it can follow a waveform. Without noise, there is only the first of them. */
     int32_t first_wave_setting;
     bool has_noise;
+    const char *kept_value; /* A variable that only INITIAL works out from its waveform, or NULL. */
 } ax_parameter;
 
 static inline int ax_count_wave_settings(const ax_parameter *parameter)

@@ -114,7 +114,9 @@ class Values(MonitorTest):
         for name in model["monitors"]:
             self.assertEqual([[row[0], *row[9::17]] for row in together[name][1:]], alone[name][1:])
             for row in self.numbers(together[name]):
-                self.assertEqual({math.isnan(value) for value in row[4::17]}, {row[0] > 0.53})
+                self.assertEqual(
+                    {math.isnan(value) for value in row[4::17]}, {row[0] > models.PULSES["pulses"]["start"]}
+                )
 
 
 class Splits(MonitorTest):

@@ -80,6 +80,18 @@ class Stimuli(CommandTest):
         # A cathode depolarises the membrane beneath it.
         self.assertGreater(by_electrode[4], -63)
 
+    def test_pulses_give_each_step_their_mean(self):
+        biphasic = [
+            {"pulses": {"amplitude": sign, "width": 0.06, "start": start}} for sign, start in ((-1, 1), (1, 1.06))
+        ]
+        means = {"time": [0, 1, 1.05, 1.075, 1.1, 1.125], "value": [0, -1, 0.2, 1, 0.8, 0], "hold": True}
+        for timing in ("steps", "exact"):
+            ours, expected = (
+                self.voltages(cable(5, {**ALONG, "play": play}, tstop=1.2, timing=timing)) for play in (biphasic, means)
+            )
+            self.assertGreater(abs(expected[0] + 65), 1e-3)
+            self.assertAlmostEqual(ours[0], expected[0], delta=1e-11)
+
     def test_a_checkpoint_refuses_another_stimulus(self):
         self.run_model(cable(5, ALONG), "--checkpoint", "state")
         for change in ({"play": 2}, {"field": [1, 0, 0]}):

@@ -28,6 +28,12 @@ STATE { m }
 INITIAL { own = 2*own  look(v) }
 PROCEDURE look(u) { TABLE y FROM -100 TO 100 WITH 2  y = u + shift }
 """
+DOSE = """NEURON { POINT_PROCESS dose RANGE rate }
+PARAMETER { rate }
+STATE { q }
+BREAKPOINT { SOLVE fill METHOD cnexp }
+DERIVATIVE fill { q' = rate }
+"""
 
 
 def columns(rows):
@@ -46,6 +52,14 @@ def clamped(plays, variable="amp", **run):
     return model
 
 
+def with_events(model, times):
+    """They do nothing but cut the steps of exact timing."""
+    model["cells"]["ball"]["place"]["syn"] = {"at": "soma(0.5)", "mechanism": "ExpCurrent"}
+    model["populations"]["in"] = {"spikes": [times]}
+    model["projections"] = [{"from": "in", "to": "cell", "target": "syn", "rule": "all", "weight": 0, "delay": 0}]
+    return model
+
+
 def correlation(first, second, lag=0):
     return statistics.correlation(first[: len(first) - lag], second[lag:])
 
@@ -54,7 +68,8 @@ def noisy_model():
     """NEURON's model with noise, in enough cells to fill several vectors."""
     model = copy.deepcopy(PLAYED)
     model["run"] |= {"tstop": 4, "seed": 5}
-    model["cells"]["driven"]["place"]["wave"]["set"]["amp"] = {"play": NOISY}
+    train = {"pulses": {"amplitude": 0.3, "width": 0.11, "start": 0.02, "interval": 0.7}}
+    model["cells"]["driven"]["place"]["wave"]["set"]["amp"] = {"play": [*NOISY, train]}
     model["populations"]["driven"]["count"] = 11
     model["record"]["last"] = {"population": "driven", "cell": 10, "of": "wave", "variable": "amp"}
     return model
@@ -113,6 +128,29 @@ class Waveforms(CommandTest):
             for name, (_, form) in cases.items():
                 self.assert_close(traces[name], [form(max(25 * k - lag_us, 0)) for k in range(161)], 1e-12, name)
 
+    def test_pulses_give_currents_and_states_their_whole_integral(self):
+        capacitance_nF = math.pi * 400 * 1e-5
+        for run in ({}, {"timing": "exact", "method": "crank-nicolson"}):
+            # Within a step, across steps, on the grid, and several to a step.
+            for width, start, interval in (0.01, 0, 1), (0.23, 0.04, 0.5), (0.1, 0.2, 1), (0.003, 0.001, 0.02):
+                train = {"pulses": {"amplitude": 0.1, "width": width, "start": start, "interval": interval}}
+                model = with_events(clamped({"a": train}, tstop=5, dt=0.1, sample=1, **run), [0.007, 1.23, 1.26])
+                model["mechanisms"] = [str(self.write("dose.mod", DOSE))]
+                cell = model["cells"]["ball"]
+                cell["paint"] = []
+                cell["place"]["dose"] = {"at": "soma(0.5)", "mechanism": "dose", "set": {"rate": {"play": train}}}
+                model["record"]["q"] = {"population": "cell", "of": "dose", "variable": "q"}
+                traces, charges_pC = self.simulate(model), [0.1 * width * ms / interval for ms in range(6)]
+                self.assert_close(traces["q"], charges_pC, 1e-13, (run, width))
+                self.assert_close([(v + 65) * capacitance_nF for v in traces["v"]], charges_pC, 1e-12, (run, width))
+
+    def test_pulses_on_the_grid_stay_exact_as_the_clock_drifts(self):
+        for start in 0.3, -1e4 + 0.3:
+            train = {"pulses": {"amplitude": 0.1, "width": 0.2, "start": start, "interval": 0.5}}
+            # A sample comes after every seventh step, and so after each of an interval's five in turn.
+            currents = self.simulate(clamped({"a": train}, "i", tstop=7000, dt=0.1, sample=0.7))["a"]
+            self.assertEqual(currents[1:], [0.1 * ((7 * k - 1) % 5 >= 3) for k in range(1, 10001)])
+
     def test_statistics_of_noise_do_not_depend_on_dt(self):
         coloured, white = {"noise": {"sd": 0.01, "tau": 2}}, {"white": {"intensity": 0.02}}
         megohms = 1 / (0.001 * math.pi * 400 * 1e-2)
@@ -135,10 +173,7 @@ class Waveforms(CommandTest):
         self.assertAlmostEqual(statistics.pstdev(first) / math.hypot(0.03, 0.04), 1, delta=0.065)
 
     def test_pieces_of_a_step_share_its_noise(self):
-        model = clamped({"a": NOISY}, tstop=3, dt=0.1)
-        model["cells"]["ball"]["place"]["syn"] = {"at": "soma(0.5)", "mechanism": "ExpCurrent"}
-        model["populations"]["in"] = {"spikes": [[0.037 * k for k in range(70)]]}
-        model["projections"] = [{"from": "in", "to": "cell", "target": "syn", "rule": "all", "weight": 0, "delay": 0}]
+        model = with_events(clamped({"a": NOISY}, tstop=3, dt=0.1), [0.037 * k for k in range(70)])
         in_steps = self.simulate(model)["a"]
         model["run"]["timing"] = "exact"
         self.assert_close(self.simulate(model)["a"], in_steps, 1e-12)
@@ -225,6 +260,13 @@ class Waveforms(CommandTest):
         del model["cells"]["ball"]["place"]["a"]["set"]["dur"]
         warned = self.run_model(model, "--backend", "multicore").stderr
         self.assertIn("place.a.set.amp: the waveform has no effect while dur is 0", warned)
+
+    def test_noise_that_is_faster_than_the_step_gives_a_warning(self):
+        model = clamped({"a": {"noise": {"sd": 0.1, "tau": 0.1}}}, tstop=0, dt=0.1)
+        self.assertNotIn("tau", self.run_model(model, "--backend", "multicore").stderr)
+        model["run"]["dt"] = 0.2
+        warned = self.run_model(model, "--backend", "multicore").stderr
+        self.assertIn("place.a.set.amp.play: the noise's tau of 0.1 ms is below the dt of 0.2 ms", warned)
 
     def test_faulty_waveforms_are_refused(self):
         self.write("falling.csv", "time,value\n0,0\n2,1\n1,1\n")

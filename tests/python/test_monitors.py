@@ -146,13 +146,55 @@ class Arrays(MonitorCase):
             cables().stimulus("cells", transfer=np.ones((1, 14)), play=1)
 
 
+class Pitfalls(Case):
+    def test_electrodes_among_cells_without_positions(self):
+        model = cables()
+        model.population("heap", cell="four", count=2)
+        model.monitor("one", population="heap", cell=1, electrodes=[[0, 9, 0]])
+        model.monitor("dipole", population="heap", dipole=True)
+        model.stimulus("heap", field=[1, 0, 0], play=1)
+        model.describe()
+        model.monitor("all", population=["cells", "heap"], electrodes=[[0, 9, 0]])
+        model.stimulus("heap", electrode=[0, 9, 0], play=1)
+        for key in "monitors.all.electrodes", r"stimuli\[1\].electrode":
+            with self.assertWarnsRegex(axil.ModelWarning, f'{key}: "heap" has no "positions"'):
+                axil.Model.from_dict(model.to_dict(), tables=model.tables).describe()
+
+    def test_a_current_at_an_end_that_a_region_leaves_out(self):
+        def describe(at, mechanism, on):
+            model = ball()
+            model.cells["ball"].section("dend", parent="soma(1)", length=100, diameter=2)
+            model.cells["ball"].place("end", at=at, mechanism=mechanism)
+            model.monitor("i", on=on, variable="i_membrane")
+            model.describe()
+
+        for at, on in ("dend(1)", "dend"), ("dend(0)", "dend"), ("dend(0)", "soma"), ("soma(0)", "all"):
+            describe(at, "IClamp", on)
+            with self.assertWarnsRegex(axil.ModelWarning, "monitors.i.on: leaves out the current of .*place.end"):
+                describe(at, "ExpSyn", on)
+        describe("dend(1)", "ExpSyn", "soma")
+        describe("dend(0.99)", "ExpSyn", "dend")
+
+    def test_a_start_after_tstop(self):
+        monitored(tstop=1).describe()
+        with self.assertWarnsRegex(axil.ModelWarning, "monitors.somas.start: is 1 ms, so there is no sample"):
+            monitored(tstop=0.9).describe()
+
+    def test_what_a_ball_cannot_give(self):
+        with axil.Simulation(ball()) as simulation, self.refused("exists only in records and monitors"):
+            simulation.get("i_membrane", on="soma")
+        with self.assertRaisesRegex(axil.InputError, "^segments: needs coordinates"):
+            ball().export(segments="cells")
+
+
 class Files(MonitorCase):
     def test_as_the_command_writes_them(self):
         for amps in None, AMPS:
             model = monitored(amps=amps)
             model.monitor("never", cell=[1], of="syn", variable="g", start=100)
-            model.save(self.folder / "model.json")
-            result = run(model)
+            with self.assertWarnsRegex(axil.ModelWarning, "monitors.never.start"):
+                model.save(self.folder / "model.json")
+                result = run(model)
             self.assert_same_monitors(pickle.loads(pickle.dumps(result)), result)
             for form in "csv", "npy":
                 with self.subTest(form=form, amps=amps):

@@ -55,6 +55,38 @@ class Waveforms(Case):
         tables = {str(self.folder / "wave.csv"): {"time": TIMES_MS, "value": 2 * VALUES}}
         self.assert_plays(run(axil.Model.from_dict(model.to_dict(), tables=tables)), 2)
 
+    def test_factors_and_values_cannot_be_selected_together(self):
+        model = ball()
+        cell = model.cells["ball"]
+        cell.section("dend", parent="soma(1)", length=100, diameter=2)
+        cell.paint("dend", insert={"pas": {"g": {"play": 1e-4}}})
+        plain = model.cell("plain")
+        plain.section("dend", length=100, diameter=2)
+        plain.paint("dend", insert={"pas": {}})
+        model.population("mixed", cell=[cell, plain], count=2)
+        cause = '"pas.g" follows a waveform in only a part of the selection'
+        with axil.Simulation(model, backend="multicore") as simulation:
+            for selection in {"population": "cells", "on": "all"}, {"population": "mixed", "on": "dend"}:
+                with self.refused(cause):
+                    simulation.get("pas.g", **selection)
+                with self.refused(cause):
+                    simulation.set("pas.g", 2e-4, **selection)
+                simulation.set("pas.e", -60, **selection)
+            values = [simulation.get("pas.g", population="cells", on=on).max() for on in ("soma", "dend")]
+            self.assertEqual(values, [0.001, 1])
+        model.ensemble(vary={"ball.all.pas.g": [1e-4, 2e-4]})
+        with self.refused("ball.all.pas.g", cause):
+            model.describe()
+
+    def test_a_value_that_initial_keeps_gives_a_warning(self):
+        model = ball()
+        model.cells["ball"].place("a", at="soma(0.5)", mechanism="Exp2Syn", set={"e": {"play": 1}})
+        model.describe()
+        model.cells["ball"].place("b", at="soma(0.5)", mechanism="Exp2Syn", set={"tau2": {"play": 8}})
+        with self.assertWarnsRegex(axil.ModelWarning, "b.set.tau2.play: .* Exp2Syn works out \\w+ from tau2") as seen:
+            model.describe()
+        self.assertEqual(len(seen.warnings), 1)
+
     def test_a_global_reaches_the_types_that_play_and_those_that_do_not(self):
         (self.folder / "scaled.mod").write_text(SCALED)
         model = axil.Model(1, mechanisms=self.folder / "scaled.mod", globals={"scaled": {"gain": 10}})

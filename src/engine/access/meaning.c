@@ -133,6 +133,10 @@ axil_status ax_mean_in_segment(const ax_catalogue *catalogue, const ax_cell_type
 {
     if (find_in_segment(catalogue, type, name, out))
         return AXIL_OK;
+    if (strcmp(name, "i_membrane") == 0)
+        return ax_refuse_selector(err,
+                                  "variable: \"i_membrane\" is worked out only for samples, so "
+                                  "it exists only in records and monitors");
     suggestion best = {.nearest.word = name};
     for (int32_t i = 0; i < type->naming->n_mechanisms; i++) {
         const ax_mechanism *mechanism = catalogue->mechanisms[type->naming->mechanisms[i]];

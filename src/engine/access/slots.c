@@ -311,6 +311,35 @@ static axil_status find_in_point(finder *find)
     return AXIL_OK;
 }
 
+axil_status ax_refuse_partly_played(const ax_selector *selector, axil_error **err)
+{
+    return ax_refuse_selector(
+        err,
+        "variable: \"%s\" follows a waveform in only a part of the selection. "
+        "Its number is a factor there, and the value itself elsewhere; select "
+        "the two parts separately",
+        selector->variable);
+}
+
+static bool is_factor(const finder *find, ax_constant constant)
+{
+    if (constant.kind != AX_PARAMETER)
+        return false;
+    int32_t settings = find->meaning.mechanism->parameters[constant.column].first_wave_setting;
+    constant.column = settings + AX_WAVE_NUMBER;
+    return settings > 0 && ax_read_constant(&(ax_editor){.type = find->type}, constant) > 0;
+}
+
+static axil_status note_factors(const finder *find)
+{
+    ax_slots *slots = find->out;
+    slots->are_factors = slots->count > 0 && is_factor(find, slots->items[0].constant);
+    for (int32_t i = 1; i < slots->count; i++)
+        if (is_factor(find, slots->items[i].constant) != slots->are_factors)
+            return ax_refuse_partly_played(find->selector, find->err);
+    return AXIL_OK;
+}
+
 axil_status ax_find_slots(const axil_model *model, ax_selector *selector, const ax_cell_type *type,
                           bool is_setting, ax_slots *out, axil_error **err)
 {
@@ -321,10 +350,12 @@ axil_status ax_find_slots(const axil_model *model, ax_selector *selector, const 
                    .is_setting = is_setting,
                    .out = out,
                    .err = err};
-    if (selector->of)
-        return find_in_label(&find);
     bool has_place = selector->at.section.region || selector->on.count > 0;
-    return has_place ? find_in_sections(&find) : find_in_point(&find);
+    if (selector->of)
+        AX_TRY(find_in_label(&find));
+    else
+        AX_TRY(has_place ? find_in_sections(&find) : find_in_point(&find));
+    return note_factors(&find);
 }
 
 axil_status ax_find_global_slot(ax_selector *selector, ax_slots *out, axil_error **err)
@@ -342,7 +373,7 @@ axil_status ax_find_global_slot(ax_selector *selector, ax_slots *out, axil_error
         return ax_out_of_memory(err);
     *slot = (ax_slot){.live.mechanism = AX_FIXED_VALUE,
                       .constant = {AX_GLOBAL, mechanism->id, meaning.global, 0}};
-    *out = (ax_slots){1, slot, mechanism->globals[meaning.global].range, false};
+    *out = (ax_slots){.count = 1, .items = slot, .range = mechanism->globals[meaning.global].range};
     return AXIL_OK;
 }
 

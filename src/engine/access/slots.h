@@ -23,12 +23,16 @@ typedef struct ax_slots {
     int32_t count;
     ax_slot *items;
     ax_value_range range;
-    bool is_output; /* Only a cell that records it has it. */
+    bool is_output;   /* Only a cell that records it has it. */
+    bool are_factors; /* On waveforms. That goes for all or none. */
 } ax_slots;
 
 /* Refuses what cannot be set, if that is the purpose. The slots lie in the selector's arena. */
 axil_status ax_find_slots(const axil_model *model, ax_selector *selector, const ax_cell_type *type,
                           bool is_setting, ax_slots *out, axil_error **err);
+
+/* For a selection of which only a part follows waveforms. */
+axil_status ax_refuse_partly_played(const ax_selector *selector, axil_error **err);
 
 /* The one slot of a selector of a global. */
 axil_status ax_find_global_slot(ax_selector *selector, ax_slots *out, axil_error **err);

@@ -15,7 +15,8 @@ typedef struct request {
     ax_selector *selector;
     bool is_setting;
     ax_choice choice;
-    bool has_states; /* Live values that are no parameters. */
+    bool has_states;              /* Live values that are no parameters. */
+    bool has_factors, has_values; /* Parameters that follow waveforms, and all else. */
     axil_error **err;
 } request;
 
@@ -24,6 +25,8 @@ static void survey_slots(request *call, const ax_slots *slots)
     for (const ax_slot *slot = slots->items; slot < slots->items + slots->count; slot++) {
         call->choice.has_live |= ax_is_live(slot);
         call->has_states |= ax_is_live(slot) && slot->constant.kind == AX_UNCHANGING;
+        call->has_factors |= slots->are_factors;
+        call->has_values |= !slots->are_factors;
     }
 }
 
@@ -66,7 +69,8 @@ static axil_status choose_cells(request *call)
         }
         choice->n_values += (int64_t)slots->count * selector->n_copies;
     }
-    return AXIL_OK;
+    return call->has_factors && call->has_values ? ax_refuse_partly_played(selector, call->err)
+                                                 : AXIL_OK;
 }
 
 static axil_status choose(request *call)

@@ -159,8 +159,6 @@ static axil_status read_train(const ax_field *field, double *pulses)
                          "is %.15g ms; expected no less than the \"width\" of %.15g ms, since it "
                          "runs from one pulse's start to the next",
                          pulses[AX_PULSES_INTERVAL_MS], width_ms);
-    if (pulses[AX_PULSES_INTERVAL_MS] == width_ms)
-        pulses[AX_PULSES_WIDTH_MS] = INFINITY; /* So that rounding opens no gaps. */
     return AXIL_OK;
 }
 

@@ -102,7 +102,11 @@ static axil_status export_segments(ax_export *out, const ax_field *field)
                          population->name);
     int32_t index = (int32_t)(population - out->model->populations);
     ax_cell_list cells = {.count = population->count, .n_populations = 1, .populations = &index};
-    AX_TRY(ax_check_coordinates(out->model, &cells, "selector", field->key, out->err));
+    axil_status status = ax_check_coordinates(out->model, &cells, out->err);
+    if (status != AXIL_OK) {
+        ax_prefix_error(out->err, "%s: %s: ", field->reader->origin, field->key);
+        return status;
+    }
     for (int32_t cell = 0; cell < population->count; cell++) {
         ax_node_walk walk = {.model = out->model, .cell = {index, cell, 0}};
         const double *from = walk.at.from_um, *to = walk.at.to_um;

@@ -133,24 +133,44 @@ axil_status ax_compile_matrix(const ax_compiler *compiler, const ax_cell_list *l
 }
 
 axil_status ax_check_coordinates(const axil_model *model, const ax_cell_list *list,
-                                 const char *where, const char *key, axil_error **err)
+                                 axil_error **err)
 {
     const ax_cell_type *checked = NULL;
     for (int32_t place = 0; place < list->count; place++) {
         const ax_cell_type *type = type_at(model, list, place);
         if (type->naming->point)
             return ax_fail(err, AXIL_E_INPUT,
-                           "%s.%s: needs coordinates, which the point neuron \"%s\" lacks", where,
-                           key, type->name);
+                           "needs coordinates, which the point neuron \"%s\" lacks", type->name);
         for (int32_t i = 0; type != checked && i < type->naming->n_sections; i++) {
             const ax_named_section *section = &type->naming->sections[i];
             if (section->form != AX_TRACED)
                 return ax_fail(err, AXIL_E_INPUT,
-                               "%s.%s: needs coordinates, which %s[%d] of cell type \"%s\" lacks; "
+                               "needs coordinates, which %s[%d] of cell type \"%s\" lacks; "
                                "give it \"points\" in place of its length and diameter",
-                               where, key, section->region, section->index, type->name);
+                               section->region, section->index, type->name);
         }
         checked = type;
+    }
+    return AXIL_OK;
+}
+
+axil_status ax_check_places(const ax_compiler *compiler, const ax_cell_list *list,
+                            const char *where, const char *key, bool needs_positions)
+{
+    axil_model *model = compiler->model;
+    axil_status status = ax_check_coordinates(model, list, compiler->err);
+    if (status != AXIL_OK) {
+        ax_prefix_error(compiler->err, "%s.%s: ", where, key);
+        return status;
+    }
+    for (int32_t i = 0; needs_positions && i < list->n_populations; i++) {
+        const ax_population *population = &model->populations[list->populations[i]];
+        const int32_t count = list->indices ? list->count : population->count;
+        if (count > 1 && !population->positions)
+            AX_TRY(ax_warn(&model->warnings, compiler->err,
+                           "%s: %s.%s: \"%s\" has no \"positions\", so these %d cells are not "
+                           "moved apart: each lies at its type's own points",
+                           compiler->description->origin, where, key, population->name, count));
     }
     return AXIL_OK;
 }

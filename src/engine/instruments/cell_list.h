@@ -36,7 +36,11 @@ axil_status ax_compile_matrix(const ax_compiler *compiler, const ax_cell_list *l
 
 /* Refuses cells whose segments have no coordinates. */
 axil_status ax_check_coordinates(const axil_model *model, const ax_cell_list *list,
-                                 const char *where, const char *key, axil_error **err);
+                                 axil_error **err);
+
+/* The same for a key of the model. With `needs_positions`, it warns of cells that have none. */
+axil_status ax_check_places(const ax_compiler *compiler, const ax_cell_list *list,
+                            const char *where, const char *key, bool needs_positions);
 
 static inline const double *ax_row_for_cell(const ax_segment_matrix *matrix, int32_t row,
                                             int32_t place)

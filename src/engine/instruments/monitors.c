@@ -29,6 +29,17 @@ static axil_status check_name(const ax_compiler *compiler, const ax_monitor_entr
     return AXIL_OK;
 }
 
+static axil_status warn_if_late(const ax_compiler *compiler, const ax_monitor_entry *entry)
+{
+    const ax_run_settings *run = &compiler->model->run;
+    if (round(entry->times.start_ms / run->dt_ms) <= round(run->tstop_ms / run->dt_ms))
+        return AXIL_OK;
+    return ax_warn(&compiler->model->warnings, compiler->err,
+                   "%s: %s.start: is %g ms, so there is no sample up to the tstop of %g ms",
+                   compiler->description->origin, entry->cells.where, entry->times.start_ms,
+                   run->tstop_ms);
+}
+
 static axil_status begin_monitor(const ax_compiler *compiler, const ax_monitor_entry *entry,
                                  ax_monitor *out)
 {
@@ -36,6 +47,7 @@ static axil_status begin_monitor(const ax_compiler *compiler, const ax_monitor_e
         [AX_OF_ELECTRODES] = "potential", [AX_OF_DIPOLE] = "dipole", [AX_OF_WEIGHTS] = "sum"};
     axil_model *model = compiler->model;
     AX_TRY(check_name(compiler, entry));
+    AX_TRY(warn_if_late(compiler, entry));
     *out = (ax_monitor){.name = ax_arena_text(&model->arena, entry->name),
                         .kind = entry->kind,
                         .times = entry->times,
@@ -120,8 +132,8 @@ static axil_status finish_monitor(const ax_compiler *compiler, const ax_monitor_
     }
     const bool is_dipole = monitor->kind == AX_OF_DIPOLE;
     monitor->unit = is_dipole ? "nA*um" : "mV";
-    AX_TRY(ax_check_coordinates(compiler->model, &monitor->cells, where,
-                                is_dipole ? "dipole" : "electrodes", compiler->err));
+    AX_TRY(ax_check_places(compiler, &monitor->cells, where, is_dipole ? "dipole" : "electrodes",
+                           !is_dipole));
     return set_columns(compiler, where, is_dipole ? 3 : monitor->electrodes.count, monitor);
 }
 

@@ -20,9 +20,9 @@ static axil_status compile_stimulus(const ax_compiler *compiler, const ax_stimul
     if (out->source.kind == AX_FROM_TRANSFER)
         return ax_compile_matrix(compiler, &out->cells, &entry->transfer_mV, where, "transfer",
                                  &out->transfer_mV);
-    return ax_check_coordinates(model, &out->cells, where,
-                                out->source.kind == AX_FROM_FIELD ? "field" : "electrode",
-                                compiler->err);
+    const bool is_field = out->source.kind == AX_FROM_FIELD;
+    return ax_check_places(compiler, &out->cells, where, is_field ? "field" : "electrode",
+                           !is_field);
 }
 
 /* A potential acts only through its differences along a cell. */

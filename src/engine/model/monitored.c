@@ -49,11 +49,55 @@ static axil_status add_column(const listing *list)
     return name_place(list, &list->places[column]);
 }
 
+/* Whether a node without membrane stands for this site. */
+static bool is_end_node(const ax_draft *cell, ax_site site, int32_t node)
+{
+    const ax_draft_section *section = &cell->sections[site.section];
+    if (site.x == 0)
+        return cell->has_near_end_node && node == cell->near_end_node;
+    return site.x == 1 && section->has_far_end_node &&
+           node == section->first_node + section->n_segments;
+}
+
+static bool ends_in_node(const ax_draft *cell, ax_selection selection, int32_t node)
+{
+    for (int32_t i = 0; i < selection.count; i++)
+        if (is_end_node(cell, cell->sections[selection.sections[i]].anchor, node) ||
+            is_end_node(cell, (ax_site){selection.sections[i], 1}, node))
+            return true;
+    return false;
+}
+
+static axil_status warn_of_currents_at_ends(const listing *list, ax_selection selection)
+{
+    const ax_draft *cell = list->cell;
+    for (const ax_draft_label *label = cell->labels; label < cell->labels + cell->spec->n_places;
+         label++) {
+        const ax_mechanism *mechanism = label->mechanism;
+        if (!mechanism || mechanism->is_electrode || !mechanism->has_kernel[AX_CURRENTS])
+            continue;
+        for (const ax_draft_point *point = label->points;
+             point < label->points + label->spec->n_sites; point++) {
+            const ax_section *shape = &cell->sections[point->site.section].shape;
+            const bool is_at_end = point->site.x == 0 || point->site.x == 1;
+            if (is_at_end && ends_in_node(cell, selection, point->instance->node))
+                return ax_warn(cell->warnings, cell->err,
+                               "%s: %s.on: leaves out the current of %s at %s[%d](%g), as a "
+                               "section's end is in no segment; monitor that site with \"at\"",
+                               cell->origin, list->variable.where, label->spec->where,
+                               shape->region, shape->index, point->site.x);
+        }
+    }
+    return AXIL_OK;
+}
+
 static axil_status list_region(listing *list, ax_region_spec region)
 {
     ax_draft *cell = list->cell;
     ax_selection selection;
     AX_TRY(ax_select_region(cell, region, list->variable.where, "on", &selection));
+    if (strcmp(list->variable.name, "i_membrane") == 0)
+        AX_TRY(warn_of_currents_at_ends(list, selection));
     int64_t count = 0;
     for (int32_t i = 0; i < selection.count; i++)
         count += cell->sections[selection.sections[i]].n_segments;

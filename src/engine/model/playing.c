@@ -113,6 +113,38 @@ static axil_status copy_parts(const ax_compiler *compiler, ax_mechanism *variant
     return AXIL_OK;
 }
 
+static axil_status warn_of_kept_value(const ax_compiler *compiler, ax_mechanism *variant,
+                                      ax_played *played)
+{
+    for (int32_t p = 0; p < variant->n_parameters; p++) {
+        const ax_parameter *parameter = &variant->parameters[p];
+        if (parameter->kept_value &&
+            (strcmp(parameter->name, played->parameter) == 0 ||
+             (parameter->alias && strcmp(parameter->alias, played->parameter) == 0)))
+            return ax_warn(&compiler->model->warnings, compiler->err,
+                           "%s: %s: the INITIAL block of %s works out %s from %s, so %s keeps its "
+                           "value of time 0 and does not follow the waveform",
+                           compiler->description->origin, played->waveform.where, variant->name,
+                           parameter->kept_value, played->parameter, parameter->kept_value);
+    }
+    return AXIL_OK;
+}
+
+/* A draw is held for the whole step, as if tau were at least half of that. */
+static axil_status warn_of_fast_noise(const ax_compiler *compiler, ax_mechanism *variant,
+                                      ax_played *played)
+{
+    (void)variant;
+    const ax_waveform *waveform = &played->waveform;
+    const double dt_ms = compiler->model->run.dt_ms;
+    if (!waveform->has_noise || waveform->noise_tau_ms >= dt_ms)
+        return AXIL_OK;
+    return ax_warn(&compiler->model->warnings, compiler->err,
+                   "%s: %s: the noise's tau of %g ms is below the dt of %g ms, so it acts too "
+                   "strongly; use a smaller dt, or \"white\" with the intensity sd*sqrt(2*tau)",
+                   compiler->description->origin, waveform->where, waveform->noise_tau_ms, dt_ms);
+}
+
 /* An unknown mechanism is passed over, and refused with its cell type. */
 static axil_status visit_played(const ax_compiler *compiler,
                                 axil_status (*visit)(const ax_compiler *, ax_mechanism *,
@@ -131,5 +163,7 @@ static axil_status visit_played(const ax_compiler *compiler,
 axil_status ax_fill_variants(ax_compiler *compiler)
 {
     AX_TRY(visit_played(compiler, make_room));
+    AX_TRY(visit_played(compiler, warn_of_kept_value));
+    AX_TRY(visit_played(compiler, warn_of_fast_noise));
     return visit_played(compiler, copy_parts);
 }

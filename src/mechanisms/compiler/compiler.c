@@ -205,6 +205,7 @@ static void run_passes(ax_unit *unit, ax_mechanism *out)
     ax_lower_program(&program, symbols);
     ax_choose_storage(&program);
     refuse_kept_dt(&program);
+    ax_find_kept_values(&program);
     ax_identify(&program, out);
     out->is_linear = ax_instances_can_merge(&program);
     out->is_leak = !out->is_electrode && ax_is_a_leak(&program);

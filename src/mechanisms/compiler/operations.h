@@ -77,8 +77,8 @@ typedef enum {
     X(INTERPOLATE, 2, AX_PURE, AX_ON_MEMBRANE, 10, NULL)                                           \
     X(RANDOM, 4, AX_PURE, AX_ON_RUN, 400, "ax_random(step->seed, $0, $1, $2, $3)")                 \
     X(NORMAL, 4, AX_PURE, AX_ON_RUN, 400, "ax_normal(step->seed, $0, $1, $2, $3)")                 \
-    X(WAVE, 2, AX_PURE, AX_ON_RUN, 60,                                                             \
-      "ax_waves_at(step->shared + (int)step->shared[$i], $0, $1)")                                 \
+    X(WAVE, 4, AX_PURE, AX_ON_RUN, 60,                                                             \
+      "ax_waves_at(step->shared + (int)step->shared[$i], $0, $1, $2, $3)")                         \
     X(CARRIED, 1, AX_PINNED, AX_ON_RUN, 0, NULL)                                                   \
     X(NEXT, 2, AX_PINNED, AX_ON_RUN, 0, NULL)                                                      \
     X(REPEAT, 1, AX_PINNED, AX_ON_RUN, 1, NULL)                                                    \

@@ -121,30 +121,56 @@ static void advance_noise(ax_lowering *l, const ax_played_parameter *played)
     values[played->white] = AX_MAKE(graph, SELECT, is_new, white, values[played->white]);
 }
 
-static ax_id product_at(ax_lowering *l, const ax_played_parameter *played, ax_id time)
+/* When a waveform is read, and the span over which its pulses are averaged. */
+typedef struct reading {
+    ax_id time, from, length;
+} reading;
+
+/* The last end of a step before `time` and so many steps. It has none of the clock's rounding. */
+static ax_id end_of_step(ax_graph *graph, ax_id time, double steps_on)
+{
+    ax_id dt = ax_leaf(graph, AX_OP_WHOLE_DT, 0);
+    ax_id steps = ax_plus(graph, ax_over(graph, time, dt), ax_number(graph, steps_on));
+    return ax_times(graph, AX_MAKE(graph, FLOOR, steps), dt);
+}
+
+static ax_id time_between_steps(ax_lowering *l)
+{
+    ax_id time = l->values[l->symbols->time->slot];
+    return l->unit->options.exact_timing ? time : end_of_step(l->graph, time, 0.5);
+}
+
+/* Currents and states get the step or piece that they are taken through, so each has a pulse's
+ * whole integral. What begins a step gets that step, and INITIAL and events an instant. */
+static reading reading_of_phase(ax_lowering *l)
 {
     ax_graph *graph = l->graph;
-    ax_id wave =
-        ax_make(graph, (ax_node){.op = AX_OP_WAVE,
-                                 .index = l->symbols->curves.count,
-                                 .operands = {setting_of(l, played, AX_WAVE_NUMBER), time}});
+    ax_id time = l->values[l->symbols->time->slot], dt = ax_leaf(graph, AX_OP_WHOLE_DT, 0);
+    if (l->phase <= AX_WATCH)
+        return (reading){time, l->phase == AX_WATCH ? time_between_steps(l) : time,
+                         ax_number(graph, 1e-7)};
+    if (l->phase == AX_BEFORE_STEP)
+        return (reading){time, time_between_steps(l), dt};
+    bool is_in_middle = l->phase <= AX_CURRENTS;
+    if (!l->unit->options.exact_timing)
+        return (reading){time, end_of_step(graph, time, is_in_middle ? 0 : -0.5), dt};
+    ax_id length = ax_leaf(graph, AX_OP_PIECE_LENGTH, 0);
+    ax_id past = ax_times(graph, length, ax_number(graph, is_in_middle ? 0.5 : 1));
+    /* The initial currents are found at time 0. */
+    return (reading){time, AX_MAKE(graph, MAX, ax_minus(graph, time, past), AX_ZERO), length};
+}
+
+static ax_id product_at(ax_lowering *l, const ax_played_parameter *played, reading when)
+{
+    ax_graph *graph = l->graph;
+    ax_id wave = ax_make(graph, (ax_node){.op = AX_OP_WAVE,
+                                          .index = l->symbols->curves.count,
+                                          .operands = {setting_of(l, played, AX_WAVE_NUMBER),
+                                                       when.time, when.from, when.length}});
     if (played->has_noise)
         wave = ax_plus(graph, wave,
                        ax_plus(graph, l->values[played->coloured], l->values[played->white]));
     return ax_times(graph, ax_default_value(l, played->symbol->slot), wave);
-}
-
-/* A sample at the time of a jump shows the new value, whichever way the clock was rounded. */
-static ax_id time_of_sample(ax_lowering *l)
-{
-    ax_graph *graph = l->graph;
-    ax_id time = l->values[l->symbols->time->slot];
-    if (!l->unit->options.exact_timing) {
-        ax_id dt = ax_leaf(graph, AX_OP_WHOLE_DT, 0), steps = ax_over(graph, time, dt);
-        time = ax_times(graph, AX_MAKE(graph, FLOOR, ax_plus(graph, steps, ax_number(graph, 0.5))),
-                        dt);
-    }
-    return ax_times(graph, time, ax_number(graph, 1 + 0x1p-50));
 }
 
 static void lower_play(ax_lowering *l, const ax_played_parameter *played, bool is_first_phase)
@@ -154,19 +180,64 @@ static void lower_play(ax_lowering *l, const ax_played_parameter *played, bool i
     if (played->has_noise && l->phase == AX_BEFORE_CURRENTS)
         advance_noise(l, played);
     ax_id factor = ax_default_value(l, played->symbol->slot);
-    ax_id product = product_at(l, played, l->values[l->symbols->time->slot]);
+    reading when = reading_of_phase(l);
+    ax_id product = product_at(l, played, when);
     /* Besides its own slot, that of a state which starts from it. */
     for (int32_t slot = 0; slot < l->symbols->owners.count; slot++)
         if (l->values[slot] == factor)
             l->values[slot] = product;
     if (is_first_phase)
         l->values[played->shown] = product;
-    if (l->phase == AX_BEFORE_STEP)
-        l->values[played->shown] = product_at(l, played, time_of_sample(l));
+    if (l->phase != AX_BEFORE_STEP)
+        return;
+    /* A sample at the time of a jump shows the new value, whichever way the clock was rounded. */
+    when.time = ax_times(l->graph, when.from, ax_number(l->graph, 1 + 0x1p-50));
+    l->values[played->shown] = product_at(l, played, when);
 }
 
 void ax_lower_plays(ax_lowering *l, bool is_first_phase)
 {
     for (int32_t i = 0; i < l->symbols->played.count; i++)
         lower_play(l, &l->symbols->played.items[i], is_first_phase);
+}
+
+static bool keeps_initial_value(const ax_program *program, int32_t slot)
+{
+    const ax_symbol *symbol = program->lowering.symbols->owners.items[slot];
+    for (int phase = AX_RECEIVE; phase < AX_N_PHASES; phase++) {
+        const ax_phase_code *code = &program->phases[phase];
+        if (code->exit && code->exit[slot] != code->entry[slot])
+            return false;
+    }
+    return program->storage[slot] == AX_STORED && symbol->name && !symbol->is_state;
+}
+
+static void note_kept_value(const ax_program *program, ax_id value, const char *name)
+{
+    const ax_lowering *l = &program->lowering;
+    bool *is_needed = AX_SCRATCH(l->unit, bool, l->graph->nodes.count);
+    ax_mark_needs(l->graph, &value, 1, is_needed);
+    for (ax_id id = 1; id < l->graph->nodes.count; id++) {
+        ax_node node = ax_node_of(l->graph, id);
+        if (!is_needed[id] || node.op != AX_OP_WAVE)
+            continue;
+        for (int32_t p = 0; p < l->symbols->parameters.count; p++) {
+            ax_parameter *parameter = &l->symbols->parameters.items[p];
+            if (parameter->first_wave_setting == ax_node_of(l->graph, node.operands[0]).index)
+                parameter->kept_value = ax_keep_text(l->unit, name);
+        }
+    }
+}
+
+void ax_find_kept_values(const ax_program *program)
+{
+    const ax_symbols *symbols = program->lowering.symbols;
+    for (int32_t slot = 0; symbols->played.count > 0 && slot < symbols->owners.count; slot++) {
+        if (!keeps_initial_value(program, slot))
+            continue;
+        for (int phase = 0; phase <= AX_AFTER_INITIAL; phase++)
+            if (program->phases[phase].exit)
+                note_kept_value(program, program->phases[phase].exit[slot],
+                                symbols->owners.items[slot]->name);
+    }
 }

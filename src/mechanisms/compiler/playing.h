@@ -3,7 +3,7 @@
 #ifndef AX_COMPILER_PLAYING_H
 #define AX_COMPILER_PLAYING_H
 
-#include "mechanisms/compiler/lowering.h"
+#include "mechanisms/compiler/program.h"
 
 /* Once the parameters are listed. A play that names none that can follow is passed over, for the
  * model to explain. */
@@ -14,5 +14,8 @@ bool ax_plays_in(const ax_symbols *symbols, ax_phase phase);
 
 /* Comes before a phase's own code. */
 void ax_lower_plays(ax_lowering *l, bool is_first_phase);
+
+/* Once storage is chosen. Fills in the played parameters' kept_value. */
+void ax_find_kept_values(const ax_program *program);
 
 #endif

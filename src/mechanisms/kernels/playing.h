@@ -6,18 +6,23 @@
 #include "mechanisms/kernels/random.h"
 #include "mechanisms/kernels/wave.h"
 
-/* The waveform that begins `number` - 1 values into `waves`; or 1 where `number` is 0. */
-AX_ROUTINE ax_real ax_waves_at(const double *waves, ax_real number, ax_real t_ms)
+/* ax_wave_at of the waveform that begins `number` - 1 values into `waves`; or 1 where `number` is
+ * 0. The span's start must follow from the time and its length. */
+AX_ROUTINE ax_real ax_waves_at(const double *waves, ax_real number, ax_real t_ms, ax_real from_ms,
+                               ax_real length_ms)
 {
     ax_real values = ax_splat(1);
-    double last_number = 0, last_ms = 0, value = 1;
+    double last_number = 0, last_ms = 0, last_length_ms = 0, value = 1;
     for (int lane = 0; lane < AX_N_LANES; lane++) {
         if (!(AX_LANE(number, lane) > 0))
             continue;
-        if (AX_LANE(number, lane) != last_number || AX_LANE(t_ms, lane) != last_ms) {
+        if (AX_LANE(number, lane) != last_number || AX_LANE(t_ms, lane) != last_ms ||
+            AX_LANE(length_ms, lane) != last_length_ms) {
             last_number = AX_LANE(number, lane);
             last_ms = AX_LANE(t_ms, lane);
-            value = ax_wave_at(waves + ((int)last_number - 1), last_ms);
+            last_length_ms = AX_LANE(length_ms, lane);
+            value = ax_wave_at(waves + ((int)last_number - 1), last_ms, AX_LANE(from_ms, lane),
+                               last_length_ms);
         }
         AX_LANE(values, lane) = value;
     }

@@ -84,19 +84,47 @@ AX_WAVE_ROUTINE double ax_wave_sine(const double *sine, double t_ms)
     return sine[AX_SINE_AMPLITUDE] * AX_SMALL_SINE(x, square);
 }
 
-AX_WAVE_ROUTINE double ax_wave_pulses(const double *pulses, double t_ms)
+/* The pulses so far have lasted for `n_whole` widths and `rest_ms`. Kept apart, the two lose no
+ * digits late in a train. */
+typedef struct ax_pulses_so_far {
+    double n_whole, rest_ms;
+} ax_pulses_so_far;
+
+AX_WAVE_ROUTINE ax_pulses_so_far ax_pulses_until(const double *pulses, double t_ms)
 {
-    double start_ms = pulses[AX_PULSES_START_MS], interval_ms = pulses[AX_PULSES_INTERVAL_MS];
-    double latest = AX_NEAREST_WHOLE((t_ms - start_ms) / interval_ms);
-    if (t_ms < start_ms + latest * interval_ms)
+    double since_ms = t_ms - pulses[AX_PULSES_START_MS], width_ms = pulses[AX_PULSES_WIDTH_MS];
+    double interval_ms = pulses[AX_PULSES_INTERVAL_MS], count = pulses[AX_PULSES_COUNT];
+    ax_pulses_so_far so_far = {0, 0};
+    if (!(since_ms > 0))
+        return so_far;
+    double latest = AX_NEAREST_WHOLE(since_ms / interval_ms);
+    if (since_ms < latest * interval_ms)
         latest -= 1;
-    double end_ms = start_ms + latest * interval_ms + pulses[AX_PULSES_WIDTH_MS];
-    return latest >= 0 && latest < pulses[AX_PULSES_COUNT] && t_ms < end_ms
-               ? pulses[AX_PULSES_AMPLITUDE]
-               : 0;
+    double rest_ms = since_ms - latest * interval_ms;
+    so_far.n_whole = latest < count ? latest : count;
+    if (latest < count)
+        so_far.rest_ms = rest_ms < width_ms ? rest_ms : width_ms;
+    return so_far;
 }
 
-AX_WAVE_ROUTINE double ax_wave_at(const double *parts, double t_ms)
+/* The mean over a span. An edge that only rounding parts from the span's end lies on it. */
+AX_WAVE_ROUTINE double ax_wave_pulses(const double *pulses, double from_ms, double length_ms)
+{
+    double to_ms = from_ms + length_ms, start_ms = pulses[AX_PULSES_START_MS];
+    ax_pulses_so_far before = ax_pulses_until(pulses, from_ms),
+                     after = ax_pulses_until(pulses, to_ms);
+    double on_ms = (after.n_whole - before.n_whole) * pulses[AX_PULSES_WIDTH_MS] - before.rest_ms +
+                   after.rest_ms;
+    double off_ms = length_ms - on_ms;
+    double rounding_ms = 2e-15 * (start_ms < 0 ? to_ms - start_ms : to_ms);
+    if (on_ms <= rounding_ms || off_ms <= rounding_ms)
+        return on_ms > off_ms ? pulses[AX_PULSES_AMPLITUDE] : 0;
+    return pulses[AX_PULSES_AMPLITUDE] * (on_ms / length_ms);
+}
+
+/* Pulses give their mean over the span, and all other parts their value at t_ms. */
+AX_WAVE_ROUTINE double ax_wave_at(const double *parts, double t_ms, double from_ms,
+                                  double length_ms)
 {
     double sum = 0;
     for (int n_left = (int)*parts++; n_left > 0; n_left--) {
@@ -105,7 +133,7 @@ AX_WAVE_ROUTINE double ax_wave_at(const double *parts, double t_ms)
             sum += ax_wave_sine(parts, t_ms);
             parts += AX_SINE_LENGTH;
         } else if (kind == AX_WAVE_PULSES) {
-            sum += ax_wave_pulses(parts, t_ms);
+            sum += ax_wave_pulses(parts, from_ms, length_ms);
             parts += AX_PULSES_LENGTH;
         } else {
             int n = (int)*parts++;
@@ -114,6 +142,12 @@ AX_WAVE_ROUTINE double ax_wave_at(const double *parts, double t_ms)
         }
     }
     return sum;
+}
+
+/* The clock is a sum, whose rounding must not move the step's ends. */
+AX_WAVE_ROUTINE double ax_wave_in_step(const double *parts, double middle_ms, double dt_ms)
+{
+    return ax_wave_at(parts, middle_ms, AX_NEAREST_WHOLE(middle_ms / dt_ms - 0.5) * dt_ms, dt_ms);
 }
 
 #endif

@@ -20,13 +20,17 @@ AX_KERNEL void stimulate(const ax_tile_run *run)
         ax_tile_stimulus stimulus = AX_IN_INSTRUMENTS(ax_tile_stimulus, all, all->stimuli)[s];
         const double *wave = run->launch->waves + stimulus.wave;
         const double *currents_nA = AX_IN_INSTRUMENTS(double, all, stimulus.currents_nA);
+        const double dt_ms = run->launch->dt_ms;
         double factor =
-            AX_EXACT_TIMING ? 1 : ax_wave_at(wave, run->clock_ms + run->launch->dt_ms / 2);
+            AX_EXACT_TIMING ? 1 : ax_wave_in_step(wave, run->clock_ms + dt_ms / 2, dt_ms);
         if (factor == 0)
             continue;
         AX_FOR_EACH (slot, run->tile->n_slots) {
-            if (AX_EXACT_TIMING)
-                factor = ax_wave_at(wave, ax_piece_middle_ms(clock_at(run, slot)));
+            if (AX_EXACT_TIMING) {
+                const ax_cell_clock *clock = clock_at(run, slot);
+                factor =
+                    ax_wave_at(wave, ax_piece_middle_ms(clock), clock->start_ms, clock->length_ms);
+            }
             run->work.drive_nA[slot] += currents_nA[slot] * factor;
         }
     }

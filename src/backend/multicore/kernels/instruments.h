@@ -67,8 +67,11 @@ static void stimulate_pieces(const period *run, const double *wave, const double
 {
     const ax_tile *tile = run->tile;
     double *by_clock = stash_of(run, tile->instruments->n_term_nodes);
-    for (int32_t c = 0; c <= tile->n_cells; c++)
-        by_clock[c] = ax_wave_at(wave, ax_piece_middle_ms(&tile->clocks[c]));
+    for (int32_t c = 0; c <= tile->n_cells; c++) {
+        const ax_cell_clock *clock = &tile->clocks[c];
+        by_clock[c] =
+            ax_wave_at(wave, ax_piece_middle_ms(clock), clock->start_ms, clock->length_ms);
+    }
     for (int64_t slot = 0; slot < count_slots(tile); slot++)
         run->pass.equations.drive_nA[slot] += currents_nA[slot] * by_clock[tile->slot_cells[slot]];
 }
@@ -85,7 +88,7 @@ AX_ROUTINE void stimulate(const period *run)
             stimulate_pieces(run, wave, currents_nA);
             continue;
         }
-        const double factor = ax_wave_at(wave, run->pass.t_ms);
+        const double factor = ax_wave_in_step(wave, run->pass.t_ms, run->task->settings->dt_ms);
         for (int64_t slot = 0, end = factor != 0 ? count_slots(run->tile) : 0; slot < end; slot++)
             drive_nA[slot] += currents_nA[slot] * factor;
     }
