@@ -325,7 +325,8 @@ static bool is_factor(const finder *find, ax_constant constant)
 {
     if (constant.kind != AX_PARAMETER)
         return false;
-    int32_t settings = find->meaning.mechanism->parameters[constant.column].first_wave_setting;
+    const ax_mechanism *mechanism = find->model->catalogue.mechanisms[constant.mechanism_id];
+    int32_t settings = mechanism->parameters[constant.column].first_wave_setting;
     constant.column = settings + AX_WAVE_NUMBER;
     return settings > 0 && ax_read_constant(&(ax_editor){.type = find->type}, constant) > 0;
 }
