@@ -24,7 +24,7 @@ typedef struct ax_backend_failure {
 
 typedef struct ax_backend_settings {
     double dt_ms, celsius, v_init_mV, v_limit_mV;
-    bool crank_nicolson;
+    bool crank_nicolson, fits_rates;
     bool exact_timing;      /* Each cell splits its steps at its events; see common/clocks.h. */
     bool outlasts_failures; /* Cells get verdicts, and the others go on; see ax_period_results. */
     uint64_t seed;

@@ -121,12 +121,14 @@ typedef struct ax_diffusion {
 
 typedef struct ax_conditions {
     double dt_ms, celsius;
+    bool fits_rates;
 } ax_conditions;
 
 typedef struct ax_mechanism ax_mechanism;
 
 /* Arithmetic that is done once, before a run. It is reached through pointers so that a plug-in
- * need not link the compiler. `scratch` has room for the mechanism's n_scratch doubles. */
+ * need not link the compiler. `scratch` has room for the mechanism's n_shared_scratch or n_scratch
+ * doubles. */
 typedef struct ax_setup_calls {
     /* Values that all instances share: those that follow from globals alone, and tables. */
     int64_t (*count_shared)(const ax_mechanism *mechanism);
@@ -165,13 +167,16 @@ struct ax_mechanism {
     ax_link *links;
     double *global_values; /* As `globals`; their defaults at first. */
     ax_curve *curves;
-    double *waves; /* One after another, as kernels/wave.h describes them. */
+    double *fit_parameters; /* As `parameters`: those that its fit is made for. */
+    double *waves;          /* One after another, as kernels/wave.h describes them. */
     int32_t n_wave_values;
 
     /* Kernels see an instance as columns. Constants follow from the parameters. Outputs are
      * stored only where one is recorded or pointed to. AX_INITIAL and AX_BEFORE_INITIAL together
      * write every state and output before it is read. */
     int32_t n_constants, n_states, n_outputs, n_scratch;
+    int32_t n_fitted; /* Functions of the voltage; see kernels/fit.h. */
+    int64_t n_shared_scratch;
     const ax_column_identity *columns; /* The states, then the outputs. */
     uint64_t source_digest;            /* Of its file and those that it includes. */
     const ax_setup_calls *setup;

@@ -8,7 +8,7 @@ bool ax_fill_shared_values(const ax_backend_settings *settings, double *const *s
         const ax_mechanism *mechanism = settings->mechanisms[id];
         if (ax_count_shared(mechanism) == 0)
             continue;
-        double *scratch = AX_NEW(&temporary, double, mechanism->n_scratch);
+        double *scratch = AX_NEW(&temporary, double, mechanism->n_shared_scratch);
         filled = scratch != NULL;
         if (filled)
             mechanism->setup->fill_shared(mechanism, ax_conditions_of(settings), scratch,
@@ -22,7 +22,8 @@ double **ax_make_shared_values(const ax_backend_settings *settings, ax_arena *ar
 {
     double **shared = AX_NEW(arena, double *, settings->n_mechanisms);
     for (int32_t id = 0; shared && id < settings->n_mechanisms; id++) {
-        shared[id] = AX_NEW(arena, double, ax_count_shared(settings->mechanisms[id]));
+        shared[id] = ax_arena_array(arena, ax_count_shared(settings->mechanisms[id]),
+                                    sizeof(double), AX_CACHE_LINE_BYTES);
         if (!shared[id])
             return NULL;
     }

@@ -8,7 +8,7 @@
 
 static inline ax_conditions ax_conditions_of(const ax_backend_settings *settings)
 {
-    return (ax_conditions){settings->dt_ms, settings->celsius};
+    return (ax_conditions){settings->dt_ms, settings->celsius, settings->fits_rates};
 }
 
 /* Crank-Nicolson solves implicitly over half a step. */

@@ -78,12 +78,13 @@ static axil_status read_run(const ax_field *field, ax_run_settings *run)
                              .v_init_mV = -65,
                              .v_limit_mV = 1000,
                              .use_tables = true,
+                             .fits_rates = true,
                              .merge_synapses = true};
     if (!field->is_given)
         return ax_expected(field, "an object such as {\"tstop\": 100}");
     AX_TRY(AX_CHECK_KEYS(field, "tstop", "dt", "celsius", "v_init", "sample", "method", "timing",
-                         "tables", "seed", "trial", "v_limit", "merge_synapses", "self_event_room",
-                         "subdivide"));
+                         "tables", "fit_rates", "seed", "trial", "v_limit", "merge_synapses",
+                         "self_event_room", "subdivide"));
     ax_field tstop = ax_member(field, "tstop"), method = ax_member(field, "method"),
              timing = ax_member(field, "timing"), seed = ax_member(field, "seed"),
              trial = ax_member(field, "trial"), room = ax_member(field, "self_event_room"),
@@ -96,6 +97,7 @@ static axil_status read_run(const ax_field *field, ax_run_settings *run)
     AX_TRY(read_timing(&timing, &run->exact_timing));
     AX_TRY(read_subdivide(&subdivide, &run->subdivide));
     AX_TRY(ax_optional_flag(field, "tables", &run->use_tables));
+    AX_TRY(ax_optional_flag(field, "fit_rates", &run->fits_rates));
     AX_TRY(ax_optional_flag(field, "merge_synapses", &run->merge_synapses));
     int64_t seed_value = 0, trial_value = 0, room_value = 4;
     if (room.is_given)

@@ -25,7 +25,7 @@ static axil_status fold_leak(ax_draft *cell, const ax_mechanism *mechanism, doub
     double *constants = AX_NEW(&cell->scratch, double, mechanism->n_constants);
     if (!parameters || !scratch || !constants)
         return ax_out_of_memory(cell->err);
-    ax_conditions conditions = {cell->run->dt_ms, cell->run->celsius};
+    ax_conditions conditions = {.dt_ms = cell->run->dt_ms, .celsius = cell->run->celsius};
     for (int32_t i = 0; i < use->n_instances; i++) {
         const ax_draft_instance *instance = &use->instances[i];
         if (fill_parameters(cell, mechanism, instance, parameters) || i == 0)

@@ -90,6 +90,18 @@ static axil_status compare_tabulated(const ax_compiler *compiler, const ax_insta
     return AXIL_OK;
 }
 
+/* A fit is made for the values that all instances share and, where they differ, for the default. */
+static void choose_fit_parameters(const ax_instances *instances, bool is_first)
+{
+    const ax_mechanism *mechanism = instances->mechanism;
+    for (int32_t p = 0; mechanism->n_fitted > 0 && p < mechanism->n_parameters; p++) {
+        ax_values values = instances->parameters[p];
+        bool is_shared = !values.each && (is_first || values.all == mechanism->fit_parameters[p]);
+        mechanism->fit_parameters[p] =
+            is_shared ? values.all : mechanism->parameters[p].default_value;
+    }
+}
+
 /* `first` holds, by id, the first instances met. */
 static axil_status survey_type(const ax_compiler *compiler, const ax_cell_type *type,
                                const ax_instances **first)
@@ -97,6 +109,7 @@ static axil_status survey_type(const ax_compiler *compiler, const ax_cell_type *
     for (int32_t i = 0; i < type->lowered.n_mechanisms; i++) {
         const ax_instances *instances = &type->lowered.mechanisms[i];
         int32_t id = instances->mechanism->id;
+        choose_fit_parameters(instances, !first[id]);
         if (!first[id])
             first[id] = instances;
         AX_TRY(compare_tabulated(compiler, first[id], instances));

@@ -35,7 +35,7 @@ static bool fold_leak(folding *fold, const ax_leak *leak)
     double *constants = AX_NEW(&fold->scratch, double, mechanism->n_constants);
     if (!parameters || !scratch || !constants)
         return false;
-    ax_conditions conditions = {run->dt_ms, run->celsius};
+    ax_conditions conditions = {.dt_ms = run->dt_ms, .celsius = run->celsius};
     bool is_derived = false;
     for (int32_t node = 0; node < fold->type->lowered.n_nodes; node++) {
         double area_um2 = fold->by_node[node].area_um2;

@@ -146,6 +146,7 @@ static void choose_settings(axil_sim *sim, double dt_ms, const ax_workload *work
         .v_init_mV = run->v_init_mV,
         .v_limit_mV = run->v_limit_mV,
         .crank_nicolson = run->crank_nicolson,
+        .fits_rates = run->fits_rates,
         .exact_timing = run->exact_timing,
         .outlasts_failures = model->ensemble != NULL,
         .seed = run->seed,

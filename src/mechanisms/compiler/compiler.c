@@ -81,6 +81,9 @@ static void describe_names(const ax_program *program, ax_mechanism *out)
     out->n_globals = symbols->globals.count, out->globals = AX_KEEP_LIST(unit, symbols->globals);
     out->n_ions = symbols->ions.count, out->ions = AX_KEEP_LIST(unit, symbols->ions);
     out->n_curves = symbols->curves.count, out->curves = AX_KEEP_LIST(unit, symbols->curves);
+    out->fit_parameters = AX_KEPT(unit, double, out->n_parameters);
+    for (int32_t i = 0; i < out->n_parameters; i++)
+        out->fit_parameters[i] = out->parameters[i].default_value;
     out->global_values = AX_KEPT(unit, double, out->n_globals);
     for (int32_t i = 0; i < out->n_globals; i++)
         out->global_values[i] = out->globals[i].default_value;
@@ -209,6 +212,7 @@ static void run_passes(ax_unit *unit, ax_mechanism *out)
     ax_identify(&program, out);
     out->is_linear = ax_instances_can_merge(&program);
     out->is_leak = !out->is_electrode && ax_is_a_leak(&program);
+    ax_separate_fitted(&program);
     ax_optimise(&program);
     ax_emit_program(&program, out);
     describe_names(&program, out);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "mechanisms/compiler/hoist.h"
+#include "mechanisms/kernels/fit.h"
 
 typedef struct emitter {
     const ax_program *program;
@@ -16,6 +17,7 @@ typedef struct emitter {
     int indent;
 
     ax_graph *kernel;
+    char letter;             /* That the names of its values begin with. */
     const ax_id *invariants; /* By node: its like in the hoisted graph. */
     bool *is_main;           /* By node: computed whatever is recorded. */
     ax_link *links;          /* By the lowering's links; `field` is its place among those used. */
@@ -90,7 +92,7 @@ static void put_spelling(emitter *e, const char *spelling, ax_node node)
         if (*c == 'i' || *c == 'n')
             put(e, "%d", *c == 'i' ? node.index : (int)node.number);
         else if (ax_varies(e->kernel, node.operands[*c - '0']))
-            put(e, "x%d", node.operands[*c - '0']);
+            put(e, "%c%d", e->letter, node.operands[*c - '0']);
         else
             put_invariant(e, node.operands[*c - '0']);
     }
@@ -145,7 +147,7 @@ static void put_node(emitter *e, ax_id id)
     ax_operation_kind kind = ax_operations[node.op].kind;
     begin_line(e);
     if (kind != AX_EFFECT)
-        put(e, "%s x%d = ", kind == AX_PURE_MASK ? "ax_mask" : "ax_real", id);
+        put(e, "%s %c%d = ", kind == AX_PURE_MASK ? "ax_mask" : "ax_real", e->letter, id);
     const char *spelling = spelling_of(e, &node);
     put_spelling(e, spelling, node);
     put(e, ";\n");
@@ -231,6 +233,53 @@ static void put_optional(emitter *e, const ax_id *effects, int32_t n_effects)
     put(e, "    }\n");
 }
 
+static void turn_to(emitter *e, ax_graph *kernel, char letter)
+{
+    e->kernel = kernel;
+    e->letter = letter;
+    e->invariants = ax_import_invariants(&e->hoisted, kernel);
+}
+
+static void put_fallback(emitter *e)
+{
+    ax_graph *kernel = e->kernel;
+    turn_to(e, e->program->fitted.fallback, 'y');
+    bool *is_wanted = AX_SCRATCH(e->unit, bool, e->kernel->nodes.count);
+    e->indent++;
+    put_scope(e, 0, memset(is_wanted, true, (size_t)e->kernel->nodes.count));
+    e->indent--;
+    turn_to(e, kernel, 'x');
+}
+
+/* Leaves the functions in f0 and on. `fitted` is any of the kernel's nodes that read them. */
+static void put_fit(emitter *e, ax_node fitted)
+{
+    const int n_pairs = (e->program->fitted.values.count + 1) / 2;
+    put(e, "    const double *fit = step->shared + %" PRId64 ";\n", ax_add_fit(&e->hoisted));
+    put(e, "    ax_fit_place place = ax_place_in_fit(fit, %d, ax_voltage(at), ", n_pairs);
+    put_spelling(e, "$0);\n", fitted);
+    for (int k = 0; k < 2 * n_pairs; k++)
+        put(e, "    ax_real f%d = ax_splat(0.0);\n", k);
+    put(e, "    if (AX_USUALLY(ax_any(at, place.is_inside))) {\n");
+    for (int pair = 0; pair < n_pairs; pair++)
+        put(e, "        ax_evaluate_pair(fit + %d, &place.rows, &f%d, &f%d);\n",
+            AX_FIT_HEADER_VALUES + pair * AX_FIT_PAIR_VALUES, 2 * pair, 2 * pair + 1);
+    put(e, "    }\n    ax_mask is_fitted = ax_and(place.is_inside, ax_equal(f0, f0));\n");
+    put(e, "    if (!AX_USUALLY(!ax_any(at, ax_not(is_fitted)))) {\n");
+    put_fallback(e);
+    put(e, "    }\n");
+}
+
+static void put_fit_if_read(emitter *e)
+{
+    for (ax_id id = 1; id < e->kernel->nodes.count; id++) {
+        if (ax_op_of(e->kernel, id) == AX_OP_FITTED) {
+            put_fit(e, ax_node_of(e->kernel, id));
+            return;
+        }
+    }
+}
+
 static void put_kernel(emitter *e, const char *name)
 {
     ax_ids work = list_part(e, WORK), updates = list_part(e, UPDATES);
@@ -243,6 +292,7 @@ static void put_kernel(emitter *e, const char *name)
 
     put(e, "AX_KERNEL void AX_NAME(%s)(const ax_step *step, ax_instance at)\n{\n", name);
     put(e, "    (void)step, (void)at;\n");
+    put_fit_if_read(e);
     put_scope(e, 0, e->is_main);
     if (outputs.count > 0) {
         put(e, "    if (ax_is_recorded(at)) {\n");
@@ -302,11 +352,10 @@ void ax_emit_program(const ax_program *program, ax_mechanism *mechanism)
         hoist_leak(&e);
     int64_t operations = 4;
     for (int phase = 0; phase < AX_N_PHASES; phase++) {
-        e.kernel = program->kernels[phase];
-        mechanism->has_kernel[phase] = e.kernel != NULL;
-        if (!e.kernel)
+        mechanism->has_kernel[phase] = program->kernels[phase] != NULL;
+        if (!program->kernels[phase])
             continue;
-        e.invariants = ax_import_invariants(&e.hoisted, e.kernel);
+        turn_to(&e, program->kernels[phase], 'x');
         put_kernel(&e, phase_names[phase]);
         operations += phase >= AX_WATCH ? count_operations(&e) + 2 : 0;
     }

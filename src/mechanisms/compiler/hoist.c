@@ -1,5 +1,7 @@
 #include "mechanisms/compiler/hoist.h"
 
+#include "mechanisms/kernels/fit.h"
+
 enum { MOST_SHARED_VALUES = 1 << 26 };
 
 ax_hoisted ax_begin_hoisting(const ax_program *program)
@@ -70,6 +72,20 @@ int64_t ax_table_offset(ax_hoisted *hoisted, int32_t table)
     return hoisted->tables.items[hoisted->table_numbers[table] - 1].offset;
 }
 
+int64_t ax_add_fit(ax_hoisted *hoisted)
+{
+    const ax_fitted_functions *fitted = &hoisted->program->fitted;
+    ax_setup_code code = ax_keep_code(fitted->graph, fitted->values.items, fitted->values.count);
+    ax_node *nodes = (ax_node *)code.nodes;
+    for (ax_node *node = nodes; node < nodes + code.n_nodes; node++)
+        if (node->op == AX_OP_INTERPOLATE || node->op == AX_OP_LOOK_UP)
+            node->index = (int32_t)(ax_table_offset(hoisted, node->index) + (int64_t)node->number);
+    int64_t offset = (hoisted->n_shared + AX_FIT_PAIR_VALUES - 1) & -AX_FIT_PAIR_VALUES;
+    hoisted->fit = (ax_setup_fit){code, offset};
+    hoisted->n_shared = offset + AX_FIT_HEADER_VALUES + AX_FIT_PIECES * ax_fit_row_values(&code);
+    return offset;
+}
+
 void ax_finish_hoisting(ax_hoisted *hoisted, ax_mechanism *mechanism)
 {
     ax_unit *unit = hoisted->graph->unit;
@@ -80,12 +96,16 @@ void ax_finish_hoisting(ax_hoisted *hoisted, ax_mechanism *mechanism)
     setup->shared_offsets = AX_KEEP_LIST(unit, hoisted->shared_offsets);
     setup->n_tables = hoisted->tables.count;
     setup->tables = AX_KEEP_LIST(unit, hoisted->tables);
+    setup->fit = hoisted->fit;
     setup->end_of_tables = hoisted->n_shared;
 
     mechanism->setup = &ax_interpreted_setup;
     mechanism->setup_program = setup;
     mechanism->n_constants = hoisted->constants.count;
     mechanism->n_scratch = AX_MAX(setup->constants.n_nodes, setup->shared.n_nodes);
+    mechanism->n_fitted = setup->fit.code.n_results;
+    mechanism->n_shared_scratch = AX_MAX(mechanism->n_scratch, ax_fit_scratch(&setup->fit.code));
     for (int32_t i = 0; i < setup->n_tables; i++)
-        mechanism->n_scratch = AX_MAX(mechanism->n_scratch, setup->tables[i].code.n_nodes);
+        mechanism->n_shared_scratch =
+            AX_MAX(mechanism->n_shared_scratch, setup->tables[i].code.n_nodes);
 }

@@ -13,6 +13,7 @@ typedef struct ax_hoisted {
     AX_LIST(int64_t) shared_offsets;
     AX_LIST(ax_setup_table) tables;
     int32_t *table_numbers; /* By the lowering's tables: one more than its place here, or zero. */
+    ax_setup_fit fit;
     int64_t n_shared;
 } ax_hoisted;
 
@@ -24,6 +25,9 @@ const ax_id *ax_import_invariants(ax_hoisted *hoisted, const ax_graph *kernel);
 int32_t ax_constant_column(ax_hoisted *hoisted, ax_id value);
 int64_t ax_shared_offset(ax_hoisted *hoisted, ax_id value);
 int64_t ax_table_offset(ax_hoisted *hoisted, int32_t table);
+
+/* Makes room for the program's fit, once. */
+int64_t ax_add_fit(ax_hoisted *hoisted);
 
 void ax_finish_hoisting(ax_hoisted *hoisted, ax_mechanism *mechanism);
 

@@ -36,6 +36,7 @@ typedef enum {
     X(CELSIUS, 0, AX_PURE, AX_ON_SETTINGS, 0, NULL)                                                \
     X(GLOBAL, 0, AX_PURE, AX_ON_SETTINGS, 0, NULL)                                                 \
     X(PARAMETER, 0, AX_PURE, AX_ON_PARAMETERS, 0, NULL)                                            \
+    X(FIT_PARAMETER, 0, AX_PURE, AX_ON_SETTINGS, 0, NULL)                                          \
     X(GRID, 0, AX_PURE, AX_ON_GRID, 0, NULL)                                                       \
     X(UNKNOWN, 0, AX_PURE, AX_ON_RUN, 0, NULL)                                                     \
     X(LOAD, 0, AX_PURE, AX_ON_RUN, 1, NULL)                                                        \
@@ -75,6 +76,7 @@ typedef enum {
       "ax_curve_at(step->shared + (int)step->shared[$i], $0)")                                     \
     X(LOOK_UP, 1, AX_PURE, AX_ON_RUN, 8, NULL)                                                     \
     X(INTERPOLATE, 2, AX_PURE, AX_ON_MEMBRANE, 10, NULL)                                           \
+    X(FITTED, 1, AX_PURE, AX_ON_MEMBRANE, 12, "f$i")                                               \
     X(RANDOM, 4, AX_PURE, AX_ON_RUN, 400, "ax_random(step->seed, $0, $1, $2, $3)")                 \
     X(NORMAL, 4, AX_PURE, AX_ON_RUN, 400, "ax_normal(step->seed, $0, $1, $2, $3)")                 \
     X(WAVE, 4, AX_PURE, AX_ON_RUN, 60,                                                             \
@@ -86,6 +88,7 @@ typedef enum {
     X(ELEMENT, 1, AX_PINNED, AX_ON_RUN, 8, NULL)                                                   \
     X(POINTEE, 0, AX_PINNED, AX_ON_RUN, 1, "ax_pointee(at, $i)")                                   \
     X(CONNECTION_VALUE, 1, AX_PINNED, AX_ON_RUN, 1, "ax_connection_value(at, $0, $i)")             \
+    X(MEND_FITTED, 1, AX_EFFECT, AX_ON_RUN, 1, "f$i = ax_select(is_fitted, f$i, $0)")              \
     X(STORE, 1, AX_EFFECT, AX_ON_RUN, 1, NULL)                                                     \
     X(SET_ELEMENT, 3, AX_EFFECT, AX_ON_RUN, 8, NULL)                                               \
     X(SET_POINTEE, 2, AX_EFFECT, AX_ON_RUN, 1, "ax_set_pointee(at, $0, $i, $1)")                   \

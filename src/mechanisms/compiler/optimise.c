@@ -101,4 +101,6 @@ void ax_optimise(ax_program *program)
             program->kernels[phase] =
                 apply(program, program->kernels[phase], passes[i], is_compared);
     }
+    for (int i = 0; program->fitted.graph && i < AX_COUNT_OF(passes); i++)
+        program->fitted.fallback = apply(program, program->fitted.fallback, passes[i], is_compared);
 }

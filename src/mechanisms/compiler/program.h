@@ -16,6 +16,13 @@ typedef struct ax_phase_code {
     const ax_id *entry, *exit; /* By slot. NULL where the file has no such code. */
 } ax_phase_code;
 
+/* Functions of the voltage alone that AX_ADVANCE takes from a fit, as AX_OP_FITTED. */
+typedef struct ax_fitted_functions {
+    ax_graph *graph; /* In NEURON's order of operations; NULL if there are none. */
+    ax_ids values;
+    ax_graph *fallback; /* A kernel that works them out, for lanes that the fit has no value for. */
+} ax_fitted_functions;
+
 typedef struct ax_program {
     ax_lowering lowering;
     ax_phase_code phases[AX_N_PHASES];
@@ -25,6 +32,7 @@ typedef struct ax_program {
     int32_t *columns;    /* By slot, among the states or among the outputs. */
     int32_t n_states, n_outputs;
     ax_graph *kernels[AX_N_PHASES]; /* NULL where a phase does nothing. */
+    ax_fitted_functions fitted;
 } ax_program;
 
 /* phases.c */
@@ -40,6 +48,9 @@ void ax_identify(const ax_program *program, ax_mechanism *mechanism);
 /* linearity.c */
 bool ax_instances_can_merge(const ax_program *program);
 bool ax_is_a_leak(const ax_program *program);
+
+/* separate.c: moves the costly functions of the voltage out of AX_ADVANCE, where that pays. */
+void ax_separate_fitted(ax_program *program);
 
 /* optimise.c */
 void ax_optimise(ax_program *program);

@@ -13,13 +13,6 @@ ax_setup_code ax_keep_code(ax_graph *graph, const ax_id *results, int32_t n_resu
     return (ax_setup_code){part->nodes.count, n_results, nodes, kept_results};
 }
 
-typedef struct inputs {
-    const ax_mechanism *mechanism;
-    ax_conditions conditions;
-    const double *parameters;
-    double grid;
-} inputs;
-
 static double curve_at(const ax_curve *curve, double x)
 {
     if (curve->n_points == 0)
@@ -37,7 +30,7 @@ static double curve_at(const ax_curve *curve, double x)
     return curve->y[low] + share * (curve->y[high] - curve->y[low]);
 }
 
-static double value_of(const ax_node *node, const inputs *given, const double *values)
+double ax_setup_value(const ax_node *node, const ax_setup_inputs *given, const double *values)
 {
     switch (node->op) {
     case AX_OP_NUMBER:
@@ -52,6 +45,8 @@ static double value_of(const ax_node *node, const inputs *given, const double *v
         return given->mechanism->global_values[node->index];
     case AX_OP_PARAMETER:
         return given->parameters ? given->parameters[node->index] : 0;
+    case AX_OP_FIT_PARAMETER:
+        return given->mechanism->fit_parameters[node->index];
     case AX_OP_GRID:
         return given->grid;
     case AX_OP_CURVE:
@@ -65,15 +60,16 @@ static double value_of(const ax_node *node, const inputs *given, const double *v
     }
 }
 
-static void interpret(const ax_setup_code *code, const inputs *given, double *values)
+static void interpret(const ax_setup_code *code, const ax_setup_inputs *given, double *values)
 {
     values[0] = 0;
     for (ax_id id = 1; id < code->n_nodes; id++)
-        values[id] = value_of(&code->nodes[id], given, values);
+        values[id] = ax_setup_value(&code->nodes[id], given, values);
 }
 
 /* The arguments are a running sum, as NEURON's are: that decides whether one hits a singularity. */
-static void fill_table(const ax_setup_table *table, inputs given, double *values, double *row)
+static void fill_table(const ax_setup_table *table, ax_setup_inputs given, double *values,
+                       double *row)
 {
     const ax_id *results = table->code.results;
     int64_t n_entries = table->code.n_results - 2;
@@ -124,20 +120,22 @@ static void fill_shared(const ax_mechanism *mechanism, ax_conditions conditions,
                         double *shared)
 {
     const ax_setup_program *program = mechanism->setup_program;
-    inputs given = {.mechanism = mechanism, .conditions = conditions};
+    ax_setup_inputs given = {.mechanism = mechanism, .conditions = conditions};
     interpret(&program->shared, &given, scratch);
     for (int32_t i = 0; i < program->shared.n_results; i++)
         shared[program->shared_offsets[i]] = scratch[program->shared.results[i]];
     for (int32_t i = 0; i < program->n_tables; i++)
         fill_table(&program->tables[i], given, scratch, shared + program->tables[i].offset);
     fill_curves_and_waves(mechanism, shared);
+    if (program->fit.code.n_results > 0)
+        ax_fill_fit(&program->fit, given, scratch, shared);
 }
 
 static void derive(const ax_mechanism *mechanism, ax_conditions conditions,
                    const double *parameters, double *scratch, double *constants)
 {
     const ax_setup_code *code = &mechanism->setup_program->constants;
-    interpret(code, &(inputs){mechanism, conditions, parameters, 0}, scratch);
+    interpret(code, &(ax_setup_inputs){mechanism, conditions, parameters, 0}, scratch);
     for (int32_t i = 0; i < code->n_results; i++)
         constants[i] = scratch[code->results[i]];
 }

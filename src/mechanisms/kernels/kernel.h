@@ -12,6 +12,7 @@
  *   ax_less, ax_at_most, ax_equal (false for NaN); ax_and, ax_or, ax_not
  *   ax_fma, ax_abs, ax_sqrt, ax_floor, ax_trunc; ax_min, ax_max (the second argument for NaN)
  *   ax_lookup(table, i) is table[i], and ax_interpolate(table, i, share) adds share * table[i + 1]
+ *   ax_fit_rows, ax_find_rows and ax_evaluate_pair, for fit.h
  *   AX_EACH(f, x), AX_EACH_2(f, x, y)      a function of the C library, lane by lane
  *   AX_INFINITY, AX_NAN                    doubles
  * This file adds ax_exp, ax_log, ax_pow, ax_random, ax_normal, ax_curve_at and ax_waves_at.
@@ -43,6 +44,7 @@
 
 #include "mechanisms/kernels/curve.h"
 #include "mechanisms/kernels/exponential.h"
+#include "mechanisms/kernels/fit.h"
 #include "mechanisms/kernels/logarithm.h"
 #include "mechanisms/kernels/phases.h"
 #include "mechanisms/kernels/playing.h"

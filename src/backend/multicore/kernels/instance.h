@@ -3,7 +3,7 @@
 #define AX_MULTICORE_INSTANCE_H
 
 #include "backend/multicore/block.h"
-#include "backend/multicore/kernels/vector.h"
+#include "backend/multicore/kernels/cubics.h"
 #include "mechanisms/kernels/kernel.h"
 
 /* A vector of instances or, if is_single, one whose values fill every lane. Inlining makes
