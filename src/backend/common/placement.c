@@ -4,7 +4,8 @@
 
 /* A chain waiting for a lane. Heaps give the lowest key first. */
 typedef struct chain {
-    int32_t key, head;
+    int64_t key;
+    int32_t head;
 } chain;
 
 typedef struct heap {
@@ -55,6 +56,7 @@ static void measure_heights(const ax_lowered_cell *cell, int32_t *height)
 typedef struct forest {
     int32_t *height, *next_in_chain, *first_branch, *next_branch;
     bool *is_head;
+    int32_t *rank; /* Of a chain's work for each node, or that of one that hangs from it. */
 } forest;
 
 static void cut_into_chains(const ax_lowered_cell *cell, int32_t first_node, const forest *trees)
@@ -73,8 +75,35 @@ static void cut_into_chains(const ax_lowered_cell *cell, int32_t first_node, con
     }
 }
 
-/* List scheduling: row by row, a free lane takes the longest chain whose parent is placed well
- * above, or failing that any whose parent is above. Returns the number of rows. */
+/* Zero for no work, and one more for each factor of four. `work` is zeroed, and by node. */
+static void rank_chains(const ax_lowered_cell *cell, int32_t first_node, const forest *trees,
+                        int64_t *work)
+{
+    for (const ax_instances *own = cell->mechanisms; own < cell->mechanisms + cell->n_mechanisms;
+         own++)
+        for (int32_t i = 0; i < own->count; i++)
+            work[first_node + own->node[i]] += own->mechanism->operations;
+    for (int32_t i = cell->n_nodes - 1; i >= 0; i--) {
+        int32_t node = first_node + i, parent = first_node + cell->parent[i], rank = 0;
+        if (trees->is_head[node] && work[node] > 0)
+            rank = 1 + (64 -
+                        __builtin_clzll((uint64_t)work[node] / (uint64_t)trees->height[node] + 1)) /
+                           2;
+        trees->rank[node] = AX_MAX(trees->rank[node], rank);
+        if (i == 0)
+            break;
+        trees->rank[parent] = AX_MAX(trees->rank[parent], trees->rank[node]);
+        work[parent] += trees->is_head[node] ? 0 : work[node];
+    }
+}
+
+static chain when_ready(const forest *trees, int32_t head)
+{
+    return (chain){-((int64_t)trees->rank[head] << 32 | trees->height[head]), head};
+}
+
+/* List scheduling: row by row, a free lane takes the longest chain of the highest rank whose parent
+ * is placed well above, or failing that any whose parent is above. Returns the number of rows. */
 static int32_t fill_lanes(const ax_placement *placement, const forest *trees, heap *ready,
                           heap *waiting, int32_t gap_rows, int32_t *slot)
 {
@@ -82,13 +111,11 @@ static int32_t fill_lanes(const ax_placement *placement, const forest *trees, he
     for (int32_t lane = 0; lane < AX_MAX_LANES; lane++)
         next_node[lane] = -1;
     for (int32_t c = 0; c < placement->n_cells; c++)
-        push(ready, (chain){-trees->height[placement->first_node[c]], placement->first_node[c]});
+        push(ready, when_ready(trees, placement->first_node[c]));
     int32_t row = 0;
     for (int32_t n_placed = 0; n_placed < placement->n_nodes; row++) {
-        while (waiting->count > 0 && waiting->chains[0].key + gap_rows <= row) {
-            int32_t head = pop(waiting).head;
-            push(ready, (chain){-trees->height[head], head});
-        }
+        while (waiting->count > 0 && waiting->chains[0].key + gap_rows <= row)
+            push(ready, when_ready(trees, pop(waiting).head));
         for (int32_t lane = 0; lane < placement->lanes; lane++) {
             int32_t node = next_node[lane];
             if (node < 0 && ready->count > 0)
@@ -127,16 +154,19 @@ bool ax_place_cells(const ax_lowered_cell *const *cells, int32_t n_cells,
     }
     forest trees = {AX_NEW(arena, int32_t, n_nodes), AX_NEW(arena, int32_t, n_nodes),
                     AX_NEW(arena, int32_t, n_nodes), AX_NEW(arena, int32_t, n_nodes),
-                    AX_NEW(arena, bool, n_nodes)};
+                    AX_NEW(arena, bool, n_nodes),    AX_NEW(arena, int32_t, n_nodes)};
+    int64_t *work = AX_NEW(arena, int64_t, n_nodes);
     heap ready = {AX_NEW(arena, chain, n_nodes), 0}, waiting = {AX_NEW(arena, chain, n_nodes), 0};
     int32_t *slot = AX_NEW(arena, int32_t, n_nodes);
     if (!trees.height || !trees.next_in_chain || !trees.first_branch || !trees.next_branch ||
-        !trees.is_head || !ready.chains || !waiting.chains || !slot)
+        !trees.is_head || !trees.rank || !work || !ready.chains || !waiting.chains || !slot)
         return false;
 
     int64_t tallest = 1;
     for (int32_t c = 0; c < n_cells; c++) {
         cut_into_chains(cells[c], first_node[c], &trees);
+        if (rules->puts_work_first)
+            rank_chains(cells[c], first_node[c], &trees, work);
         tallest = AX_MAX(tallest, trees.height[first_node[c]]);
     }
     *out = (ax_placement){.n_cells = n_cells,

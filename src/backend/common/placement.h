@@ -20,6 +20,8 @@ typedef struct ax_tile_rules {
     int32_t gap_rows;                 /* Wanted between a head and its parent. */
     /* Unless zero, rows may have any width, and a tile gives up lanes to stay within this. */
     int32_t most_slots;
+    bool puts_work_first; /* For vectors of instances over their nodes, and for passive rows. */
+    int64_t most_abreast_bytes; /* Of a cell's values, roughly; zero for any. */
     int32_t most_abreast_nodes; /* Of a cell that may lie abreast of others, in wide rows. */
 } ax_tile_rules;
 

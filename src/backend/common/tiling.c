@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mechanisms/mechanism.h"
+
 /* Branches can only begin below their parents, so lanes are nearly full only in a tile about twice
  * as tall as its tallest cell. */
 static int32_t count_tile_cells(const ax_lowered_cell *const *cells, int32_t n_cells,
@@ -22,6 +24,16 @@ static int32_t count_tile_cells(const ax_lowered_cell *const *cells, int32_t n_c
     return taken;
 }
 
+/* A node's cable and equations; an instance's states, its scale and a parameter or two. */
+static int64_t estimate_bytes(const ax_lowered_cell *cell)
+{
+    int64_t n_values = 5 * (int64_t)cell->n_nodes;
+    for (const ax_instances *own = cell->mechanisms; own < cell->mechanisms + cell->n_mechanisms;
+         own++)
+        n_values += (int64_t)own->count * (own->mechanism->n_states + 2);
+    return n_values * (int64_t)sizeof(double);
+}
+
 /* Zero if the first cells would leave more than a quarter of the lanes empty. */
 static int32_t count_abreast_cells(const ax_lowered_cell *const *cells, int32_t n_cells,
                                    const ax_tile_rules *rules)
@@ -30,7 +42,8 @@ static int32_t count_abreast_cells(const ax_lowered_cell *const *cells, int32_t 
     while (taken < n_cells && n_rows * lanes < rules->fewest_nodes &&
            cells[taken]->n_nodes <= rules->most_abreast_nodes - n_rows) {
         int32_t width = ax_count_band(cells + taken, n_cells - taken, lanes);
-        if (4 * width < 3 * lanes)
+        if (4 * width < 3 * lanes || (rules->most_abreast_bytes > 0 &&
+                                      estimate_bytes(cells[taken]) > rules->most_abreast_bytes))
             break;
         n_rows += cells[taken]->n_nodes;
         taken += width;

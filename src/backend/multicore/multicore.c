@@ -50,8 +50,24 @@ static ax_tile_rules rules_for(const ax_isa *isa)
         .most_nodes = 16384,
         /* A joint is a scalar store, and a vector load soon after it would stall. */
         .gap_rows = 4,
+        .puts_work_first = true,
+        /* A band of cells must stay in the second level of the cache. */
+        .most_abreast_bytes = 640 * 1024 / isa->wide_lanes,
         .most_abreast_nodes = 16384 / isa->wide_lanes,
     };
+}
+
+static int32_t count_active_rows(const ax_backend_group *group, const ax_tile_plan *plan,
+                                 const ax_tile *tile)
+{
+    int32_t end = 0;
+    for (const ax_census *all = plan->mechanisms; all < plan->mechanisms + plan->n_mechanisms;
+         all++)
+        for (int32_t i = 0; i < all->count; i++)
+            end = AX_MAX(end, all->slot[i] + 1);
+    for (int32_t i = tile->ports.first; i < tile->ports.end; i++)
+        end = AX_MAX(end, group->coupling.ports[i].slot + 1);
+    return (end + tile->lanes - 1) / tile->lanes;
 }
 
 static bool build_tile(ax_backend_group *group, const ax_group_spec *spec, int32_t index,
@@ -72,8 +88,10 @@ static bool build_tile(ax_backend_group *group, const ax_group_spec *spec, int32
                  ax_build_cable(&builder, tile) && ax_build_fields(&builder, tile) &&
                  ax_build_instruments(&plan, &group->arena, &tile->instruments) &&
                  ax_build_blocks(&builder, tile);
-    if (built)
+    if (built) {
         tile->ports = ax_place_ports(&group->coupling, &group->tiling, index, &plan.placement);
+        tile->n_active_rows = count_active_rows(group, &plan, tile);
+    }
     ax_arena_release(&plan.arena);
     return built;
 }

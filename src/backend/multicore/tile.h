@@ -38,6 +38,7 @@ typedef struct ax_tile_detector {
 
 typedef struct ax_tile {
     _Alignas(AX_CACHE_LINE_BYTES) int32_t n_rows; /* Tiles on different threads share no line. */
+    int32_t n_active_rows; /* Up to the last with a mechanism or a junction. */
     int32_t lanes;
     int32_t n_cells, first_cell, first_target, first_probe;
 
@@ -113,10 +114,11 @@ static inline int64_t ax_slots_with_spare_row(const ax_tile *tile)
  * has more. */
 enum { AX_STASHED_ROWS = 8 };
 
-/* The equations; and for exact timing the pieces, and the voltages before them. */
+/* The equations; and the constants of passive rows or, for exact timing, the pieces and the
+ * voltages before them. */
 static inline int64_t ax_stash_offset(const ax_tile *tile)
 {
-    return (tile->clocks ? 5 : 2) * ax_slots_with_spare_row(tile);
+    return (tile->clocks ? 5 : 4) * ax_slots_with_spare_row(tile);
 }
 
 /* With instruments there follow the currents of their terms, by node and row; and a number for

@@ -256,15 +256,16 @@ static void put_fit(emitter *e, ax_node fitted)
 {
     const int n_pairs = (e->program->fitted.values.count + 1) / 2;
     put(e, "    const double *fit = step->shared + %" PRId64 ";\n", ax_add_fit(&e->hoisted));
-    put(e, "    ax_fit_place place = ax_place_in_fit(fit, %d, ax_voltage(at), ", n_pairs);
-    put_spelling(e, "$0);\n", fitted);
+    put_spelling(e, "    ax_mask is_fitted = ax_and($0, ax_truth(fit[0] != 0));\n", fitted);
     for (int k = 0; k < 2 * n_pairs; k++)
         put(e, "    ax_real f%d = ax_splat(0.0);\n", k);
-    put(e, "    if (AX_USUALLY(ax_any(at, place.is_inside))) {\n");
+    put(e, "    if (AX_USUALLY(ax_any(at, is_fitted))) {\n");
+    put(e, "        ax_fit_place place = ax_place_in_fit(at);\n");
     for (int pair = 0; pair < n_pairs; pair++)
-        put(e, "        ax_evaluate_pair(fit + %d, &place.rows, &f%d, &f%d);\n",
-            AX_FIT_HEADER_VALUES + pair * AX_FIT_PAIR_VALUES, 2 * pair, 2 * pair + 1);
-    put(e, "    }\n    ax_mask is_fitted = ax_and(place.is_inside, ax_equal(f0, f0));\n");
+        put(e, "        ax_evaluate_pair(fit + %d, place, &f%d, &f%d);\n",
+            AX_FIT_HEADER_VALUES + pair * AX_FIT_TABLE_VALUES, 2 * pair, 2 * pair + 1);
+    put(e, "        is_fitted = ax_and(is_fitted, ax_is_within_reach(place));\n");
+    put(e, "        is_fitted = ax_and(is_fitted, ax_equal(f0, f0));\n    }\n");
     put(e, "    if (!AX_USUALLY(!ax_any(at, ax_not(is_fitted)))) {\n");
     put_fallback(e);
     put(e, "    }\n");

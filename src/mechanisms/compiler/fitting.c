@@ -29,11 +29,6 @@ static double point_x(int point)
     return all[point];
 }
 
-int64_t ax_fit_row_values(const ax_setup_code *code)
-{
-    return (int64_t)(code->n_results + 1) / 2 * AX_FIT_PAIR_VALUES;
-}
-
 int64_t ax_fit_scratch(const ax_setup_code *code)
 {
     return (int64_t)code->n_nodes * (N_VALUES + 1);
@@ -146,12 +141,11 @@ static void fit_batch(batch *now, double *rows)
         if (has_cases(code->nodes[id].op))
             refuse_changes_of_case(now, id);
     }
-    const int64_t row_values = ax_fit_row_values(code);
-    for (int piece = 0; piece < N_PIECES; piece++, rows += row_values) {
+    for (int piece = 0; piece < N_PIECES; piece++, rows += AX_FIT_ROW_VALUES) {
         for (int64_t k = 0; k < code->n_results; k++)
             now->is_refused[piece] |= !fit_cubic(values_of(now, code->results[k]) + piece,
-                                                 rows + k / 2 * AX_FIT_PAIR_VALUES + k % 2);
-        for (int64_t i = 0; now->is_refused[piece] && i < row_values; i++)
+                                                 rows + k / 2 * AX_FIT_TABLE_VALUES + k % 2);
+        for (int64_t i = 0; now->is_refused[piece] && i < AX_FIT_ROW_VALUES; i++)
             rows[i] = NAN;
     }
 }
@@ -171,7 +165,7 @@ static void fill_fixed_values(const batch *now, const ax_setup_inputs *given, do
 void ax_fill_fit(const ax_setup_fit *fit, ax_setup_inputs given, double *scratch, double *shared)
 {
     double *header = shared + fit->offset, *rows = header + AX_FIT_HEADER_VALUES;
-    header[0] = NAN;
+    header[0] = 0;
     if (!given.conditions.fits_rates)
         return;
     given.parameters = given.mechanism->fit_parameters;
@@ -182,10 +176,10 @@ void ax_fill_fit(const ax_setup_fit *fit, ax_setup_inputs given, double *scratch
     for (int first = 0; first < AX_FIT_PIECES && n_holes <= MOST_HOLES; first += N_PIECES) {
         batch now = start;
         now.first_piece = first;
-        fit_batch(&now, rows + first * ax_fit_row_values(&fit->code));
+        fit_batch(&now, rows + (ptrdiff_t)first * AX_FIT_ROW_VALUES);
         for (int piece = 0; piece < N_PIECES; was_refused = now.is_refused[piece++])
             n_holes += now.is_refused[piece] && !was_refused;
     }
     if (n_holes <= MOST_HOLES)
-        header[0] = AX_FIT_PIECES_PER_MV;
+        header[0] = 1;
 }

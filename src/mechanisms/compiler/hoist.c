@@ -80,9 +80,10 @@ int64_t ax_add_fit(ax_hoisted *hoisted)
     for (ax_node *node = nodes; node < nodes + code.n_nodes; node++)
         if (node->op == AX_OP_INTERPOLATE || node->op == AX_OP_LOOK_UP)
             node->index = (int32_t)(ax_table_offset(hoisted, node->index) + (int64_t)node->number);
-    int64_t offset = (hoisted->n_shared + AX_FIT_PAIR_VALUES - 1) & -AX_FIT_PAIR_VALUES;
+    int64_t offset = (hoisted->n_shared + AX_FIT_ROW_VALUES - 1) & -AX_FIT_ROW_VALUES;
     hoisted->fit = (ax_setup_fit){code, offset};
-    hoisted->n_shared = offset + AX_FIT_HEADER_VALUES + AX_FIT_PIECES * ax_fit_row_values(&code);
+    hoisted->n_shared =
+        offset + AX_FIT_HEADER_VALUES + (int64_t)(code.n_results + 1) / 2 * AX_FIT_TABLE_VALUES;
     return offset;
 }
 

@@ -1,9 +1,6 @@
 /* Finds the values in a state's update that follow from the voltage and from nothing else that
  * changes, such as a gate's steady state and the share of the way that it goes in a step. */
-#include <math.h>
-
 #include "mechanisms/compiler/program.h"
-#include "mechanisms/kernels/fit.h"
 
 /* Costs are as in operations.h. More functions would push each other out of the cache. */
 enum { COSTLY_OPERATION = 8, COST_OF_PLACE = 16, COST_OF_PAIR = 36, MOST_FUNCTIONS = 16 };
@@ -78,8 +75,8 @@ static bool pays(const ax_graph *functions, int32_t count)
     return cost > COST_OF_PLACE + COST_OF_PAIR * ((count + 1) / 2);
 }
 
-/* As ax_place_in_fit takes it. */
-static ax_id make_origin(ax_graph *kernel, const ax_graph *functions)
+/* Whether an instance has the parameters that the fit is made for. */
+static ax_id compare_parameters(ax_graph *kernel, const ax_graph *functions)
 {
     ax_id is_alike = AX_TRUE;
     for (ax_id id = 1; id < functions->nodes.count; id++) {
@@ -89,18 +86,17 @@ static ax_id make_origin(ax_graph *kernel, const ax_graph *functions)
         ax_id fitted = ax_leaf(kernel, AX_OP_FIT_PARAMETER, ax_node_of(functions, id).index);
         is_alike = ax_both(kernel, is_alike, AX_MAKE(kernel, EQUAL, own, fitted));
     }
-    ax_id origin = ax_number(kernel, AX_FIT_ORIGIN);
-    return AX_MAKE(kernel, SELECT, is_alike, origin, ax_number(kernel, NAN));
+    return is_alike;
 }
 
 static ax_graph *with_fitted_values(const ax_graph *kernel, ax_ids found, const ax_graph *functions)
 {
     ax_graph *made = ax_new_graph(kernel->unit);
     ax_id *copies = AX_SCRATCH(kernel->unit, ax_id, kernel->nodes.count);
-    ax_id origin = make_origin(made, functions);
+    ax_id is_alike = compare_parameters(made, functions);
     for (int32_t k = 0; k < found.count; k++)
         copies[found.items[k]] =
-            ax_make(made, (ax_node){.op = AX_OP_FITTED, .index = k, .operands = {origin}});
+            ax_make(made, (ax_node){.op = AX_OP_FITTED, .index = k, .operands = {is_alike}});
     for (ax_id id = 1; id < kernel->nodes.count; id++)
         if (!copies[id])
             copies[id] = ax_copy_node(made, ax_node_of(kernel, id), copies);

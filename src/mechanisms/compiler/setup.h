@@ -50,9 +50,8 @@ typedef struct ax_setup_inputs {
 /* Of a node that does not change during a run. `values` has those before it. */
 double ax_setup_value(const ax_node *node, const ax_setup_inputs *given, const double *values);
 
-/* fitting.c: fills the fit, after the tables. The other two count doubles. */
+/* fitting.c: fills the fit, after the tables. The other counts doubles. */
 void ax_fill_fit(const ax_setup_fit *fit, ax_setup_inputs given, double *scratch, double *shared);
-int64_t ax_fit_row_values(const ax_setup_code *code);
 int64_t ax_fit_scratch(const ax_setup_code *code);
 
 #endif

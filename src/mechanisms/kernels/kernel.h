@@ -12,7 +12,7 @@
  *   ax_less, ax_at_most, ax_equal (false for NaN); ax_and, ax_or, ax_not
  *   ax_fma, ax_abs, ax_sqrt, ax_floor, ax_trunc; ax_min, ax_max (the second argument for NaN)
  *   ax_lookup(table, i) is table[i], and ax_interpolate(table, i, share) adds share * table[i + 1]
- *   ax_fit_rows, ax_find_rows and ax_evaluate_pair, for fit.h
+ *   ax_fit_place, with its x, and ax_evaluate_pair(table, place, &one, &other)    see fit.h
  *   AX_EACH(f, x), AX_EACH_2(f, x, y)      a function of the C library, lane by lane
  *   AX_INFINITY, AX_NAN                    doubles
  * This file adds ax_exp, ax_log, ax_pow, ax_random, ax_normal, ax_curve_at and ax_waves_at.
@@ -20,6 +20,7 @@
  * The instance, after this file and before the kernels. k is an int; other values are ax_real:
  *   ax_any(at, mask)                       a bool, which ignores padding
  *   ax_voltage(at), ax_set_voltage(at, v)  the latter in AX_RECEIVE alone
+ *   ax_place_in_fit(at)                    in AX_ADVANCE alone
  *   ax_piece_time(step, at), ax_piece_length(step, at)    t and dt, with exact timing
  *   ax_constant(at, k), ax_state(at, k), ax_set_state(at, k, value)
  *   ax_element(at, i), ax_set_element(at, mask, i, value)    the state in column i, by lane

@@ -150,6 +150,15 @@ AX_KERNEL double ax_voltage(ax_instance at)
     return at.run.work.v_mV[at.slot];
 }
 
+AX_KERNEL ax_fit_place ax_place_in_fit(ax_instance at)
+{
+    double row = 0;
+    ax_fit_place place;
+    place.x = ax_find_piece(ax_voltage(at), &row);
+    place.first = (int)row;
+    return place;
+}
+
 /* The step's equations were begun from the old voltage, and no current has been added yet. */
 AX_KERNEL void ax_set_voltage(ax_instance at, double v_mV)
 {

@@ -129,21 +129,14 @@ AX_KERNEL double ax_interpolate(const double *table, double whole_index, double 
     return fma(share, entry[1], entry[0]);
 }
 
-typedef struct ax_fit_rows {
+typedef struct ax_fit_place {
     double x;
-    int first;
-} ax_fit_rows;
+    int first; /* Where its row begins. */
+} ax_fit_place;
 
-AX_KERNEL ax_fit_rows ax_find_rows(double piece, int row_values, double x)
+AX_KERNEL void ax_evaluate_pair(const double *pair, ax_fit_place place, double *one, double *other)
 {
-    ax_fit_rows rows = {x, (int)piece * row_values};
-    return rows;
-}
-
-AX_KERNEL void ax_evaluate_pair(const double *pair, const ax_fit_rows *rows, double *one,
-                                double *other)
-{
-    const double *c = pair + rows->first, x = rows->x, square = x * x;
+    const double *c = pair + place.first, x = place.x, square = x * x;
     *one = fma(fma(c[6], square, c[2]), x, fma(c[4], square, c[0]));
     *other = fma(fma(c[7], square, c[3]), x, fma(c[5], square, c[1]));
 }

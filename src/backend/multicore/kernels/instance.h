@@ -22,8 +22,11 @@ typedef struct ax_instance {
     const ax_block_link *links;
     double *v_mV;
     ax_equations equations;
+    const ax_real *fit_x; /* In AX_ADVANCE, as in ax_fit_place. */
+    const uint32_t *fit_rows;
     ax_real start_ms, length_ms; /* With exact timing, as in ax_cell_clock. */
 } ax_instance;
+_Static_assert(sizeof(ax_instance) <= 256, "GCC copies a larger one through memory");
 
 AX_KERNEL ax_real load_lanes(ax_instance at, const double *values)
 {
@@ -124,6 +127,11 @@ AX_KERNEL ax_real ax_piece_length(const ax_step *step, ax_instance at)
 AX_KERNEL ax_real ax_voltage(ax_instance at)
 {
     return read_nodes(at, at.v_mV);
+}
+
+AX_KERNEL ax_fit_place ax_place_in_fit(ax_instance at)
+{
+    return (ax_fit_place){*at.fit_x, at.fit_rows};
 }
 
 /* The node's equation was begun with the old voltage, and no current has been added to it yet. */

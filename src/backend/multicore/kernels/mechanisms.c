@@ -49,6 +49,34 @@ AX_KERNEL void run_vectors(instance_kernel *kernel, const ax_step *step, ax_inst
         run_unless_waiting(kernel, step, at);
 }
 
+/* Places in a fit are found for a stretch of instances ahead of their kernel, which can then begin
+ * with its loads: one long chain would not overlap the next. Without a fit this is dead code. */
+AX_KERNEL void run_advance(instance_kernel *kernel, const ax_step *step, ax_instance first)
+{
+    enum { STRETCH = 16 };
+    ax_real x[STRETCH];
+    union {
+        ax_indices all;
+        uint32_t each[AX_VECTOR_LANES];
+    } rows[STRETCH];
+    const intptr_t width = first.is_single ? 1 : AX_VECTOR_LANES;
+    const intptr_t count = first.is_single ? first.block->count : first.block->n_positions / width;
+    for (intptr_t done = 0; done < count; done += STRETCH) {
+        const intptr_t length = count - done < STRETCH ? count - done : STRETCH;
+        for (intptr_t i = 0; i < length; i++) {
+            ax_real row;
+            x[i] = ax_find_piece(ax_voltage(moved_to(first, (done + i) * width)), &row);
+            rows[i].all = __builtin_convertvector(row, ax_indices);
+        }
+        for (intptr_t i = 0; i < length; i++) {
+            ax_instance at = moved_to(first, (done + i) * width);
+            at.fit_x = &x[i];
+            at.fit_rows = rows[i].each;
+            run_unless_waiting(kernel, step, at);
+        }
+    }
+}
+
 /* Currents are so little arithmetic that tests in the loop would show, so the usual block gets a
  * copy without them. */
 AX_KERNEL void run_currents(instance_kernel *kernel, const ax_step *step, ax_instance at)
@@ -116,6 +144,8 @@ AX_KERNEL void run_block(instance_kernel *kernel, ax_phase phase, bool is_ordere
         run_deliveries(kernel, step, instance_in(block, pass, true));
     else if (phase == AX_CONNECT)
         run_connections(kernel, step, instance_in(block, pass, true));
+    else if (phase == AX_ADVANCE)
+        run_advance(kernel, &step, instance_in(block, pass, is_ordered));
     else if (is_ordered)
         run_in_order(kernel, &step, instance_in(block, pass, true));
     else if (phase == AX_CURRENTS)

@@ -51,6 +51,18 @@ static void start_all_equations(const ax_tile *tile, ax_equations equations)
         start_equations(tile, equations, slot, ax_load(tile->v_mV + slot), tile->cable_shift > 0);
 }
 
+/* That costs about half a step. A meter would miss the shunts. */
+static void set_passive_rows_apart(period *run)
+{
+    const ax_tile *tile = run->tile;
+    if (run->task->end_step - run->task->first_step < 3 ||
+        (tile->instruments && tile->instruments->has_meter))
+        return;
+    run->passive =
+        (passive_rows){tile->n_active_rows, by_slot(run, INVERSE), by_slot(run, FOLLOWED)};
+    find_passive_losses(tile, run->pass.equations.shunt_uS, run->passive);
+}
+
 /* Faults have their verdicts already. */
 static void judge_voltages(period *run)
 {
@@ -132,8 +144,8 @@ AX_KERNEL bool take_step(period *run, double bound_mV, const bool is_instrumente
         start_meter(run, false);
     if (is_instrumented)
         stimulate(run);
-    bool is_plausible =
-        solve_cable(tile, pass->equations, bound_mV, run->task->settings->crank_nicolson);
+    bool is_plausible = solve_cable(tile, pass->equations, &run->passive, bound_mV,
+                                    run->task->settings->crank_nicolson);
     if (is_metered)
         read_meter(run);
     pass->t_ms += dt_ms / 2;
@@ -154,6 +166,7 @@ AX_KERNEL void take_steps(period *run, const bool is_instrumented)
     int64_t steps_to_sample = every - first_step % every;
     int64_t sample_row = first_step / every - batch->first_step / every;
     start_all_equations(run->tile, run->pass.equations);
+    set_passive_rows_apart(run);
     while (run->pass.steps_done < run->task->end_step && !run->out_of_memory) {
         if (has_failed(run, take_step(run, bound_mV, is_instrumented)))
             return;
@@ -211,7 +224,7 @@ static bool run_tile(ax_tile *tile, const ax_tile_task *task)
                     .verdicts = tile->verdicts,
                     .steps_done = task->first_step,
                     .emit = emit};
-    period run = {.pass = pass, .tile = tile, .task = task};
+    period run = {.pass = pass, .tile = tile, .task = task, .passive.first = tile->n_rows};
     if (task->begins_period)
         publish_voltages(&run, 0);
     if (task->batch->n_steps == 0)

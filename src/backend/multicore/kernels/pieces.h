@@ -6,13 +6,6 @@
 
 #include "backend/multicore/kernels/instruments.h"
 
-typedef enum { START_MS = 2, LENGTH_MS, BEFORE_MV } scratch_array;
-
-AX_KERNEL double *by_slot(const period *run, scratch_array array)
-{
-    return run->task->scratch + array * ax_slots_with_spare_row(run->tile);
-}
-
 /* Shows the kernels each slot's piece. */
 static void spread_clocks(const period *run)
 {
@@ -181,8 +174,8 @@ static void solve_pieces(period *run)
     ax_tile *tile = run->tile;
     const ax_backend_settings *settings = run->task->settings;
     bool is_plausible =
-        solve_cable(tile, run->pass.equations, nextafter(settings->v_limit_mV, INFINITY),
-                    settings->crank_nicolson);
+        solve_cable(tile, run->pass.equations, &run->passive,
+                    nextafter(settings->v_limit_mV, INFINITY), settings->crank_nicolson);
     overwrite_slots(run, tile->v_mV, by_slot(run, BEFORE_MV));
     for (int64_t slot = 0; !is_plausible && slot < count_slots(tile); slot++) {
         ax_cell_clock *clock = &tile->clocks[tile->slot_cells[slot]];

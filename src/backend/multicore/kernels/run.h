@@ -9,6 +9,7 @@ typedef struct period {
     ax_pass pass; /* First, so that `emit` can find the rest. */
     ax_tile *tile;
     const ax_tile_task *task;
+    passive_rows passive;
     bool out_of_memory;
 } period;
 
@@ -22,6 +23,14 @@ static void emit(ax_pass *pass, double time_ms, int32_t cell, int32_t source)
             (ax_emission){time_ms, steps_done, tile->first_cell + cell, source};
     else
         run->out_of_memory = true;
+}
+
+/* After the equations: those of exact timing, or of passive rows. */
+typedef enum { START_MS = 2, LENGTH_MS, BEFORE_MV, INVERSE = 2, FOLLOWED } scratch_array;
+
+AX_KERNEL double *by_slot(const period *run, scratch_array array)
+{
+    return run->task->scratch + array * ax_slots_with_spare_row(run->tile);
 }
 
 AX_KERNEL int64_t count_slots(const ax_tile *tile)
