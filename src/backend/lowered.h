@@ -60,6 +60,13 @@ typedef struct ax_detector {
     double threshold_mV;
 } ax_detector;
 
+/* Works out what a cell does not keep, into three zeroed arrays that lie one after another. False
+ * for lack of memory. */
+typedef struct ax_membrane_source {
+    bool (*fill)(const struct ax_membrane_source *source, double *values);
+    const void *model, *type;
+} ax_membrane_source;
+
 /* Node 0 is the root, with parent -1 and no axial conductance. Elsewhere parent[i] < i and
  * axial_uS[i] is finite and positive. At least one node has capacitance. */
 typedef struct ax_lowered_cell {
@@ -70,6 +77,8 @@ typedef struct ax_lowered_cell {
     const double *capacitance_nF;
     /* Leaks never change, so they are no instances: a node loses leak_uS * v - leak_drive_nA. */
     const double *leak_uS, *leak_drive_nA;
+    /* Where these three are NULL: a type of one cell would only double what a back end holds. */
+    ax_membrane_source membrane_source;
 
     int32_t n_mechanisms;
     const ax_instances *mechanisms; /* By rising id; none is empty. */

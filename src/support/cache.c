@@ -15,16 +15,40 @@
 
 enum { MOST_ENTRY_BYTES = 1 << 30, MOST_DRAFTS = 1000 };
 
+static size_t count_common_bytes(const char *const *texts, int n_texts)
+{
+    size_t count = strlen(texts[0]);
+    for (int i = 1; i < n_texts; i++) {
+        size_t same = 0;
+        while (same < count && texts[i][same] == texts[0][same])
+            same++;
+        count = same;
+    }
+    return count;
+}
+
+void ax_cache_keys_of(const char *const *texts, int n_texts, const char *const *last_texts,
+                      int n_keys, ax_cache_key *keys)
+{
+    ax_sha256 shared = ax_sha256_start();
+    for (int i = 0; i < n_texts; i++)
+        ax_sha256_add(&shared, texts[i], strlen(texts[i]) + 1);
+    const size_t n_common = count_common_bytes(last_texts, n_keys);
+    ax_sha256_add(&shared, last_texts[0], n_common);
+    for (int k = 0; k < n_keys; k++) {
+        ax_sha256 hash = shared;
+        ax_sha256_add(&hash, last_texts[k] + n_common, strlen(last_texts[k] + n_common) + 1);
+        unsigned char digest[AX_SHA256_BYTES];
+        ax_sha256_finish(&hash, digest);
+        for (size_t i = 0; i < AX_SHA256_BYTES; i++)
+            (void)snprintf(keys[k].hex + 2 * i, 3, "%02x", digest[i]);
+    }
+}
+
 ax_cache_key ax_cache_key_of(const char *const *texts, int n_texts)
 {
-    ax_sha256 hash = ax_sha256_start();
-    for (int i = 0; i < n_texts; i++)
-        ax_sha256_add(&hash, texts[i], strlen(texts[i]) + 1);
-    unsigned char digest[AX_SHA256_BYTES];
-    ax_sha256_finish(&hash, digest);
     ax_cache_key key = {{0}};
-    for (size_t i = 0; i < AX_SHA256_BYTES; i++)
-        (void)snprintf(key.hex + 2 * i, 3, "%02x", digest[i]);
+    ax_cache_keys_of(texts, n_texts - 1, texts + n_texts - 1, 1, &key);
     return key;
 }
 

@@ -12,8 +12,13 @@ typedef struct ax_cache_key {
     char hex[65];
 } ax_cache_key;
 
-/* The texts' boundaries count. */
+/* The texts' boundaries count. There is at least one. */
 ax_cache_key ax_cache_key_of(const char *const *texts, int n_texts);
+
+/* The same for each of many last texts, after texts that they share. What those last ones all begin
+ * with is read only once. */
+void ax_cache_keys_of(const char *const *texts, int n_texts, const char *const *last_texts,
+                      int n_keys, ax_cache_key *keys);
 
 /* Bytes from malloc, or NULL if there is no sound entry. */
 void *ax_cache_read(const ax_cache_key *key, size_t *n_bytes);

@@ -223,26 +223,46 @@ bool ax_place_abreast(const ax_lowered_cell *const *cells, int32_t n_cells, int3
     return true;
 }
 
-ax_cable ax_fill_cable(const ax_placement *placement, const ax_backend_settings *settings,
-                       double *zeroed)
+/* Gives a copy of a cell the arrays that it does not keep. */
+static bool complete_membrane(ax_lowered_cell *cell, ax_arena *arena)
+{
+    if (cell->capacitance_nF)
+        return true;
+    const int64_t n_nodes = cell->n_nodes;
+    double *values = AX_NEW(arena, double, 3 * n_nodes);
+    if (!values)
+        return false;
+    cell->capacitance_nF = values;
+    cell->leak_uS = values + n_nodes;
+    cell->leak_drive_nA = values + 2 * n_nodes;
+    return cell->membrane_source.fill(&cell->membrane_source, values);
+}
+
+double *ax_make_cable(const ax_placement *placement, const ax_backend_settings *settings,
+                      ax_arena *arena)
 {
     int64_t n_slots = (int64_t)placement->n_rows * placement->lanes;
-    double *axial_uS = zeroed, *capacitive_uS = zeroed + n_slots;
-    double *fixed_uS = zeroed + 2 * n_slots, *leak_drive_nA = zeroed + 3 * n_slots;
+    double *axial_uS = AX_NEW(arena, double, AX_CABLE_ARRAYS *n_slots);
+    if (!axial_uS)
+        return NULL;
+    double *capacitive_uS = axial_uS + n_slots, *fixed_uS = axial_uS + 2 * n_slots;
+    double *leak_drive_nA = axial_uS + 3 * n_slots;
     for (int64_t slot = 0; slot < n_slots; slot++)
         fixed_uS[slot] = 1;
     double implicit_ms = ax_implicit_ms(settings);
     for (int32_t c = 0; c < placement->n_cells; c++) {
-        const ax_lowered_cell *cell = placement->cells[c];
+        ax_lowered_cell cell = *placement->cells[c];
+        if (!complete_membrane(&cell, arena))
+            return NULL;
         const bool *is_head = placement->is_head + placement->first_node[c];
-        for (int32_t node = 0; node < cell->n_nodes; node++) {
+        for (int32_t node = 0; node < cell.n_nodes; node++) {
             int32_t slot = ax_slot_of(placement, c, node);
             if (node > 0)
-                axial_uS[slot] = is_head[node] ? -cell->axial_uS[node] : cell->axial_uS[node];
-            capacitive_uS[slot] = cell->capacitance_nF[node] / implicit_ms;
-            fixed_uS[slot] = capacitive_uS[slot] + cell->leak_uS[node];
-            leak_drive_nA[slot] = cell->leak_drive_nA[node];
+                axial_uS[slot] = is_head[node] ? -cell.axial_uS[node] : cell.axial_uS[node];
+            capacitive_uS[slot] = cell.capacitance_nF[node] / implicit_ms;
+            fixed_uS[slot] = capacitive_uS[slot] + cell.leak_uS[node];
+            leak_drive_nA[slot] = cell.leak_drive_nA[node];
         }
     }
-    return ax_cable_in(zeroed, n_slots);
+    return axial_uS;
 }

@@ -66,8 +66,8 @@ static inline ax_cable ax_cable_in(const double *values, int64_t count)
     return (ax_cable){values, values + count, values + 2 * count, values + 3 * count};
 }
 
-/* Lays the arrays one after another in `zeroed`, and fills them. */
-ax_cable ax_fill_cable(const ax_placement *placement, const ax_backend_settings *settings,
-                       double *zeroed);
+/* The arrays, one after another in the arena. NULL for lack of memory. */
+double *ax_make_cable(const ax_placement *placement, const ax_backend_settings *settings,
+                      ax_arena *arena);
 
 #endif

@@ -46,7 +46,7 @@ static bool add_cable(const ax_tile_builder *builder)
     ax_device_tile *tile = builder->tile;
     tile->lanes = placement->lanes;
     int32_t n_slots = tile->n_slots = placement->n_rows * placement->lanes;
-    double *values = AX_NEW(&builder->plan->arena, double, (int64_t)AX_CABLE_ARRAYS *n_slots);
+    const double *values = ax_make_cable(placement, builder->plan->settings, &builder->plan->arena);
     ax_device_branches *branches = AX_NEW(&builder->plan->arena, ax_device_branches, n_slots);
     if (!values || !branches)
         return false;
@@ -61,7 +61,7 @@ static bool add_cable(const ax_tile_builder *builder)
             branches[parent].first = head;
         }
     }
-    ax_cable cable = ax_fill_cable(placement, builder->plan->settings, values);
+    ax_cable cable = ax_cable_in(values, n_slots);
     tile->v_mV = ax_append_zeros(builder->image, n_slots);
     tile->axial_uS = AX_SHARE(builder, cable.axial_uS, n_slots);
     tile->capacitive_uS = AX_SHARE(builder, cable.capacitive_uS, n_slots);

@@ -53,10 +53,10 @@ static bool revise_cable(update *work)
 {
     ax_tile_plan *plan = &work->revision.plan;
     ax_device_tile *tile = &work->window.group->tiles[work->tile];
-    double *values = AX_NEW(&plan->arena, double, (int64_t)tile->n_slots *AX_CABLE_ARRAYS);
+    const double *values = ax_make_cable(&plan->placement, plan->settings, &plan->arena);
     if (!values)
         return false;
-    ax_cable cable = ax_fill_cable(&plan->placement, plan->settings, values);
+    ax_cable cable = ax_cable_in(values, tile->n_slots);
     return revise_in_cable(work, &tile->capacitive_uS, cable.capacitive_uS) &&
            revise_in_cable(work, &tile->fixed_uS, cable.fixed_uS) &&
            revise_in_cable(work, &tile->leak_drive_nA, cable.leak_drive_nA);

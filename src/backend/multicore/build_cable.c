@@ -93,10 +93,9 @@ const double *ax_plan_cable(ax_tile_plan *plan, int64_t *count, int *shift)
 {
     const ax_placement *placement = &plan->placement;
     int64_t n_rows = (int64_t)AX_CABLE_ARRAYS * placement->n_rows, lanes = placement->lanes;
-    double *values = AX_NEW(&plan->arena, double, n_rows *lanes);
+    double *values = ax_make_cable(placement, plan->settings, &plan->arena);
     if (!values)
         return NULL;
-    ax_fill_cable(placement, plan->settings, values);
     bool is_by_row = placement->is_abreast;
     for (int64_t row = 0; is_by_row && row < n_rows; row++)
         is_by_row = !ax_column_varies(values + row * lanes, lanes);

@@ -22,14 +22,25 @@ bool ax_native_out_of_memory(ax_backend_failure *failure)
 }
 
 /* The compiler is not part of the key, so a full cache serves a machine that has none. */
-static ax_cache_key key_of(const char *source, const ax_native_flags *flags)
+static bool find_keys(ax_native_unit *units, int32_t n, const ax_native_flags *flags)
 {
     struct utsname system = {0};
     (void)uname(&system);
-    enum { N_FIXED = 3 };
-    const char *texts[N_FIXED + AX_MOST_NATIVE_FLAGS] = {AXIL_VERSION, system.machine, source};
+    enum { N_FIXED = 2 };
+    const char *texts[N_FIXED + AX_MOST_NATIVE_FLAGS] = {AXIL_VERSION, system.machine};
     memcpy(texts + N_FIXED, flags->words, sizeof flags->words);
-    return ax_cache_key_of(texts, N_FIXED + flags->count);
+    const char **sources = calloc((size_t)n, sizeof *sources);
+    ax_cache_key *keys = calloc((size_t)n, sizeof *keys);
+    const bool has_memory = sources && keys;
+    for (int32_t i = 0; has_memory && i < n; i++)
+        sources[i] = units[i].request->source;
+    if (has_memory)
+        ax_cache_keys_of(texts, N_FIXED + flags->count, sources, n, keys);
+    for (int32_t i = 0; has_memory && i < n; i++)
+        units[i].key = keys[i];
+    free((void *)sources);
+    free(keys);
+    return has_memory;
 }
 
 static const ax_native_unit *find_original(const ax_native_unit *units, const ax_native_unit *unit)
@@ -55,9 +66,10 @@ static bool load_from_cache(ax_native_unit *unit, const char *symbol_name)
 static bool load_units(ax_native_unit *units, int32_t n, const ax_native_flags *flags,
                        const char *symbol_name, ax_backend_failure *failure)
 {
+    if (!find_keys(units, n, flags))
+        return ax_native_out_of_memory(failure);
     bool any_missing = false;
     for (ax_native_unit *unit = units; unit < units + n; unit++) {
-        unit->key = key_of(unit->request->source, flags);
         unit->original = find_original(units, unit);
         unit->needs_compiling = !unit->original && !load_from_cache(unit, symbol_name);
         any_missing |= unit->needs_compiling;

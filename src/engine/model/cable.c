@@ -155,7 +155,7 @@ axil_status ax_lower_cable(ax_draft *cell)
     cable out = {
         .parent = AX_NEW(cell->kept, int32_t, n_nodes),
         .axial_uS = AX_NEW(cell->kept, double, n_nodes),
-        .capacitance_nF = AX_NEW(cell->kept, double, n_nodes),
+        .capacitance_nF = AX_NEW(ax_arena_for_membrane(cell), double, n_nodes),
     };
     int32_t *depth = AX_NEW(&cell->scratch, int32_t, n_nodes);
     if (!depth || !out.parent || !out.axial_uS || !out.capacitance_nF)

@@ -4,11 +4,13 @@
 #include <string.h>
 
 #include "engine/instruments/monitors.h"
+#include "engine/model/editor.h"
 #include "engine/model/firing.h"
 #include "support/pool.h"
 
 typedef struct type_task {
     bool is_simulated;
+    int64_t n_cells;
     int32_t n_records;
     ax_draft_record *records;
     ax_warnings warnings;
@@ -110,6 +112,17 @@ static axil_status list_monitors(const ax_compiler *compiler, int64_t type, ax_d
     return AXIL_OK;
 }
 
+/* A cell's own capacitances and leaks are worked out again for the back end, unless junctions need
+ * them. A few types are not worth that time. */
+static bool keeps_membrane(const type_tasks *all, int64_t type)
+{
+    enum { FEW_TYPES = 4 };
+    const ax_description *description = all->compiler->description;
+    return description->n_cells <= FEW_TYPES || description->n_junction_sets > 0 ||
+           !description->cells[type].morphology.where ||
+           all->tasks[type].n_cells * all->compiler->model->n_copies > 1;
+}
+
 static axil_status compile_type(void *context, int64_t index, int worker, axil_error **err)
 {
     const type_tasks *all = context;
@@ -126,6 +139,7 @@ static axil_status compile_type(void *context, int64_t index, int worker, axil_e
         .records = all->tasks[index].records,
         .type = &all->types[index],
         .kept = &model->worker_arenas[worker],
+        .keeps_membrane = keeps_membrane(all, index),
         .warnings = &all->tasks[index].warnings,
         .err = err,
     };
@@ -134,6 +148,11 @@ static axil_status compile_type(void *context, int64_t index, int worker, axil_e
         status = run_passes(&cell);
     if (status == AXIL_OK && model->ensemble)
         status = ax_vary_Ra(&cell, model->n_copies);
+    if (!cell.keeps_membrane) {
+        ax_lowered_cell *lowered = &cell.type->lowered;
+        lowered->capacitance_nF = lowered->leak_uS = lowered->leak_drive_nA = NULL;
+        lowered->membrane_source = (ax_membrane_source){ax_fill_membrane, model, cell.type};
+    }
     ax_arena_release(&cell.scratch);
     return status;
 }
@@ -210,8 +229,12 @@ axil_status ax_compile_cell_types(ax_compiler *compiler, int64_t threads)
     AX_TRY(assign_records(compiler, all.tasks));
     for (int32_t p = 0; p < compiler->model->n_populations; p++) {
         const ax_population *population = &compiler->model->populations[p];
-        for (int32_t k = 0; k < population->n_cell_types; k++)
-            all.tasks[population->cell_types[k]].is_simulated = true;
+        for (int32_t k = 0; k < population->n_cell_types; k++) {
+            type_task *task = &all.tasks[population->cell_types[k]];
+            task->is_simulated = true;
+            task->n_cells += (population->count + (int64_t)population->n_cell_types - 1 - k) /
+                             population->n_cell_types;
+        }
     }
 
     ax_pool *pool = NULL;

@@ -137,6 +137,7 @@ typedef struct ax_draft {
     ax_cell_type *type;
     ax_arena *kept; /* For what the type points to. */
     ax_arena scratch;
+    bool keeps_membrane; /* Or else its capacitances and leaks lie in the scratch. */
     ax_warnings *warnings;
     axil_error **err;
 
@@ -154,6 +155,11 @@ typedef struct ax_draft {
     bool has_varying_values, has_near_end_node;
     int32_t near_end_node;
 } ax_draft;
+
+static inline ax_arena *ax_arena_for_membrane(ax_draft *cell)
+{
+    return cell->keeps_membrane ? cell->kept : &cell->scratch;
+}
 
 axil_status ax_assemble_sections(ax_draft *cell);
 axil_status ax_count_segments(ax_draft *cell);

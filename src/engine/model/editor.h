@@ -38,6 +38,9 @@ const ax_membrane *ax_edited_membrane(const ax_editor *edit);
 /* refold.c: works out the capacitances and leaks again. */
 bool ax_refold_cable(const ax_editor *edit);
 
+/* The same for a type that does not keep them. */
+bool ax_fill_membrane(const ax_membrane_source *source, double *values);
+
 /* The array itself if it is the cell's own, or else a copy of the type's. */
 #define AX_OWN(edit, array, types, count)                                                          \
     ((array) != (types) ? (void *)(array) : AX_DUPLICATE((edit)->arena, types, count))

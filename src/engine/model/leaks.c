@@ -45,8 +45,8 @@ static axil_status fold_leak(ax_draft *cell, const ax_mechanism *mechanism, doub
 axil_status ax_fold_leaks(ax_draft *cell)
 {
     ax_lowered_cell *lowered = &cell->type->lowered;
-    double *leak_uS = AX_NEW(cell->kept, double, lowered->n_nodes);
-    double *drive_nA = AX_NEW(cell->kept, double, lowered->n_nodes);
+    double *leak_uS = AX_NEW(ax_arena_for_membrane(cell), double, lowered->n_nodes);
+    double *drive_nA = AX_NEW(ax_arena_for_membrane(cell), double, lowered->n_nodes);
     if (!leak_uS || !drive_nA)
         return ax_out_of_memory(cell->err);
     lowered->leak_uS = leak_uS;

@@ -1,4 +1,5 @@
-/* Works out a changed cell's capacitances and leaks, in the model's order and with its bits. */
+/* Works out a cell's capacitances and leaks from its membrane, in the model's order and with its
+ * bits. */
 #include "engine/model/editor.h"
 #include "engine/model/naming.h"
 
@@ -77,7 +78,7 @@ static bool fold_cable(folding *fold)
 static double *own_column(const ax_editor *edit, const double **column, const double *models,
                           int32_t count)
 {
-    double *own = AX_OWN(edit, *column, models, count);
+    double *own = *column != models ? (double *)*column : AX_NEW(edit->arena, double, count);
     if (own)
         *column = own;
     return own;
@@ -97,6 +98,20 @@ bool ax_refold_cable(const ax_editor *edit)
         .drive_nA = own_column(edit, &lowered->leak_drive_nA, models->leak_drive_nA, count),
     };
     bool is_folded = fold.capacitance_nF && fold.leak_uS && fold.drive_nA && fold_cable(&fold);
+    ax_arena_release(&fold.scratch);
+    return is_folded;
+}
+
+bool ax_fill_membrane(const ax_membrane_source *source, double *values)
+{
+    const ax_editor reader = {source->model, ax_models_mechanisms(source->model),
+                              .type = source->type};
+    const int64_t n_nodes = reader.type->lowered.n_nodes;
+    folding fold = {.edit = &reader, .type = reader.type};
+    fold.capacitance_nF = values;
+    fold.leak_uS = values + n_nodes;
+    fold.drive_nA = values + 2 * n_nodes;
+    bool is_folded = fold_cable(&fold);
     ax_arena_release(&fold.scratch);
     return is_folded;
 }

@@ -107,8 +107,8 @@ START_TEST(a_leaks_constants_are_its_conductance_and_drive)
     compile(density, leaks[0].text);
     double *scratch = AX_NEW(&arena, double, mechanism.n_scratch);
     double *constants = AX_NEW(&arena, double, mechanism.n_constants);
-    mechanism.setup->derive(&mechanism, (ax_conditions){0.025, 26}, (double[]){0.5, -60}, scratch,
-                            constants);
+    mechanism.setup->derive(&mechanism, (ax_conditions){.dt_ms = 0.025, .celsius = 26},
+                            (double[]){0.5, -60}, scratch, constants);
     ck_assert_double_eq_tol(constants[0], 9 * 0.5, 1e-14);
     ck_assert_double_eq_tol(constants[1], 9 * 0.5 * -60, 1e-12);
 }

@@ -9,7 +9,7 @@
 
 #include "backend/gpu/kernels/scalar.h"
 #else
-#include "backend/multicore/kernels/vector.h"
+#include "backend/multicore/kernels/cubics.h"
 #endif
 
 #include "mechanisms/kernels/kernel.h"
