@@ -68,7 +68,7 @@ class Model:
 
         `mechanisms` are .mod files or folders of them, and `globals` their shared values, as {"kdr": {"q10": 2.3}}.
         The other keywords are run settings: dt, subdivide, sample, celsius, v_init, method, timing, tables, v_limit,
-        merge_synapses, seed, trial and self_event_room.
+        fit_rates, merge_synapses, seed, trial and self_event_room.
         """
         self._data: dict[str, Any] = {
             "format": 1,

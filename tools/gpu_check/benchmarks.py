@@ -11,7 +11,7 @@ from .check import Check, CheckError
 
 # Enough for several waves of thread blocks, or for one where the host's events set the pace.
 CELLS_PER_MULTIPROCESSOR = {"ring": 256, "storm": 32, "active": 64, "pyramidal": 16}
-H100_TARGETS = {"ring": 2e10, "active": 1e10}
+H100_TARGETS = {"ring": 5e10, "pyramidal": 1e10}
 REHEARSAL_CELLS, REHEARSAL_MS = 8, 12
 
 
