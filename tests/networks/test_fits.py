@@ -67,7 +67,7 @@ class Fits(CommandTest):
         self.assertGreater(sum(row[5] == 7 for row in rows), 15)
         fitted = [v for (v, *row), (_, *exact) in zip(rows, unfitted, strict=True) if row != exact]
         self.assertGreater(len(fitted), 0.7 * len(rows))
-        self.assertTrue(-104 < min(fitted) and max(fitted) < 56)
+        self.assertTrue(min(fitted) > -104 and max(fitted) < 56)
 
         # Where instances differ, only those with the file's own value are fitted.
         self.assertEqual(self.rows(swept(-33, -40)), unfitted)
