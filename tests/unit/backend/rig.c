@@ -66,6 +66,7 @@ static const ax_mechanism mechanisms[] = {
      .n_states = 2,
      .n_outputs = 1,
      .n_scratch = 1,
+     .n_shared_scratch = 1,
      .setup = &setup,
      .receives_events = true,
      .sends_to_itself = true,

@@ -117,6 +117,7 @@ static fixture *describe(void)
         .n_constants = 2,
         .n_states = 2,
         .n_scratch = 1,
+        .n_shared_scratch = 1,
         .setup = &setup,
         .receives_events = true,
         .sends_to_itself = true,
