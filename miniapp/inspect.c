@@ -287,9 +287,10 @@ static void print_model(const ax_arguments *arguments, json_object *model)
            ax_plural(cells), compartments, ax_plural(compartments),
            has_estimates(ax_json_member(model, "projections")) ? "about " : "", connections,
            ax_plural(connections));
-    printf("Runs for %g ms in steps of %g ms (%s%s), at %g C, from %g mV\n",
+    printf("Runs for %g ms in steps of %g ms (%s%s%s), at %g C, from %g mV\n",
            ax_json_real(run, "tstop"), ax_json_real(run, "dt"), ax_json_text(run, "method"),
            strcmp(ax_json_text(run, "timing"), "exact") == 0 ? ", exact timing" : "",
+           strcmp(ax_json_text(run, "precision"), "single") == 0 ? ", single precision" : "",
            ax_json_real(run, "celsius"), ax_json_real(run, "v_init"));
     print_cell_types(ax_json_member(model, "cell_types"), arguments->sections);
     print_list("Populations", ax_json_member(model, "populations"), print_population);

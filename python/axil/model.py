@@ -67,8 +67,8 @@ class Model:
         """Starts a model that lasts `tstop` ms.
 
         `mechanisms` are .mod files or folders of them, and `globals` their shared values, as {"kdr": {"q10": 2.3}}.
-        The other keywords are run settings: dt, subdivide, sample, celsius, v_init, method, timing, tables, v_limit,
-        fit_rates, merge_synapses, seed, trial and self_event_room.
+        The other keywords are run settings: dt, subdivide, sample, celsius, v_init, method, timing, precision, tables,
+        v_limit, fit_rates, merge_synapses, seed, trial and self_event_room.
         """
         self._data: dict[str, Any] = {
             "format": 1,

@@ -10,7 +10,7 @@
 
 #include "backend/instruments.h"
 
-enum { AX_BACKEND_VERSION = 6 };
+enum { AX_BACKEND_VERSION = 7 };
 
 typedef struct ax_backend_context ax_backend_context; /* What one simulation's groups share. */
 typedef struct ax_backend_group ax_backend_group;
@@ -26,6 +26,7 @@ typedef struct ax_backend_settings {
     double dt_ms, celsius, v_init_mV, v_limit_mV;
     bool crank_nicolson, fits_rates;
     bool exact_timing;      /* Each cell splits its steps at its events; see common/clocks.h. */
+    bool single_precision;  /* Of the solve, as of the mechanisms. Never with exact timing. */
     bool outlasts_failures; /* Cells get verdicts, and the others go on; see ax_period_results. */
     uint64_t seed;
     /* By id; NULL for one that no simulated cell has. They outlive the context. */

@@ -46,16 +46,20 @@ static bool list_members(FILE *out, const ax_mechanism *const *members, int32_t 
 }
 
 char *ax_write_kernel_set(ax_kernel_frame frame, const ax_mechanism *const *members,
-                          int32_t n_members, bool exact_timing)
+                          int32_t n_members, ax_kernel_mode mode)
 {
+    static const char *const definitions[] = {[AX_FOR_DEFAULTS] = "",
+                                              [AX_FOR_EXACT_TIMING] = "#define AX_EXACT_TIMING 1\n",
+                                              [AX_FOR_SINGLE_PRECISION] =
+                                                  "#define AX_SINGLE_PRECISION 1\n"};
     char *text = NULL;
     size_t length = 0;
     FILE *out = open_memstream(&text, &length);
     if (!out)
         return NULL;
     /* The members come last, since the build cuts builtin_keys.h from the end. */
-    bool written = fputs(exact_timing ? "#define AX_EXACT_TIMING 1\n" : "", out) >= 0 &&
-                   fputs(frame.before, out) >= 0 && write_kernels(out, members, n_members) &&
+    bool written = fputs(definitions[mode], out) >= 0 && fputs(frame.before, out) >= 0 &&
+                   write_kernels(out, members, n_members) &&
                    list_kernels(out, members, n_members) && list_members(out, members, n_members) &&
                    fputs(frame.after, out) >= 0;
     if (fclose(out) == 0 && written)

@@ -18,8 +18,11 @@ typedef struct ax_kernel_frame {
     const char *before, *after;
 } ax_kernel_frame;
 
-/* Text from malloc, or NULL for lack of memory. For exact timing it defines AX_EXACT_TIMING. */
+/* The last two define AX_EXACT_TIMING and AX_SINGLE_PRECISION. */
+typedef enum { AX_FOR_DEFAULTS, AX_FOR_EXACT_TIMING, AX_FOR_SINGLE_PRECISION } ax_kernel_mode;
+
+/* Text from malloc, or NULL for lack of memory. */
 char *ax_write_kernel_set(ax_kernel_frame frame, const ax_mechanism *const *members,
-                          int32_t n_members, bool exact_timing);
+                          int32_t n_members, ax_kernel_mode mode);
 
 #endif

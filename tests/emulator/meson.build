@@ -90,6 +90,14 @@ emulator_test = executable(
 )
 test('emulator', emulator_test, suite: 'emulator', timeout: 600)
 
+conversions_test = executable(
+  'conversions',
+  'conversions_test.c',
+  include_directories: private_includes,
+  dependencies: [runner_dep, emulator_dependencies],
+)
+test('conversions', conversions_test, suite: 'emulator')
+
 if not meson.is_cross_build()
   test(
     'plugin',

@@ -77,6 +77,10 @@ class RealCompilerTest(CacheTest):
         self.assertTrue(b"\x7fELF" in code and b"\0ax_run_period\0" in code)
 
     @unsanitized_only
+    def test_single_precision_compiles_to_machine_code(self):
+        self.assertIn(b"\0ax_run_period\0", self.compile(soma_model() | {"run": {"tstop": 1, "precision": "single"}}))
+
+    @unsanitized_only
     def test_parts_of_the_language_compile_to_machine_code(self):
         for case in ["solvers", "tables", "ions", "pointers", "events"]:
             with self.subTest(case):

@@ -47,6 +47,13 @@ static int by_kernel_key(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+static ax_kernel_mode mode_of(const ax_backend_settings *settings)
+{
+    if (settings->exact_timing)
+        return AX_FOR_EXACT_TIMING;
+    return settings->single_precision ? AX_FOR_SINGLE_PRECISION : AX_FOR_DEFAULTS;
+}
+
 /* Sorted and distinct, so that models with the same mechanisms share a cache entry. */
 static char *write_own_set(ax_backend_context *context)
 {
@@ -68,7 +75,7 @@ static char *write_own_set(ax_backend_context *context)
             set[n_members++] = mechanism;
         context->members[mechanism->id] = n_members - 1;
     }
-    return ax_write_kernel_set(ax_gpu_frame, set, n_members, settings->exact_timing);
+    return ax_write_kernel_set(ax_gpu_frame, set, n_members, mode_of(settings));
 }
 
 static bool load(ax_backend_context *context, const void *code, ax_backend_failure *failure)
@@ -117,7 +124,7 @@ bool ax_load_program(ax_backend_context *context, ax_backend_failure *failure)
     context->members = AX_NEW(&context->arena, int32_t, context->settings.n_mechanisms);
     if (!context->members)
         return ax_backend_out_of_memory(failure);
-    if (!context->settings.exact_timing && number_as_builtins(context))
+    if (mode_of(&context->settings) == AX_FOR_DEFAULTS && number_as_builtins(context))
         return load(context, ax_gpu_kernel_image, failure);
     char *source = write_own_set(context);
     bool loaded =

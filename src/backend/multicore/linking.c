@@ -36,8 +36,8 @@ static bool write_requests(const ax_isa *isa, const ax_mechanism *const *mechani
         linked->of_mechanism[m] = ready_kernels(isa, mechanisms[m]);
         if (linked->of_mechanism[m])
             continue;
-        char *source =
-            ax_write_kernel_set(ax_multicore_frame, &mechanisms[m], 1, mechanisms[m]->exact_timing);
+        ax_kernel_mode mode = mechanisms[m]->exact_timing ? AX_FOR_EXACT_TIMING : AX_FOR_DEFAULTS;
+        char *source = ax_write_kernel_set(ax_multicore_frame, &mechanisms[m], 1, mode);
         if (!source)
             return false;
         linked->loaded[linked->n_loaded++] =

@@ -114,8 +114,8 @@ static inline int64_t ax_slots_with_spare_row(const ax_tile *tile)
  * has more. */
 enum { AX_STASHED_ROWS = 8 };
 
-/* The equations; and the constants of passive rows or, for exact timing, the pieces and the
- * voltages before them. */
+/* The equations; and the constants of passive rows, or the floats of a solve in single precision,
+ * or for exact timing the pieces and the voltages before them. */
 static inline int64_t ax_stash_offset(const ax_tile *tile)
 {
     return (tile->clocks ? 5 : 4) * ax_slots_with_spare_row(tile);

@@ -46,6 +46,16 @@ static axil_status read_timing(const ax_field *field, bool *is_exact)
     return AXIL_OK;
 }
 
+static axil_status read_precision(const ax_field *field, ax_run_settings *run)
+{
+    run->single_precision = ax_is_text(field, "single");
+    if (field->is_given && !run->single_precision && !ax_is_text(field, "double"))
+        return ax_expected(field, "\"double\" or \"single\"");
+    if (run->single_precision && run->exact_timing)
+        return ax_expected(field, "\"double\", which exact timing needs");
+    return AXIL_OK;
+}
+
 static axil_status read_conditions(const ax_field *field, ax_run_settings *run)
 {
     ax_field celsius = ax_member(field, "celsius"), v_init = ax_member(field, "v_init");
@@ -83,18 +93,19 @@ static axil_status read_run(const ax_field *field, ax_run_settings *run)
     if (!field->is_given)
         return ax_expected(field, "an object such as {\"tstop\": 100}");
     AX_TRY(AX_CHECK_KEYS(field, "tstop", "dt", "celsius", "v_init", "sample", "method", "timing",
-                         "tables", "fit_rates", "seed", "trial", "v_limit", "merge_synapses",
-                         "self_event_room", "subdivide"));
+                         "precision", "tables", "fit_rates", "seed", "trial", "v_limit",
+                         "merge_synapses", "self_event_room", "subdivide"));
     ax_field tstop = ax_member(field, "tstop"), method = ax_member(field, "method"),
              timing = ax_member(field, "timing"), seed = ax_member(field, "seed"),
              trial = ax_member(field, "trial"), room = ax_member(field, "self_event_room"),
-             subdivide = ax_member(field, "subdivide");
+             subdivide = ax_member(field, "subdivide"), precision = ax_member(field, "precision");
     AX_TRY(ax_read_number(&tstop, AX_NOT_NEGATIVE, &run->tstop_ms));
     AX_TRY(ax_optional_number(field, "dt", AX_POSITIVE, &run->dt_ms));
     AX_TRY(ax_optional_number(field, "sample", AX_POSITIVE, &run->sample_ms));
     AX_TRY(read_conditions(field, run));
     AX_TRY(read_method(&method, &run->crank_nicolson));
     AX_TRY(read_timing(&timing, &run->exact_timing));
+    AX_TRY(read_precision(&precision, run));
     AX_TRY(read_subdivide(&subdivide, &run->subdivide));
     AX_TRY(ax_optional_flag(field, "tables", &run->use_tables));
     AX_TRY(ax_optional_flag(field, "fit_rates", &run->fits_rates));

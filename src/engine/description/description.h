@@ -17,7 +17,7 @@ typedef struct ax_run_settings {
     double tstop_ms, dt_ms, celsius, v_init_mV;
     double sample_ms;  /* Zero: every step. */
     double v_limit_mV; /* A voltage beyond this, of either sign, fails the run. */
-    bool crank_nicolson, exact_timing, use_tables, fits_rates, merge_synapses;
+    bool crank_nicolson, exact_timing, single_precision, use_tables, fits_rates, merge_synapses;
     int32_t self_event_room; /* How many events an instance may have on their way to itself. */
     int32_t subdivide;       /* Odd, so that the middle of a segment stays the middle of one. */
     uint64_t seed;

@@ -134,6 +134,7 @@ static void write_run(ax_writer *out, const ax_run_settings *run)
     ax_write_number(out, "v_init", run->v_init_mV);
     ax_write_text(out, "method", run->crank_nicolson ? "crank-nicolson" : "backward-euler");
     ax_write_text(out, "timing", run->exact_timing ? "exact" : "steps");
+    ax_write_text(out, "precision", run->single_precision ? "single" : "double");
     ax_close_bracket(out, '}');
 }
 

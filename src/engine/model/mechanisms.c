@@ -47,7 +47,8 @@ static axil_status load_catalogue(ax_compiler *compiler, const axil_model_option
         .wanted = wanted,
         .options = {.use_tables = description->run.use_tables,
                     .crank_nicolson = description->run.crank_nicolson,
-                    .exact_timing = description->run.exact_timing},
+                    .exact_timing = description->run.exact_timing,
+                    .single_precision = description->run.single_precision},
     };
     AX_TRY(ax_request_variants(compiler, &request));
     return ax_catalogue_load(&request, &compiler->model->catalogue, &compiler->model->warnings,

@@ -115,6 +115,7 @@ static void write_report(ax_writer *out, const void *subject)
     ax_write_count(out, "cells", sim->model->n_cells);
     ax_write_count(out, "compartments", sim->model->n_compartments);
     ax_write_count(out, "connections", sim->n_all_connections);
+    ax_write_text(out, "precision", sim->settings.single_precision ? "single" : "double");
     ax_write_number(out, "dt_ms", sim->settings.dt_ms);
     ax_write_count(out, "steps", sim->step);
     ax_write_count(out, "periods", sim->totals.periods);

@@ -148,6 +148,7 @@ static void choose_settings(axil_sim *sim, double dt_ms, const ax_workload *work
         .crank_nicolson = run->crank_nicolson,
         .fits_rates = run->fits_rates,
         .exact_timing = run->exact_timing,
+        .single_precision = run->single_precision,
         .outlasts_failures = model->ensemble != NULL,
         .seed = run->seed,
         .mechanisms = sim->changes.used,

@@ -14,7 +14,7 @@ typedef struct ax_play {
 /* All that the kernels depend on, besides the file. Parameters, globals, the temperature and dt
  * are data, so changing them compiles nothing. */
 typedef struct ax_compile_options {
-    bool use_tables, crank_nicolson, exact_timing;
+    bool use_tables, crank_nicolson, exact_timing, single_precision;
     bool is_builtin; /* Parameters' declared limits are then binding. */
     int32_t n_plays;
     const ax_play *plays;

@@ -10,8 +10,9 @@ typedef struct linear_current {
     ax_id conductance, drive;
 } linear_current;
 
-static linear_current linearise(ax_graph *graph, ax_id v, ax_id raised_v, ax_id at_v, ax_id raised)
+static linear_current linearise(ax_lowering *l, ax_id v, ax_id raised_v, ax_id at_v, ax_id raised)
 {
+    ax_graph *graph = l->graph;
     ax_id both[] = {v, raised_v};
     const int32_t *degrees = ax_find_degrees(graph, both, 2);
     linear_current current = {0};
@@ -21,6 +22,7 @@ static linear_current linearise(ax_graph *graph, ax_id v, ax_id raised_v, ax_id 
         current.drive = AX_MAKE(graph, NEGATE, ax_substitute(graph, at_v, v, AX_ZERO));
         return current;
     }
+    l->has_difference = true;
     ax_id rise = ax_minus(graph, raised, at_v);
     current.conductance = ax_over(graph, rise, ax_number(graph, probe_mV));
     current.drive = ax_minus(graph, ax_times(graph, current.conductance, v), at_v);
@@ -61,7 +63,7 @@ void ax_lower_currents(ax_lowering *l)
         if (symbol->current_sign == 0)
             continue;
         linear_current own =
-            linearise(graph, v, raised_v, l->values[symbol->slot], raised[symbol->slot]);
+            linearise(l, v, raised_v, l->values[symbol->slot], raised[symbol->slot]);
         ax_id (*join)(ax_graph *, ax_id, ax_id) = symbol->current_sign > 0 ? ax_plus : ax_minus;
         total.conductance = join(graph, total.conductance, own.conductance);
         total.drive = join(graph, total.drive, own.drive);

@@ -19,6 +19,7 @@ typedef struct emitter {
     ax_graph *kernel;
     char letter;             /* That the names of its values begin with. */
     const ax_id *invariants; /* By node: its like in the hoisted graph. */
+    const bool *is_single;   /* By node, or NULL. */
     bool *is_main;           /* By node: computed whatever is recorded. */
     ax_link *links;          /* By the lowering's links; `field` is its place among those used. */
     int32_t n_used_links;
@@ -81,7 +82,23 @@ static int32_t use_link(emitter *e, ax_node node)
     return link->field;
 }
 
-static void put_spelling(emitter *e, const char *spelling, ax_node node)
+static bool is_single(const emitter *e, ax_id id)
+{
+    return e->is_single && e->is_single[id];
+}
+
+static void put_operand(emitter *e, ax_id id, bool as_single)
+{
+    const bool converts = is_single(e, id) != as_single;
+    put(e, "%s", !converts ? "" : as_single ? "ax_narrow(" : "ax_widen(");
+    if (ax_varies(e->kernel, id))
+        put(e, "%c%d", e->letter, id);
+    else
+        put_invariant(e, id);
+    put(e, "%s", converts ? ")" : "");
+}
+
+static void put_spelling(emitter *e, const char *spelling, ax_node node, bool takes_singles)
 {
     for (const char *c = spelling; *c; c++) {
         if (*c != '$') {
@@ -91,10 +108,8 @@ static void put_spelling(emitter *e, const char *spelling, ax_node node)
         c++;
         if (*c == 'i' || *c == 'n')
             put(e, "%d", *c == 'i' ? node.index : (int)node.number);
-        else if (ax_varies(e->kernel, node.operands[*c - '0']))
-            put(e, "%c%d", e->letter, node.operands[*c - '0']);
         else
-            put_invariant(e, node.operands[*c - '0']);
+            put_operand(e, node.operands[*c - '0'], takes_singles);
     }
 }
 
@@ -132,6 +147,12 @@ static const char *spelling_of(emitter *e, ax_node *node)
     case AX_OP_ADD_TO_LINK:
         node->index = use_link(e, *node);
         return ax_operations[node->op].spelling;
+    case AX_OP_MEND_FITTED:
+        return e->hoisted.fit.is_single ? "f$i = ax_narrow(ax_select(is_fitted, ax_widen(f$i), $0))"
+                                        : ax_operations[node->op].spelling;
+    case AX_OP_ADD_CURRENT:
+        return e->unit->options.single_precision ? "ax_fuse_current(at, $0, $1)"
+                                                 : ax_operations[node->op].spelling;
     case AX_OP_CARRIED:
         return "$0";
     case AX_OP_NEXT:
@@ -145,11 +166,13 @@ static void put_node(emitter *e, ax_id id)
 {
     ax_node node = ax_node_of(e->kernel, id);
     ax_operation_kind kind = ax_operations[node.op].kind;
+    const char *number_type = is_single(e, id) ? "ax_single" : "ax_real";
     begin_line(e);
     if (kind != AX_EFFECT)
-        put(e, "%s %c%d = ", kind == AX_PURE_MASK ? "ax_mask" : "ax_real", e->letter, id);
-    const char *spelling = spelling_of(e, &node);
-    put_spelling(e, spelling, node);
+        put(e, "%s %c%d = ", kind == AX_PURE_MASK ? "ax_mask" : number_type, e->letter, id);
+    const char *spelling = is_single(e, id) && node.op == AX_OP_FMA ? "ax_single_fma($0, $1, $2)"
+                                                                    : spelling_of(e, &node);
+    put_spelling(e, spelling, node, is_single(e, id));
     put(e, ";\n");
 }
 
@@ -173,7 +196,7 @@ static void put_loop(emitter *e, ax_node repeat, const bool *is_wanted)
         }
     }
     begin_line(e);
-    put_spelling(e, "if (!ax_any(at, $0)) break;\n", repeat);
+    put_spelling(e, "if (!ax_any(at, $0)) break;\n", repeat, false);
     e->indent--;
     begin_line(e);
     put(e, "}\n");
@@ -233,8 +256,9 @@ static void put_optional(emitter *e, const ax_id *effects, int32_t n_effects)
     put(e, "    }\n");
 }
 
-static void turn_to(emitter *e, ax_graph *kernel, char letter)
+static void turn_to(emitter *e, ax_graph *kernel, const bool *singles, char letter)
 {
+    e->is_single = singles;
     e->kernel = kernel;
     e->letter = letter;
     e->invariants = ax_import_invariants(&e->hoisted, kernel);
@@ -243,29 +267,39 @@ static void turn_to(emitter *e, ax_graph *kernel, char letter)
 static void put_fallback(emitter *e)
 {
     ax_graph *kernel = e->kernel;
-    turn_to(e, e->program->fitted.fallback, 'y');
+    const bool *singles = e->is_single;
+    turn_to(e, e->program->fitted.fallback, NULL, 'y');
     bool *is_wanted = AX_SCRATCH(e->unit, bool, e->kernel->nodes.count);
     e->indent++;
     put_scope(e, 0, memset(is_wanted, true, (size_t)e->kernel->nodes.count));
     e->indent--;
-    turn_to(e, kernel, 'x');
+    turn_to(e, kernel, singles, 'x');
 }
 
 /* Leaves the functions in f0 and on. `fitted` is any of the kernel's nodes that read them. */
-static void put_fit(emitter *e, ax_node fitted)
+static void put_fit(emitter *e, ax_id fitted)
 {
     const int n_pairs = (e->program->fitted.values.count + 1) / 2;
-    put(e, "    const double *fit = step->shared + %" PRId64 ";\n", ax_add_fit(&e->hoisted));
-    put_spelling(e, "    ax_mask is_fitted = ax_and($0, ax_truth(fit[0] != 0));\n", fitted);
+    const bool single = is_single(e, fitted);
+    put(e,
+        single ? "    const float *fit = (const float *)(step->shared + %" PRId64 ");\n"
+               : "    const double *fit = step->shared + %" PRId64 ";\n",
+        ax_add_fit(&e->hoisted, single));
+    put_spelling(e, "    ax_mask is_fitted = ax_and($0, ax_truth(fit[0] != 0));\n",
+                 ax_node_of(e->kernel, fitted), false);
     for (int k = 0; k < 2 * n_pairs; k++)
-        put(e, "    ax_real f%d = ax_splat(0.0);\n", k);
+        put(e, single ? "    ax_single f%d = {0};\n" : "    ax_real f%d = ax_splat(0.0);\n", k);
     put(e, "    if (AX_USUALLY(ax_any(at, is_fitted))) {\n");
-    put(e, "        ax_fit_place place = ax_place_in_fit(at);\n");
+    put(e, single ? "        ax_single_place place = ax_place_in_single_fit(ax_voltage(at));\n"
+                  : "        ax_fit_place place = ax_place_in_fit(at);\n");
     for (int pair = 0; pair < n_pairs; pair++)
-        put(e, "        ax_evaluate_pair(fit + %d, place, &f%d, &f%d);\n",
-            AX_FIT_HEADER_VALUES + pair * AX_FIT_TABLE_VALUES, 2 * pair, 2 * pair + 1);
-    put(e, "        is_fitted = ax_and(is_fitted, ax_is_within_reach(place));\n");
-    put(e, "        is_fitted = ax_and(is_fitted, ax_equal(f0, f0));\n    }\n");
+        put(e, "        ax_evaluate_%spair(fit + %d, place, &f%d, &f%d);\n",
+            single ? "single_" : "", AX_FIT_HEADER_VALUES + pair * AX_FIT_TABLE_VALUES, 2 * pair,
+            2 * pair + 1);
+    put(e, single
+               ? "        is_fitted = ax_and(is_fitted, ax_single_fit_holds(place, f0));\n    }\n"
+               : "        is_fitted = ax_and(is_fitted, ax_is_within_reach(place));\n"
+                 "        is_fitted = ax_and(is_fitted, ax_equal(f0, f0));\n    }\n");
     put(e, "    if (!AX_USUALLY(!ax_any(at, ax_not(is_fitted)))) {\n");
     put_fallback(e);
     put(e, "    }\n");
@@ -275,7 +309,7 @@ static void put_fit_if_read(emitter *e)
 {
     for (ax_id id = 1; id < e->kernel->nodes.count; id++) {
         if (ax_op_of(e->kernel, id) == AX_OP_FITTED) {
-            put_fit(e, ax_node_of(e->kernel, id));
+            put_fit(e, id);
             return;
         }
     }
@@ -356,7 +390,7 @@ void ax_emit_program(const ax_program *program, ax_mechanism *mechanism)
         mechanism->has_kernel[phase] = program->kernels[phase] != NULL;
         if (!program->kernels[phase])
             continue;
-        turn_to(&e, program->kernels[phase], 'x');
+        turn_to(&e, program->kernels[phase], program->is_single[phase], 'x');
         put_kernel(&e, phase_names[phase]);
         operations += phase >= AX_WATCH ? count_operations(&e) + 2 : 0;
     }

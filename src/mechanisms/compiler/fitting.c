@@ -5,6 +5,7 @@
  * also refused unless every comparison on the way comes out alike at all of them. */
 #include <math.h>
 #include <stddef.h>
+#include <string.h>
 
 #include "mechanisms/compiler/setup.h"
 #include "mechanisms/kernels/fit.h"
@@ -162,6 +163,14 @@ static void fill_fixed_values(const batch *now, const ax_setup_inputs *given, do
     }
 }
 
+static void narrow_in_place(double *values, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++) {
+        const float value = (float)values[i];
+        memcpy((char *)values + i * (int64_t)sizeof value, &value, sizeof value);
+    }
+}
+
 void ax_fill_fit(const ax_setup_fit *fit, ax_setup_inputs given, double *scratch, double *shared)
 {
     double *header = shared + fit->offset, *rows = header + AX_FIT_HEADER_VALUES;
@@ -180,6 +189,10 @@ void ax_fill_fit(const ax_setup_fit *fit, ax_setup_inputs given, double *scratch
         for (int piece = 0; piece < N_PIECES; was_refused = now.is_refused[piece++])
             n_holes += now.is_refused[piece] && !was_refused;
     }
-    if (n_holes <= MOST_HOLES)
-        header[0] = 1;
+    if (n_holes > MOST_HOLES)
+        return;
+    header[0] = 1;
+    if (fit->is_single)
+        narrow_in_place(header, AX_FIT_HEADER_VALUES +
+                                    (int64_t)(fit->code.n_results + 1) / 2 * AX_FIT_TABLE_VALUES);
 }

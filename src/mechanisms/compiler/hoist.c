@@ -72,7 +72,7 @@ int64_t ax_table_offset(ax_hoisted *hoisted, int32_t table)
     return hoisted->tables.items[hoisted->table_numbers[table] - 1].offset;
 }
 
-int64_t ax_add_fit(ax_hoisted *hoisted)
+int64_t ax_add_fit(ax_hoisted *hoisted, bool is_single)
 {
     const ax_fitted_functions *fitted = &hoisted->program->fitted;
     ax_setup_code code = ax_keep_code(fitted->graph, fitted->values.items, fitted->values.count);
@@ -81,7 +81,7 @@ int64_t ax_add_fit(ax_hoisted *hoisted)
         if (node->op == AX_OP_INTERPOLATE || node->op == AX_OP_LOOK_UP)
             node->index = (int32_t)(ax_table_offset(hoisted, node->index) + (int64_t)node->number);
     int64_t offset = (hoisted->n_shared + AX_FIT_ROW_VALUES - 1) & -AX_FIT_ROW_VALUES;
-    hoisted->fit = (ax_setup_fit){code, offset};
+    hoisted->fit = (ax_setup_fit){code, offset, is_single};
     hoisted->n_shared =
         offset + AX_FIT_HEADER_VALUES + (int64_t)(code.n_results + 1) / 2 * AX_FIT_TABLE_VALUES;
     return offset;

@@ -27,7 +27,7 @@ int64_t ax_shared_offset(ax_hoisted *hoisted, ax_id value);
 int64_t ax_table_offset(ax_hoisted *hoisted, int32_t table);
 
 /* Makes room for the program's fit, once. */
-int64_t ax_add_fit(ax_hoisted *hoisted);
+int64_t ax_add_fit(ax_hoisted *hoisted, bool is_single);
 
 void ax_finish_hoisting(ax_hoisted *hoisted, ax_mechanism *mechanism);
 

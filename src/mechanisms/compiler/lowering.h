@@ -30,6 +30,7 @@ typedef struct ax_lowering {
     struct ax_equations *equations; /* Those being gathered, or NULL. */
     const ax_routine *tabulating;   /* The one whose table is being built, or NULL. */
     bool is_probing;                /* The currents are being evaluated at a raised voltage. */
+    bool has_difference;            /* A conductance is found from those. */
     bool must_restart;              /* An array has just moved to memory. */
     int32_t depth, unrolled_passes, n_unknowns;
 

@@ -22,6 +22,7 @@ compiler_sources = files(
   'kinetic.c',
   'linearity.c',
   'matrix.c',
+  'narrowing.c',
   'newton.c',
   'operations.c',
   'optimise.c',

@@ -81,6 +81,16 @@ static ax_graph *apply(const ax_program *program, ax_graph *kernel, const ax_pas
     return ax_prune(rewrite.to);
 }
 
+/* A finite difference would lose five of a float's seven digits. */
+static void narrow(ax_program *program, ax_phase phase, bool *is_compared)
+{
+    const ax_graph *kernel = program->kernels[phase];
+    bool grew = false;
+    if (kernel && !(phase == AX_CURRENTS && program->lowering.has_difference))
+        program->is_single[phase] =
+            ax_choose_singles(program, kernel, find_exact(kernel, is_compared, &grew));
+}
+
 void ax_optimise(ax_program *program)
 {
     static const ax_pass *const passes[] = {&ax_expand_powers, &ax_share_exponentials,
@@ -103,4 +113,8 @@ void ax_optimise(ax_program *program)
     }
     for (int i = 0; program->fitted.graph && i < AX_COUNT_OF(passes); i++)
         program->fitted.fallback = apply(program, program->fitted.fallback, passes[i], is_compared);
+    if (l->unit->options.single_precision) {
+        narrow(program, AX_CURRENTS, is_compared);
+        narrow(program, AX_ADVANCE, is_compared);
+    }
 }

@@ -33,6 +33,7 @@ typedef struct ax_program {
     int32_t n_states, n_outputs;
     ax_graph *kernels[AX_N_PHASES]; /* NULL where a phase does nothing. */
     ax_fitted_functions fitted;
+    const bool *is_single[AX_N_PHASES]; /* By node; NULL where all are doubles. */
 } ax_program;
 
 /* phases.c */
@@ -54,6 +55,10 @@ void ax_separate_fitted(ax_program *program);
 
 /* optimise.c */
 void ax_optimise(ax_program *program);
+
+/* narrowing.c: by node, for a kernel that is optimised. */
+const bool *ax_choose_singles(const ax_program *program, const ax_graph *kernel,
+                              const bool *is_exact);
 
 /* emit.c: writes the kernels and the set-up program, and counts columns and operations. */
 void ax_emit_program(const ax_program *program, ax_mechanism *mechanism);

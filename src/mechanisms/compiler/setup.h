@@ -22,6 +22,7 @@ typedef struct ax_setup_table {
 typedef struct ax_setup_fit {
     ax_setup_code code;
     int64_t offset;
+    bool is_single;
 } ax_setup_fit;
 
 /* The shared values are each curve's offset, that of the waves if it plays any, then numbers and

@@ -116,8 +116,8 @@ static axil_status write_sets(const builtins *all, const char *kernels_path, con
                               axil_error **err)
 {
     ax_kernel_frame frame = {"", ""};
-    char *gpu_set = ax_write_kernel_set(frame, all->members, all->n_gpu_members, false);
-    char *whole_set = ax_write_kernel_set(frame, all->members, all->n_members, false);
+    char *gpu_set = ax_write_kernel_set(frame, all->members, all->n_gpu_members, AX_FOR_DEFAULTS);
+    char *whole_set = ax_write_kernel_set(frame, all->members, all->n_members, AX_FOR_DEFAULTS);
     axil_status status = gpu_set && whole_set ? write_kernels(kernels_path, gpu_set, whole_set, err)
                                               : ax_out_of_memory(err);
     if (status == AXIL_OK)

@@ -2,7 +2,8 @@
  *
  * A fit has a table for each pair of functions, with a row for each piece of the range. A row is a
  * cache line: both coefficients of 1, then of x, x^2 and x^3, where x goes from -1/2 to 1/2. In the
- * first table it is NaN unless every function's cubic is good enough. */
+ * first table it is NaN unless every function's cubic is good enough. A fit in single precision is
+ * the same values as floats, in the first half of that room. */
 #ifndef AX_MECHANISMS_FIT_H
 #define AX_MECHANISMS_FIT_H
 

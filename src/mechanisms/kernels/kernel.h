@@ -15,6 +15,9 @@
  *   ax_fit_place, with its x, and ax_evaluate_pair(table, place, &one, &other)    see fit.h
  *   AX_EACH(f, x), AX_EACH_2(f, x, y)      a function of the C library, lane by lane
  *   AX_INFINITY, AX_NAN                    doubles
+ *   ax_single, ax_narrow, ax_widen         floats for ax_real's lanes, with + - * and negation
+ *   ax_single_fma; and ax_single_place, ax_place_in_single_fit(v), ax_evaluate_single_pair and
+ *   ax_single_fit_holds(place, first_value)
  * This file adds ax_exp, ax_log, ax_pow, ax_random, ax_normal, ax_curve_at and ax_waves_at.
  *
  * The instance, after this file and before the kernels. k is an int; other values are ax_real:
@@ -30,6 +33,7 @@
  *   ax_pointee(at, k), ax_set_pointee(at, mask, k, value)
  *   ax_add_current(at, conductance, drive) at most once, in AX_CURRENTS: the outward current near
  *                                          the present voltage is conductance * v - drive
+ *   ax_fuse_current(at, conductance, drive)    the same in fewer operations, and rounded less
  *   ax_fault(at, mask, cause, line)        two ints; the run ends after this step
  *   ax_send(step, at, mask, time, flag, line), ax_move(step, at, mask, time, line)
  *   ax_emit(step, at, mask, time, line)
@@ -54,6 +58,11 @@
 /* A constant, so that kernels for NEURON's timing hold nothing of the other. */
 #ifndef AX_EXACT_TIMING
 #define AX_EXACT_TIMING 0
+#endif
+
+/* Likewise, for a back end whose solve is compiled with the kernels. */
+#ifndef AX_SINGLE_PRECISION
+#define AX_SINGLE_PRECISION 0
 #endif
 
 typedef struct ax_step {

@@ -40,6 +40,20 @@ static inline double __longlong_as_double(long long bits)
     memcpy(&value, &bits, sizeof value);
     return value;
 }
+
+static inline unsigned __float_as_uint(float value)
+{
+    unsigned bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline float __uint_as_float(unsigned bits)
+{
+    float value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 /* Atomic, because threads give way only at barriers. */

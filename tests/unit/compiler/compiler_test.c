@@ -9,6 +9,7 @@ static ax_arena arena;
 static ax_warnings warnings;
 static axil_error *error;
 static ax_mechanism mechanism;
+static bool single_precision;
 
 static void release(void)
 {
@@ -17,6 +18,7 @@ static void release(void)
     axil_error_destroy(error);
     warnings = (ax_warnings){0};
     error = NULL;
+    single_precision = false;
 }
 
 static axil_status try_compile(const char *head, const char *body)
@@ -27,8 +29,8 @@ static axil_status try_compile(const char *head, const char *body)
     ax_syntax syntax;
     ck_assert_msg(ax_parse_nmodl("x.mod", text, &arena, &syntax, &error) == AXIL_OK, "%s",
                   axil_error_message(error));
-    return ax_compile_mechanism(&syntax, (ax_compile_options){.use_tables = true}, &arena,
-                                &mechanism, &warnings, &error);
+    const ax_compile_options options = {.use_tables = true, .single_precision = single_precision};
+    return ax_compile_mechanism(&syntax, options, &arena, &mechanism, &warnings, &error);
 }
 
 static void compile(const char *head, const char *body)
@@ -234,6 +236,32 @@ START_TEST(calls_that_multiply_without_end_are_refused)
 }
 END_TEST
 
+static const struct {
+    const char *text, *phase;
+    bool has_singles;
+} narrowings[] = {
+    {CURRENT("g*h*v") DECAY(""), "(currents)", true},
+    {CURRENT("g*h*v*v") DECAY(""), "(currents)", false}, /* A finite difference. */
+    {CURRENT("g*h/(1 + g*g)") DECAY(""), "(currents)", false},
+    {CURRENT("exp(g*h)*g") DECAY(""), "(currents)", false},
+    {CURRENT("g*(t - h)") DECAY(""), "(currents)", false},
+    {CURRENT("g - h") DECAY(""), "(currents)", false},
+    {CURRENT("g") DECAY(""), "(advance)", false}, /* No increment. */
+    {CURRENT("g") "DERIVATIVE d { g' = h*h*h }", "(advance)", true},
+    {CURRENT("g") "DERIVATIVE d { g' = h*h*h } BEFORE STEP { if (g > 1) { g = 0 } }", "(advance)",
+     false},
+};
+
+START_TEST(single_precision_is_used_only_where_its_error_cannot_grow)
+{
+    single_precision = true;
+    compile(synapse, narrowings[_i].text);
+    ck_assert_msg((count_in_kernel(narrowings[_i].phase, "ax_single ") > 0) ==
+                      narrowings[_i].has_singles,
+                  "%.2000s", mechanism.kernels);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("compiler");
@@ -248,6 +276,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_trap_of_neurons_gets_a_warning, 0, AX_COUNT_OF(traps));
     tcase_add_test(tests, a_gate_takes_one_exponential_for_its_rates_and_one_for_its_step);
     tcase_add_test(tests, a_linear_implicit_step_needs_no_loop);
+    tcase_add_loop_test(tests, single_precision_is_used_only_where_its_error_cannot_grow, 0,
+                        AX_COUNT_OF(narrowings));
     tcase_add_test(tests, kernels_hold_none_of_the_users_text);
     tcase_add_loop_test(tests, a_fault_is_named_with_its_place, 0, AX_COUNT_OF(faults));
     tcase_add_test(tests, calls_that_multiply_without_end_are_refused);

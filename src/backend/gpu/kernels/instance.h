@@ -2,7 +2,7 @@
 #ifndef AX_GPU_INSTANCE_H
 #define AX_GPU_INSTANCE_H
 
-#include "backend/gpu/kernels/cable.h"
+#include "backend/gpu/kernels/single_cable.h"
 
 /* These two follow the arithmetic. */
 #include "backend/common/clocks.h"
@@ -292,6 +292,15 @@ AX_KERNEL void ax_add_current(ax_instance at, double conductance, double drive)
     if (scale > 0) {
         at.run.work.shunt_uS[at.slot] += conductance * scale;
         at.run.work.drive_nA[at.slot] += drive * scale;
+    }
+}
+
+AX_KERNEL void ax_fuse_current(ax_instance at, double conductance, double drive)
+{
+    double scale = read_column(at, 0);
+    if (__double_as_longlong(scale) > 0) {
+        at.run.work.shunt_uS[at.slot] = fma(conductance, scale, at.run.work.shunt_uS[at.slot]);
+        at.run.work.drive_nA[at.slot] = fma(drive, scale, at.run.work.drive_nA[at.slot]);
     }
 }
 

@@ -79,14 +79,20 @@ AX_KERNEL void run_kernel(const ax_tile_run *run, ax_device_job job)
     }
 }
 
+AX_KERNEL bool solve_in(const ax_launch *launch, const ax_device_tile *tile, ax_workspace work)
+{
+    return AX_SINGLE_PRECISION ? solve_cable_in_single(launch, tile, work)
+                               : solve_cable(launch, tile, work);
+}
+
 /* Two calls, so that the compiler knows each one's address space. */
 AX_KERNEL bool solve(const ax_tile_run *run)
 {
     const ax_device_tile tile = *run->tile; /* A copy, which no store can change. */
     if (tile.workspace >= 0)
-        return solve_cable(run->launch, &tile, run->work);
-    return solve_cable(run->launch, &tile,
-                       divide_workspace((double *)ax_dynamic_shared_memory(), tile.n_slots));
+        return solve_in(run->launch, &tile, run->work);
+    return solve_in(run->launch, &tile,
+                    divide_workspace((double *)ax_dynamic_shared_memory(), tile.n_slots));
 }
 
 AX_KERNEL void zero_sums(const ax_tile_run *run)

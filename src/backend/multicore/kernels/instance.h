@@ -3,7 +3,7 @@
 #define AX_MULTICORE_INSTANCE_H
 
 #include "backend/multicore/block.h"
-#include "backend/multicore/kernels/cubics.h"
+#include "backend/multicore/kernels/single.h"
 #include "mechanisms/kernels/kernel.h"
 
 /* A vector of instances or, if is_single, one whose values fill every lane. Inlining makes
@@ -161,6 +161,26 @@ AX_KERNEL void ax_add_current(ax_instance at, ax_real conductance, ax_real drive
         shunt_uS[slot] += added_uS[lane];
         drive_nA[slot] += added_nA[lane];
     }
+}
+
+AX_KERNEL void fuse_into_nodes(ax_instance at, double *by_slot, ax_real value)
+{
+    ax_real scale = read_column(at, at.scale), zero = ax_splat(0);
+    value = ax_select(ax_less(zero, scale), value, zero);
+    if (is_one_load(at)) {
+        store_lanes(at, by_slot + slot_of(at), ax_fma(value, scale, read_nodes(at, by_slot)));
+        return;
+    }
+    for (int lane = 0; lane < AX_VECTOR_LANES; lane++) {
+        double *node = by_slot + at.slots[at.position + lane];
+        *node = ax_scalar_fma(value[lane], scale[lane], *node);
+    }
+}
+
+AX_KERNEL void ax_fuse_current(ax_instance at, ax_real conductance, ax_real drive)
+{
+    fuse_into_nodes(at, at.equations.shunt_uS, conductance);
+    fuse_into_nodes(at, at.equations.drive_nA, drive);
 }
 
 AX_KERNEL ax_real ax_constant(ax_instance at, int k)

@@ -5,6 +5,7 @@
 
 #include "backend/common/step_clock.h"
 #include "backend/multicore/kernels/pieces.h"
+#include "backend/multicore/kernels/single_cable.h"
 #include "backend/multicore/kernels/sums.h"
 
 AX_KERNEL void add_currents(period *run, bool is_metered)
@@ -55,7 +56,7 @@ static void start_all_equations(const ax_tile *tile, ax_equations equations)
 static void set_passive_rows_apart(period *run)
 {
     const ax_tile *tile = run->tile;
-    if (run->task->end_step - run->task->first_step < 3 ||
+    if (run->task->end_step - run->task->first_step < 3 || run->task->settings->single_precision ||
         (tile->instruments && tile->instruments->has_meter))
         return;
     run->passive =
@@ -120,6 +121,16 @@ static void set_initial_state(period *run)
     has_failed(run, true);
 }
 
+AX_KERNEL bool solve(const period *run, double bound_mV)
+{
+    const ax_backend_settings *settings = run->task->settings;
+    if (__builtin_expect(settings->single_precision, false))
+        return solve_cable_in_single(run->tile, run->pass.equations, (float *)by_slot(run, FLOATS),
+                                     bound_mV, settings->crank_nicolson);
+    return solve_cable(run->tile, run->pass.equations, &run->passive, bound_mV,
+                       settings->crank_nicolson);
+}
+
 /* True if every voltage is below the bound. A step always ends, so that which fault is found does
  * not depend on the cells that share a tile. */
 AX_KERNEL bool take_step(period *run, double bound_mV, const bool is_instrumented)
@@ -144,8 +155,7 @@ AX_KERNEL bool take_step(period *run, double bound_mV, const bool is_instrumente
         start_meter(run, false);
     if (is_instrumented)
         stimulate(run);
-    bool is_plausible = solve_cable(tile, pass->equations, &run->passive, bound_mV,
-                                    run->task->settings->crank_nicolson);
+    bool is_plausible = solve(run, bound_mV);
     if (is_metered)
         read_meter(run);
     pass->t_ms += dt_ms / 2;

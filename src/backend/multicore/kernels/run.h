@@ -25,8 +25,15 @@ static void emit(ax_pass *pass, double time_ms, int32_t cell, int32_t source)
         run->out_of_memory = true;
 }
 
-/* After the equations: those of exact timing, or of passive rows. */
-typedef enum { START_MS = 2, LENGTH_MS, BEFORE_MV, INVERSE = 2, FOLLOWED } scratch_array;
+/* After the equations: those of exact timing, of passive rows, or of single precision. */
+typedef enum {
+    START_MS = 2,
+    LENGTH_MS,
+    BEFORE_MV,
+    INVERSE = 2,
+    FOLLOWED,
+    FLOATS = 2
+} scratch_array;
 
 AX_KERNEL double *by_slot(const period *run, scratch_array array)
 {
