@@ -19,6 +19,8 @@ BREAKPOINT { i = 1e-6*(v + 50)^3 }
 
 
 class CacheTest(DeviceTest):
+    starts_with_empty_cache = True
+
     def leaky(self, text=LEAK, name="leak"):
         return {**soma_model(name, tstop=1), "mechanisms": [str(self.write(f"{name}.mod", text))]}
 

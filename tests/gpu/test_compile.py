@@ -52,7 +52,7 @@ def compile_with_nvrtc(architecture, *definitions):
 
 
 class CompileTest(unittest.TestCase):
-    def check(self, compiler, architectures=("sm_75", "sm_90")):
+    def check(self, compiler, architectures):
         for architecture in architectures:
             with self.subTest(architecture):
                 cubin, log = compiler(architecture)
@@ -69,7 +69,8 @@ class CompileTest(unittest.TestCase):
     def test_nvrtc(self):
         # Where there is a driver, a program found in its cache has no log.
         os.environ["CUDA_CACHE_DISABLE"] = "1"
-        self.check(compile_with_nvrtc)
+        # It shares its code generator with nvcc, which covers the oldest architecture.
+        self.check(compile_with_nvrtc, ["sm_90"])
 
     def test_exact_timing_compiles(self):
         cubin, log = compile_with_nvrtc("sm_90", "-DAX_EXACT_TIMING=1")

@@ -78,13 +78,17 @@ def read_npy(path):
 
 
 class CommandTest(unittest.TestCase):
+    # Other tests share the cache that Meson names, so that each kernel is compiled once.
+    starts_with_empty_cache = False
+
     def setUp(self):
         scratch = tempfile.TemporaryDirectory()
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
         self.out = self.folder / "out"
         self.cache = self.folder / "cache"
-        self.set_environment(AXIL_CACHE=str(self.cache))
+        if self.starts_with_empty_cache or "AXIL_CACHE" not in os.environ:
+            self.set_environment(AXIL_CACHE=str(self.cache))
 
     def set_environment(self, **variables):
         patch = mock.patch.dict(os.environ, variables)

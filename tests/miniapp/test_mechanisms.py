@@ -76,6 +76,8 @@ class Files(LeakTest):
 
 
 class Cache(LeakTest):
+    starts_with_empty_cache = True
+
     def run_leak(self, text=LEAK, **options):
         self.write("leak.mod", text)
         return self.run_model(leaky_model("leak.mod"), *MULTICORE, **options)

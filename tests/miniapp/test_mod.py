@@ -20,6 +20,8 @@ NET_RECEIVE(weight) {
 
 
 class Listing(CommandTest):
+    starts_with_empty_cache = True
+
     def test_example_folder(self):
         done = self.axil("mod", "mod", cwd=EXAMPLES)
         self.assertEqual(done.stderr, "")

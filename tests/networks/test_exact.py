@@ -19,7 +19,6 @@ RING = json.loads((FOLDER / "model.json").read_text())
 ADAPTING = json.loads((EXAMPLES / "adaptation.json").read_text())
 SILENT = {"capacitance": 0.25, "leak": 0.025, "v_rest": -65, "v_threshold": 500}
 GPU_PLUGIN = os.environ.get("AXIL_EMULATED_GPU")
-CACHE = Path(os.environ["AXIL_BUILD"]) / "tests" / "cache"
 
 # One step's decay is in a table, as in many older files. Each event adds its lateness to `late`.
 TABLED = """NEURON { POINT_PROCESS Tabled RANGE x, late, seen }
@@ -102,10 +101,6 @@ def mixed_network(method):
 
 
 class Exact(CommandTest):
-    def setUp(self):
-        super().setUp()
-        self.set_environment(AXIL_CACHE=str(CACHE))
-
     def simulate(self, model, *words, **options):
         return self.run_model(model, "--backend", "multicore", *words, **options)
 

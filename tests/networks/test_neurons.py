@@ -5,7 +5,6 @@ import math
 import os
 import random
 import statistics
-import tempfile
 import unittest
 
 from harness import EXAMPLES, CommandTest
@@ -81,16 +80,6 @@ def learnt_weights(train, spikes, weight, rule):
 
 class NeuronTest(CommandTest):
     backend = "multicore"
-
-    @classmethod
-    def setUpClass(cls):
-        cache = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(cache.cleanup)
-        cls.shared_cache = cache.name
-
-    def setUp(self):
-        super().setUp()
-        self.set_environment(AXIL_CACHE=self.shared_cache)
 
     def simulate(self, model):
         """Gives the spike times by population, and the traces by name."""

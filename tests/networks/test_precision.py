@@ -11,7 +11,6 @@ from pathlib import Path
 from harness import CommandTest
 
 GPU_PLUGIN = os.environ.get("AXIL_EMULATED_GPU")
-CACHE = Path(os.environ["AXIL_BUILD"]) / "tests" / "cache"
 SLOW = Path(__file__).with_name("precision") / "slow.mod"
 
 
@@ -71,10 +70,6 @@ def lone_cell(sections, insert, amp_nA, records, **run):
 
 
 class Precision(CommandTest):
-    def setUp(self):
-        super().setUp()
-        self.set_environment(AXIL_CACHE=str(CACHE))
-
     def simulate(self, model, *words):
         """The traces, by name."""
         self.run_model(model, "--backend", "multicore", *words)

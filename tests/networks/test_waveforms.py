@@ -17,7 +17,6 @@ from harness import CommandTest, soma_model
 FOLDER = Path(__file__).with_name("waveforms")
 PLAYED = json.loads((FOLDER / "model.json").read_text())
 GPU_PLUGIN = os.environ.get("AXIL_EMULATED_GPU")
-CACHE = Path(os.environ["AXIL_BUILD"]) / "tests" / "cache"
 NOISY = [0.05, {"sine": {"amplitude": 0.1, "frequency": 300}}, {"noise": {"sd": 0.2, "tau": 1}}]
 NOISY.append({"white": {"intensity": 0.05}})
 
@@ -76,10 +75,6 @@ def noisy_model():
 
 
 class Waveforms(CommandTest):
-    def setUp(self):
-        super().setUp()
-        self.set_environment(AXIL_CACHE=str(CACHE))
-
     def simulate(self, model, *words):
         self.run_model(model, "--backend", "multicore", *words)
         return columns(self.table("traces.csv"))

@@ -1,5 +1,7 @@
 /* Changes the weights that events carry. A connection gets one for each copy only once they differ,
  * and then keeps that room. */
+#include <assert.h>
+
 #include "engine/connectivity/connections.h"
 
 bool ax_set_unvaried_payload(ax_connections *table, int32_t connection, double payload)
@@ -30,6 +32,7 @@ static bool add_own_row(ax_connections *table, int32_t connection)
     if (!table->variation || !AX_RESERVE(table->own_payloads, table->own_capacity,
                                          table->n_own_payloads + table->n_copies))
         return false;
+    assert(table->own_payloads);
     for (int32_t i = 0; i < table->n_copies; i++)
         table->own_payloads[table->n_own_payloads++] =
             ax_payload_in_copy(table, connection, table->first_copy + i);

@@ -38,8 +38,10 @@ void ax_restart_copies(axil_sim *sim)
 
 void ax_take_failures(axil_sim *sim, ax_fired_list *list, int64_t first_step)
 {
+    if (!sim->stops)
+        return;
     int32_t n_copies = sim->model->n_copies;
-    for (int64_t i = 0; sim->stops && i < list->count; i++) {
+    for (int64_t i = 0; i < list->count; i++) {
         ax_fired news = list->spikes[i];
         if (news.kind == AX_FAILED)
             ax_stop_copy(sim, news.source % n_copies,

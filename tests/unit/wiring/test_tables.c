@@ -120,7 +120,7 @@ static void assert_projection(axil_sim *sim, int32_t projection, edge_list list)
 {
     static const char *const variables[] = {"source", "cell", "site", "weight", "delay"};
     for (int v = 0; v < AX_COUNT_OF(variables); v++) {
-        double expected[MOST_ROWS];
+        double expected[MOST_ROWS] = {0};
         for (int64_t i = 0; i < list.count; i++) {
             const edge *e = &list.edges[i];
             expected[i] = (const double[]){e->source, e->cell, e->site, e->weight, e->delay_ms}[v];
