@@ -3,8 +3,8 @@
 #ifndef AX_BACKEND_INSTRUMENTS_H
 #define AX_BACKEND_INSTRUMENTS_H
 
-#include "backend/common/sampling.h"
 #include "backend/lowered.h"
+#include "backend/sampling.h"
 
 typedef struct ax_probe {
     int32_t cell;

@@ -7,7 +7,7 @@
 #ifndef AX_BACKEND_MAILBOX_H
 #define AX_BACKEND_MAILBOX_H
 
-#include "backend/common/failure_keys.h"
+#include "backend/failure_keys.h"
 #include "mechanisms/kernels/phases.h"
 
 #define AX_NEVER_MS 1.7976931348623157e308

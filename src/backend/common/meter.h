@@ -6,7 +6,7 @@
 #ifndef AX_BACKEND_METER_H
 #define AX_BACKEND_METER_H
 
-#include "backend/common/sampling.h"
+#include "backend/sampling.h"
 
 /* A node with an electrode. What a mechanism adds to others is exactly zero. */
 typedef struct ax_electrode {

@@ -6,7 +6,7 @@
 #ifndef AX_BACKEND_PORTS_H
 #define AX_BACKEND_PORTS_H
 
-#include "backend/common/failure_keys.h"
+#include "backend/failure_keys.h"
 
 typedef struct ax_port {
     int slot; /* In its tile. */

@@ -2,8 +2,8 @@
 #ifndef AX_BACKEND_TILING_H
 #define AX_BACKEND_TILING_H
 
-#include "backend/common/failure_keys.h"
 #include "backend/common/placement.h"
+#include "backend/failure_keys.h"
 
 /* The first_ arrays have n_tiles + 1 entries, and count within the group. */
 typedef struct ax_tiling {

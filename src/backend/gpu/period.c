@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/common/step_clock.h"
 #include "backend/gpu/compact.h"
 #include "backend/gpu/group.h"
+#include "backend/step_clock.h"
 
 _Static_assert(sizeof(ax_device_event) == sizeof(ax_event) &&
                    sizeof(ax_device_delivery) == sizeof(ax_delivery),

@@ -1,5 +1,5 @@
 /* What only an ensemble has: its shared weights, and the copies that have stopped. */
-#include "backend/common/failure_keys.h"
+#include "backend/failure_keys.h"
 #include "engine/checkpoint/addresses.h"
 #include "engine/checkpoint/layout.h"
 #include "engine/simulation/learning.h"

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "backend/common/step_clock.h"
+#include "backend/step_clock.h"
 
 /* No run gets this far. Step counts stop here, so that a sum of two is still exact as a double. */
 #define AX_NEVER ((int64_t)1 << 48)

@@ -2,7 +2,7 @@
 #ifndef AX_ENGINE_INSTRUMENTS_MONITORS_H
 #define AX_ENGINE_INSTRUMENTS_MONITORS_H
 
-#include "backend/common/sampling.h"
+#include "backend/sampling.h"
 #include "engine/instruments/cell_list.h"
 #include "support/json_writer.h"
 

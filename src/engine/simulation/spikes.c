@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "backend/common/failure_keys.h"
+#include "backend/failure_keys.h"
 #include "engine/model/indices.h"
 #include "engine/simulation/simulation.h"
 #include "support/sized.h"

@@ -2,7 +2,7 @@
  * the failed step on its spikes are dropped and its values are NaN. */
 #include <math.h>
 
-#include "backend/common/failure_keys.h"
+#include "backend/failure_keys.h"
 #include "engine/simulation/simulation.h"
 
 static const unsigned long long without_step = (1ULL << (AX_FAULT_BITS + 1)) - 1;

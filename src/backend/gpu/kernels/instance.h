@@ -6,7 +6,7 @@
 
 /* These two follow the arithmetic. */
 #include "backend/common/clocks.h"
-#include "backend/common/step_clock.h"
+#include "backend/step_clock.h"
 #include "mechanisms/kernels/kernel.h"
 
 /* Descriptors never change. Saying so lets their loads move past stores to states. */

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "backend/common/step_clock.h"
 #include "backend/multicore/kernels/pieces.h"
 #include "backend/multicore/kernels/single_cable.h"
 #include "backend/multicore/kernels/sums.h"
+#include "backend/step_clock.h"
 
 AX_KERNEL void add_currents(period *run, bool is_metered)
 {

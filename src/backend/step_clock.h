@@ -2,7 +2,7 @@
 #ifndef AX_BACKEND_STEP_CLOCK_H
 #define AX_BACKEND_STEP_CLOCK_H
 
-#include "backend/common/failure_keys.h"
+#include "backend/failure_keys.h"
 
 /* NEURON sums half steps. The rounding of that sum grows with the square of their number, and
  * would part the clock from the steps, to which events belong. Up to here it stays below a

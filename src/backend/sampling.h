@@ -3,7 +3,7 @@
 #ifndef AX_BACKEND_SAMPLING_H
 #define AX_BACKEND_SAMPLING_H
 
-#include "backend/common/failure_keys.h"
+#include "backend/failure_keys.h"
 
 /* Samples are taken once so many steps are done: first_step, and on up to last_step. */
 typedef struct ax_sampling {
