@@ -11,6 +11,9 @@
 #include "console.h"
 #include "paths.h"
 
+/* The same as the library allows a pipe. */
+enum { MOST_PIPED_MIB = 128, FIRST_PIECE_BYTES = 1 << 16 };
+
 static int check_kind(const ax_arguments *arguments)
 {
     const char *command = arguments->command == AX_RUN ? "run" : "export";
@@ -38,6 +41,41 @@ static int read_text(const char *path, char **text)
     return is_read ? AX_EXIT_OK : ax_refuse_path(path, "read", error);
 }
 
+/* A pipe may never end. */
+static int read_pieces(const char *path, FILE *pipe, char **text)
+{
+    const size_t most_bytes = (size_t)MOST_PIPED_MIB << 20;
+    size_t length = 0;
+    for (size_t room = FIRST_PIECE_BYTES; length <= most_bytes; room *= 2) {
+        char *grown = realloc(*text, room + 2);
+        if (!grown)
+            return ax_refuse_path(path, "read", ENOMEM);
+        *text = grown;
+        length += fread(grown + length, 1, room + 1 - length, pipe);
+        grown[length] = '\0';
+        if (ferror(pipe))
+            return ax_refuse_path(path, "read", errno);
+        if (strlen(grown) < length)
+            return ax_refuse("%s: byte %zu is NUL, as in UTF-16 or binary files; save it as UTF-8 "
+                             "text",
+                             path, strlen(grown) + 1);
+        if (feof(pipe))
+            return AX_EXIT_OK;
+    }
+    return ax_refuse("%s: is too large: it goes on past the limit of %d MiB for a pipe or device",
+                     path, MOST_PIPED_MIB);
+}
+
+static int read_pipe(const char *path, char **text)
+{
+    FILE *pipe = fopen(path, "re");
+    if (!pipe)
+        return ax_refuse_path(path, "open", errno);
+    int status = read_pieces(path, pipe, text);
+    (void)fclose(pipe);
+    return status;
+}
+
 static int parse_source(const char *path, const char *text, json_object **source)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
@@ -63,7 +101,7 @@ int ax_load_model(const ax_arguments *arguments, axil_model **model, json_object
     int status = check_kind(arguments);
     /* A pipe can be read only once. */
     if (status == AX_EXIT_OK && source && is_pipe(path))
-        status = read_text(path, &text);
+        status = read_pipe(path, &text);
     if (status == AX_EXIT_OK) {
         const axil_model_options options = ax_model_options(arguments);
         axil_error *error = NULL;

@@ -97,7 +97,7 @@ static axil_status read_file(ax_mod_file *file, ax_arena *scratch, axil_error **
 {
     char *text = NULL;
     size_t length = 0;
-    AX_TRY(ax_read_text(file->path, &text, &length, err));
+    AX_TRY(ax_read_text_within(file->path, AX_MAX_SOURCE_BYTES, &text, &length, err));
     /* The grammar allows it, and it would load as a mechanism that does nothing. */
     bool is_blank = strspn(text, " \t\r\n") == length;
     file->text = ax_arena_text(scratch, text);

@@ -8,6 +8,8 @@
 #include "engine/description/npy.h"
 #include "support/text.h"
 
+#define MOST_FILE_BYTES (INT64_C(16) << 30)
+
 typedef struct row_reader {
     ax_csv_table *table;
     ax_csv_header header;
@@ -114,6 +116,8 @@ static axil_status fail_unnamed(const row_reader *reader, int64_t position, ax_c
     const char *advice = "";
     if (position == 0)
         advice = "; save the file without row labels";
+    else if (reader->header.separator == ',' && reader->table->n_columns == 1)
+        advice = "; if that is a decimal comma, write a point";
     else if (reader->header.separator == ',')
         advice = "; if numbers hold decimal commas, separate the columns with semicolons";
     return ax_fail(reader->err, AXIL_E_INPUT,
@@ -199,7 +203,7 @@ axil_status ax_csv_read(ax_csv_table *table, ax_arena *arena, axil_error **err)
 {
     char *text = NULL;
     size_t length = 0;
-    AX_TRY(ax_read_text(table->path, &text, &length, err));
+    AX_TRY(ax_read_text_within(table->path, MOST_FILE_BYTES, &text, &length, err));
     axil_status status = read_rows(table, text, length, arena, err);
     free(text);
     return status;

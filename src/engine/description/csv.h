@@ -13,6 +13,7 @@ typedef enum { AX_CSV_INDEX, AX_CSV_NUMBER, AX_CSV_NOT_NEGATIVE } ax_csv_kind;
 
 typedef struct ax_csv_column {
     const char *name; /* In lower case. */
+    const char *unit; /* The one that a header may state; NULL if none is fixed. */
     ax_csv_kind kind;
     bool is_required;
     /* The result: one of these, by the kind, or neither if the file lacks the column. */

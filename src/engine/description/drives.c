@@ -46,7 +46,7 @@ static axil_status read_spike_table(const ax_field *file, ax_drive_spec *drive)
 {
     enum { TIME, CELL, SITE, N_COLUMNS };
     ax_csv_column columns[N_COLUMNS] = {
-        [TIME] = {.name = "time", .kind = AX_CSV_NOT_NEGATIVE, .is_required = true},
+        [TIME] = {.name = "time", .unit = "ms", .kind = AX_CSV_NOT_NEGATIVE, .is_required = true},
         [CELL] = {.name = "cell", .kind = AX_CSV_INDEX, .is_required = true},
         [SITE] = {.name = "site", .kind = AX_CSV_INDEX}};
     ax_csv_table table = {.n_columns = N_COLUMNS, .columns = columns};

@@ -1,10 +1,13 @@
 #include "engine/description/json_text.h"
 
-#include <limits.h>
+#include <json_visit.h>
+#include <printbuf.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "support/error.h"
+#include "support/memory.h"
+#include "support/text.h"
 
 enum { DEEPEST_NESTING = 32 };
 
@@ -40,6 +43,16 @@ static axil_status fail_syntax(const source *in, const char *place, const char *
                    at.column, cause);
 }
 
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 /* json-c has one phrase for most mistakes, so the usual ones get their own. */
 static const char *syntax_cause(const char *text, const char *place, enum json_tokener_error code)
 {
@@ -49,6 +62,11 @@ static const char *syntax_cause(const char *text, const char *place, enum json_t
     if (*place == '\0')
         return previous == text ? "it is empty"
                                 : "it ends too early; a bracket or quote is not closed";
+    /* Text pasted from a document has these, and json-c blames the encoding for them. */
+    if (starts_with(place, "\xE2\x80\x9C") || starts_with(place, "\xE2\x80\x9D"))
+        return "this quote is curly; strings need straight double quotes";
+    if (starts_with(place, "\xC2\xA0"))
+        return "this is a no-break space; write a plain one";
     if (code == json_tokener_error_parse_utf8_string)
         return "this is not UTF-8; save the file as UTF-8 text";
     if (code == json_tokener_error_parse_string)
@@ -59,6 +77,9 @@ static const char *syntax_cause(const char *text, const char *place, enum json_t
         return "strings need double quotes";
     if ((*place == '}' || *place == ']') && previous > text && previous[-1] == ',')
         return "a comma may not come before a closing bracket";
+    if (code == json_tokener_error_parse_object_key_name && is_digit(*place) && place - text >= 2 &&
+        place[-1] == ',' && is_digit(place[-2]))
+        return "a number may not hold a comma; write a decimal point, and no thousands separator";
     return json_tokener_error_desc(code);
 }
 
@@ -111,6 +132,7 @@ static axil_status check_key(const source *in, json_object *seen, const char *be
 typedef struct open_objects {
     json_object *keys[DEEPEST_NESTING];
     int depth;
+    int64_t n_keys; /* In all objects so far. */
 } open_objects;
 
 /* json-c keeps the last of two equal keys without a word. The text has passed its parser, so
@@ -124,8 +146,10 @@ static axil_status scan_keys(const source *in, open_objects *open)
             return fail_syntax(in, c, "strings need double quotes");
         if (*c == '"') {
             AX_TRY(skip_string(in, &c));
-            if (open->depth > 0 && c[strspn(c, white_space)] == ':')
+            if (open->depth > 0 && c[strspn(c, white_space)] == ':') {
                 AX_TRY(check_key(in, open->keys[open->depth - 1], begin, c));
+                open->n_keys++;
+            }
         } else if (*c++ == '{') {
             open->keys[open->depth] = json_object_new_object();
             if (!open->keys[open->depth++])
@@ -137,35 +161,94 @@ static axil_status scan_keys(const source *in, open_objects *open)
     return AXIL_OK;
 }
 
+/* No string, number or word is longer. The text may be anything. */
+static size_t longest_token_bytes(const char *text)
+{
+    size_t longest = 0;
+    for (const char *c = text; *c; c += *c != '\0') {
+        const char *begin = c;
+        for (bool is_quoted = false; *c && (is_quoted || *c != ','); c++) {
+            is_quoted ^= *c == '"';
+            c += *c == '\\' && c[1];
+        }
+        longest = AX_MAX(longest, (size_t)(c - begin));
+    }
+    return longest;
+}
+
+/* Before 0.17, json-c cuts a token short if its buffer cannot grow. So it grows here, once. */
+static bool reserve_token_buffer(const source *in)
+{
+    return printbuf_memset(in->tokener->pb, 0, 0, (int)longest_token_bytes(in->text) + 2) == 0;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): json-c fixes the signature.
+static int count_member(json_object *value, int flags, json_object *parent, const char *key,
+                        size_t *index, void *n_members)
+{
+    (void)value, (void)parent, (void)index;
+    *(int64_t *)n_members += key && flags != JSON_C_VISIT_SECOND;
+    return JSON_C_VISIT_RETURN_CONTINUE;
+}
+
+static axil_status check_members(const source *in, json_object *root)
+{
+    open_objects open = {0};
+    axil_status status = scan_keys(in, &open);
+    while (open.depth > 0)
+        json_object_put(open.keys[--open.depth]);
+    AX_TRY(status);
+    /* Before 0.17, json-c drops a member that it has no memory to add. */
+    int64_t n_members = 0;
+    (void)json_c_visit(root, 0, count_member, &n_members);
+    return n_members == open.n_keys ? AXIL_OK : ax_out_of_memory(in->err);
+}
+
+static bool means_no_memory(enum json_tokener_error code)
+{
+#if JSON_C_VERSION_NUM >= (17 << 8)
+    return code == json_tokener_error_memory;
+#else
+    (void)code;
+    return false;
+#endif
+}
+
 static axil_status parse(const source *in, json_object **root)
 {
-    size_t bytes = strlen(in->text);
-    if (bytes >= INT_MAX)
+    size_t bytes = strnlen(in->text, (size_t)AX_MOST_TEXT_BYTES + 1);
+    if (bytes > AX_MOST_TEXT_BYTES)
         return ax_fail(in->err, AXIL_E_INPUT,
-                       "%s: is larger than 2 GB; move spikes and edges to CSV files", in->origin);
+                       "%s: is too large: the limit is %d MiB; move spikes and edges to tables",
+                       in->origin, AX_MOST_TEXT_BYTES >> 20);
+    if (!reserve_token_buffer(in))
+        return ax_out_of_memory(in->err);
     json_tokener_set_flags(in->tokener, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
     *root = json_tokener_parse_ex(in->tokener, in->text, (int)bytes + 1);
     enum json_tokener_error code = json_tokener_get_error(in->tokener);
     size_t parsed_bytes = json_tokener_get_parse_end(in->tokener);
     const char *place = in->text + (parsed_bytes < bytes ? parsed_bytes : bytes);
+    if (means_no_memory(code))
+        return ax_out_of_memory(in->err);
+    if (code == json_tokener_error_depth) {
+        position at = position_of(in->text, place);
+        return ax_fail(in->err, AXIL_E_INPUT,
+                       "%s:%d:%d: lists and objects are nested too deeply; the limit is %d levels",
+                       in->origin, at.line, at.column, DEEPEST_NESTING);
+    }
     if (code != json_tokener_success)
         return fail_syntax(in, place, syntax_cause(in->text, place, code));
     /* json-c reports success when it stops for lack of memory. */
     if (place[strspn(place, white_space)] != '\0')
         return ax_out_of_memory(in->err);
-
-    open_objects open = {0};
-    axil_status status = scan_keys(in, &open);
-    while (open.depth > 0)
-        json_object_put(open.keys[--open.depth]);
-    return status;
+    return check_members(in, *root);
 }
 
 axil_status ax_json_parse(const char *text, const char *origin, json_object **root,
                           axil_error **err)
 {
     *root = NULL;
-    if (strncmp(text, "\xEF\xBB\xBF", 3) == 0)
+    if (starts_with(text, "\xEF\xBB\xBF"))
         text += 3;
     source in = {text, origin, json_tokener_new_ex(DEEPEST_NESTING), err};
     if (!in.tokener)

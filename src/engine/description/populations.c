@@ -40,7 +40,7 @@ static axil_status read_spike_file(const ax_field *file, ax_arena *scratch,
 {
     enum { TIME, CELL, N_COLUMNS };
     ax_csv_column columns[N_COLUMNS] = {
-        [TIME] = {.name = "time", .kind = AX_CSV_NOT_NEGATIVE, .is_required = true},
+        [TIME] = {.name = "time", .unit = "ms", .kind = AX_CSV_NOT_NEGATIVE, .is_required = true},
         [CELL] = {.name = "cell", .kind = AX_CSV_INDEX, .is_required = true}};
     ax_csv_table table = {.n_columns = N_COLUMNS, .columns = columns};
     AX_TRY(ax_read_table(file, scratch, &table));

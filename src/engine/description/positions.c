@@ -80,9 +80,10 @@ static axil_status read_box(const ax_field *box, ax_positions_spec *out)
 static axil_status read_file(const ax_field *file, int32_t n_cells, ax_arena *scratch,
                              ax_positions_spec *out)
 {
-    ax_csv_column columns[3] = {{.name = "x", .kind = AX_CSV_NUMBER, .is_required = true},
-                                {.name = "y", .kind = AX_CSV_NUMBER, .is_required = true},
-                                {.name = "z", .kind = AX_CSV_NUMBER, .is_required = true}};
+    ax_csv_column columns[3] = {
+        {.name = "x", .unit = "um", .kind = AX_CSV_NUMBER, .is_required = true},
+        {.name = "y", .unit = "um", .kind = AX_CSV_NUMBER, .is_required = true},
+        {.name = "z", .unit = "um", .kind = AX_CSV_NUMBER, .is_required = true}};
     ax_csv_table table = {.n_columns = 3, .columns = columns};
     axil_error **err = file->reader->err;
     AX_TRY(ax_read_table(file, scratch, &table));

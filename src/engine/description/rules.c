@@ -10,7 +10,7 @@ static axil_status read_edge_file(const ax_field *file, ax_edge_table *edges)
         [CELL] = {.name = "cell", .kind = AX_CSV_INDEX, .is_required = true},
         [SITE] = {.name = "site", .kind = AX_CSV_INDEX},
         [WEIGHT] = {.name = "weight", .kind = AX_CSV_NUMBER},
-        [DELAY] = {.name = "delay", .kind = AX_CSV_NOT_NEGATIVE}};
+        [DELAY] = {.name = "delay", .unit = "ms", .kind = AX_CSV_NOT_NEGATIVE}};
     ax_csv_table table = {.n_columns = N_COLUMNS, .columns = columns};
     AX_TRY(ax_read_table(file, file->reader->arena, &table));
     *edges = (ax_edge_table){.file = table.path,

@@ -83,8 +83,9 @@ static axil_status read_listed(const ax_field *part, encoding *to)
 static axil_status read_rows(const ax_field *part, encoding *to, ax_arena *scratch)
 {
     ax_field file = ax_member(part, "file");
-    ax_csv_column columns[] = {{.name = "time", .kind = AX_CSV_NUMBER, .is_required = true},
-                               {.name = "value", .kind = AX_CSV_NUMBER, .is_required = true}};
+    ax_csv_column columns[] = {
+        {.name = "time", .unit = "ms", .kind = AX_CSV_NUMBER, .is_required = true},
+        {.name = "value", .kind = AX_CSV_NUMBER, .is_required = true}};
     ax_csv_table table = {.n_columns = AX_COUNT_OF(columns), .columns = columns};
     AX_TRY(ax_read_table(&file, scratch, &table));
     if (table.n_rows == 0)

@@ -228,7 +228,8 @@ static axil_status read_transfer(const ax_field *field, ax_matrix_entry *out)
     }
     if (!ax_is(field, json_type_string))
         return ax_expected(field, "a list with the mV outside each segment, or a table's path");
-    ax_csv_column value = {.name = "value", .kind = AX_CSV_NUMBER, .is_required = true};
+    ax_csv_column value = {
+        .name = "value", .unit = "mV", .kind = AX_CSV_NUMBER, .is_required = true};
     ax_csv_table table = {.n_columns = 1, .columns = &value};
     AX_TRY(ax_read_table(field, field->reader->arena, &table));
     out->count = table.n_rows;

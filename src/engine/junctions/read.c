@@ -20,7 +20,7 @@ static axil_status read_table(const ax_field *file, ax_junction_spec *spec)
     ax_csv_column columns[N_COLUMNS] = {
         [SOURCE] = {.name = "source", .kind = AX_CSV_INDEX, .is_required = true},
         [CELL] = {.name = "cell", .kind = AX_CSV_INDEX, .is_required = true},
-        [CONDUCTANCE] = {.name = "conductance", .kind = AX_CSV_NOT_NEGATIVE},
+        [CONDUCTANCE] = {.name = "conductance", .unit = "uS", .kind = AX_CSV_NOT_NEGATIVE},
         [SOURCE_SECTION] = {.name = "source_section", .kind = AX_CSV_INDEX},
         [SOURCE_X] = {.name = "source_x", .kind = AX_CSV_NUMBER},
         [SECTION] = {.name = "section", .kind = AX_CSV_INDEX},

@@ -8,7 +8,7 @@
 #include "mechanisms/syntax/syntax.h"
 #include "mechanisms/syntax/units.h"
 
-enum { AX_MAX_SOURCE_BYTES = 1 << 24, AX_MAX_DEFINITIONS = 1000 };
+enum { AX_MAX_DEFINITIONS = 1000 };
 
 typedef enum { AX_IN_NMODL, AX_IN_FORMULA, AX_IN_C } ax_language;
 

@@ -11,6 +11,9 @@
 /* No expression or nest of statements is deeper, so passes may recurse. */
 enum { AX_MAX_SYNTAX_DEPTH = 400 };
 
+/* Of one file, and of all that it includes. */
+enum { AX_MAX_SOURCE_BYTES = 1 << 24 };
+
 typedef struct ax_source {
     const char *path, *text;
     const struct ax_source *next;

@@ -30,6 +30,10 @@ static const char *const dialects[] = {
     "# time, cell\n# 1,2\ncell,time\n3,0.5 # first\n#4,4\n10,12.25\n",
     "# time cell\n5.000000000000000000e-01 3.000000000000000000e+00\n1.225e+01 1.0e+01\n",
     "# time,cell\n# time in ms\n+.5,3.000\n12.250,10.000\n",
+    "Time (ms),Cell\n0.5,3\n12.25,1e1\n",
+    "\"TIME[ MS ]\";cell\n0,5;3\n12,25;10\n",
+    "Time (s) was converted\ncell\ttime (ms)\n3\t0.5\n10\t12.25\n",
+    "# time (ms) cell\n0.5 3\n12.25 10\n",
 };
 
 START_TEST(dialect_gives_the_same_spikes)
@@ -50,7 +54,14 @@ static const struct {
     {"", "t.csv: has no header"},
     {"1,2\ntime,cell\n3,4\n", "t.csv: has no header"},
     {"title\ntime,cel\n1,2\n", "t.csv:2: unknown column \"cel\"; did you mean \"cell\"?"},
-    {"time (ms);cell\n1;2\n", "unknown column \"time (ms)\"; did you mean \"time\"?"},
+    {"time (s);cell\n1;2\n", "t.csv:1: the column \"time (s)\" states another unit; expected (ms)"},
+    {"time (),cell\n", "states another unit"},
+    {"time (ms,cell\n", "unknown column \"time (ms\"; did you mean \"time\"?"},
+    {"time,cell (from 1)\n1,2\n", "name it \"cell\", and give indices from 0"},
+    {"time,time (ms),cell\n", "the column \"time\" appears twice"},
+    {"name,time\n1,2\n", "unknown column \"name\"; did you mean \"cell\"?"},
+    {"note,time,cell\n", "unknown column \"note\"; remove it"},
+    {"Spikes\nt,gid\n\n1,2\n", "t.csv:2: \"t,gid\" is not a header"},
     {"# time,cell\ntime,cell,note\n1,2,x\n", "t.csv:2: unknown column \"note\""},
     {"time\n1\n", "t.csv:1: the column \"cell\" is missing"},
     {"time,cell,Time\n", "the column \"time\" appears twice"},
@@ -78,6 +89,45 @@ START_TEST(mistake_is_named)
     write_scratch_file("t.csv", mistakes[_i].text);
     assert_refused(spike_model, mistakes[_i].message);
     assert_refused(spike_model, "m.json: populations.p.spikes: ");
+}
+END_TEST
+
+#define WAVE                                                                                       \
+    MODEL("'populations': {}, 'stimuli': [{'to': 'p', 'field': [1, 0, 0], 'play': {'file': "       \
+          "'t.csv'}}]")
+#define TRANSFER                                                                                   \
+    MODEL("'populations': {}, 'stimuli': [{'to': 'p', 'play': 1, 'transfer': 't.csv'}]")
+#define POSITIONS MODEL("'populations': {'p': {'cell': 'c', 'positions': {'file': 't.csv'}}}")
+#define JUNCTIONS                                                                                  \
+    MODEL("'populations': {}, 'junctions': [{'from': 'a', 'to': 'a', 'at': 'soma(0.5)', 'rule': "  \
+          "{'file': 't.csv'}}]")
+
+static const struct {
+    const char *model, *text, *message; /* No message if the file is valid. */
+} other_tables[] = {
+    {WAVE, "Time (ms),Value\n0,1\n", NULL},
+    {WAVE, "Time (ms),Current (nA)\n0,1\n",
+     "t.csv:1: unknown column \"Current (nA)\"; did you mean \"value\"?"},
+    {WAVE, "time,value (pA)\n0,1\n", "states a unit that cannot be checked; name it \"value\""},
+    {EDGES(", 'weight': 1"), "source,cell,delay (ms)\n0,1,2\n", NULL},
+    {POSITIONS, "x (\xC2\xB5m),y (\xCE\xBCm),z (\xB5m)\n0,1,2\n", NULL},
+    {POSITIONS, "x (um),y (um),z (mm)\n0,1,2\n", "\"z (mm)\" states another unit; expected (um)"},
+    {JUNCTIONS, "source,cell,conductance (uS)\n0,1,2\n", NULL},
+    {JUNCTIONS, "source,cell,conductance (nS)\n0,1,2\n", "expected (uS)"},
+    {TRANSFER, "2024\nValue (mV)\n1\n", NULL},
+    {TRANSFER, "value\n1\nvalue\n2\n", "t.csv:3: value is \"value\""},
+    {TRANSFER, "value\n1,5\n", "if that is a decimal comma, write a point"},
+};
+
+START_TEST(each_table_checks_its_header)
+{
+    write_scratch_file("t.csv", other_tables[_i].text);
+    if (other_tables[_i].message) {
+        assert_refused(other_tables[_i].model, other_tables[_i].message);
+        return;
+    }
+    reading result = read_valid(other_tables[_i].model);
+    release_reading(&result);
 }
 END_TEST
 
@@ -142,6 +192,7 @@ Suite *test_suite(void)
     TCase *tests = add_case(suite, "tables");
     tcase_add_loop_test(tests, dialect_gives_the_same_spikes, 0, AX_COUNT_OF(dialects));
     tcase_add_loop_test(tests, mistake_is_named, 0, AX_COUNT_OF(mistakes));
+    tcase_add_loop_test(tests, each_table_checks_its_header, 0, AX_COUNT_OF(other_tables));
     tcase_add_test(tests, projection_supplies_what_the_file_lacks);
     tcase_add_test(tests, what_has_no_effect_is_a_warning);
     tcase_add_test(tests, printed_edges_read_back_exactly);

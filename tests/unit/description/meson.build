@@ -4,3 +4,8 @@ unit_tests += {
   'csv': files('csv_test.c', 'reading.c'),
   'tables': files('tables_test.c'),
 }
+
+# It replaces malloc, as the sanitizers do.
+if get_option('b_sanitize') == 'none' and meson.get_compiler('c').has_function('__libc_malloc')
+  unit_tests += {'json_memory': files('json_memory_test.c')}
+endif

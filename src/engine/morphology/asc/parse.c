@@ -9,6 +9,9 @@
 /* A kilometre: beyond any cell, and far from overflow in single precision. */
 #define LARGEST_NUMBER_UM 1e9
 
+/* For each of forks, sets and other blocks. Some converters open a fork at every point. */
+enum { DEEPEST_NESTING = 250000 };
+
 /* An open tree, or an open fork in one. */
 typedef struct open_fork {
     int32_t parent, line;
@@ -66,6 +69,14 @@ static axil_status unclosed(const parser *p, const char *what, int32_t line)
                    p->tracing->path, line, what);
 }
 
+static axil_status check_depth(const parser *p, const char *what, int64_t depth)
+{
+    if (depth <= DEEPEST_NESTING)
+        return AXIL_OK;
+    return ax_fail(p->err, AXIL_E_INPUT, "%s:%d: %s are nested more than %d deep here",
+                   p->tracing->path, p->token.line, what, DEEPEST_NESTING);
+}
+
 /* block = "(" { block | number | word | string } ")" */
 static axil_status skip_block(parser *p)
 {
@@ -76,6 +87,7 @@ static axil_status skip_block(parser *p)
         if (p->token.kind == AX_ASC_UNCLOSED_STRING || p->token.kind == AX_ASC_BAR)
             return unexpected(p, "')' to close a property, marker or contour");
         depth += (p->token.kind == AX_ASC_OPEN) - (p->token.kind == AX_ASC_CLOSE);
+        AX_TRY(check_depth(p, "brackets", depth));
         advance(p);
     } while (depth > 0);
     return AXIL_OK;
@@ -233,6 +245,7 @@ static axil_status enter_child(parser *p)
 
 static axil_status push_fork(parser *p, int32_t parent, int32_t line)
 {
+    AX_TRY(check_depth(p, "forks", p->n_forks));
     if (!AX_RESERVE(p->forks, p->fork_capacity, p->n_forks + 1))
         return ax_out_of_memory(p->err);
     p->forks[p->n_forks++] = (open_fork){parent, line};
@@ -261,7 +274,7 @@ static axil_status read_bracket_in_branch(parser *p)
 
 /* branch = { point | spine | block } [ word | "(" branch { "|" branch } ")" ]
  *
- * Reads one item. The forks are a stack of our own, because files may nest without limit. */
+ * Reads one item. The forks are a stack of our own, because files may nest deeply. */
 static axil_status read_branch_item(parser *p)
 {
     switch (p->token.kind) {
@@ -351,6 +364,7 @@ static axil_status read_file(parser *p)
     for (;;) {
         if (opens_set(p) && ax_asc_token_after(p->next).kind == AX_ASC_STRING) {
             set_line = n_open_sets++ == 0 ? p->token.line : set_line;
+            AX_TRY(check_depth(p, "sets", n_open_sets));
             for (int i = 0; i < 3; i++)
                 advance(p);
         } else if (p->token.kind == AX_ASC_OPEN) {

@@ -7,8 +7,7 @@
 #include "engine/morphology/asc/tracing.h"
 #include "support/text.h"
 
-/* Keeps every count of lines and points within 32 bits. */
-#define LARGEST_FILE_BYTES ((size_t)INT32_MAX / 2)
+_Static_assert(AX_MOST_TEXT_BYTES < INT32_MAX, "lines and points are counted in 32 bits");
 
 static const char *const region_names[AX_ASC_N_REGIONS] = {"soma", "axon", "dend", "apic",
                                                            "dend_0"};
@@ -154,11 +153,7 @@ static axil_status read_tracing(ax_asc_tracing *tracing, axil_error **err)
     char *text = NULL;
     size_t bytes = 0;
     AX_TRY(ax_read_text(tracing->path, &text, &bytes, err));
-    axil_status status =
-        bytes <= LARGEST_FILE_BYTES
-            ? ax_asc_parse(text, tracing, err)
-            : ax_fail(err, AXIL_E_INPUT, "%s: is %zu bytes long; expected at most %zu",
-                      tracing->path, bytes, LARGEST_FILE_BYTES);
+    axil_status status = ax_asc_parse(text, tracing, err);
     free(text);
     return status;
 }

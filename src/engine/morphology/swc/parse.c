@@ -122,7 +122,8 @@ static bool is_sample_row(const parser *p, const row *cells)
 /* Compares letters only, so that "Parent ID" and "parent_id" are the same heading. */
 static bool is_heading(field text, const char *heading)
 {
-    for (const char *c = text.begin; c < text.end; c++) {
+    const char *name_end = ax_split_heading(text.begin, text.end).name_end;
+    for (const char *c = text.begin; c < name_end; c++) {
         bool letter = (*c >= 'a' && *c <= 'z') || (*c >= 'A' && *c <= 'Z');
         if (letter && strncasecmp(c, heading++, 1) != 0)
             return false;
@@ -140,9 +141,40 @@ static int find_heading(const row *cells, const char *const *headings)
     return -1;
 }
 
-/* Text above the samples is a title, unless it names the coordinates. */
-static axil_status read_header(parser *p, const row *cells)
+/* Blanks separate values, but a heading such as "Node ID" or "x (um)" holds one. */
+static void rejoin_headings(const char *text, row *cells)
 {
+    if (cells->separator != ' ')
+        return;
+    row by_tabs;
+    split(text, "\t", &by_tabs);
+    if (by_tabs.n_fields >= N_COLUMNS)
+        *cells = by_tabs;
+    int n_kept = 1;
+    for (int i = 1; i < cells->n_fields; i++) {
+        if (*cells->fields[i].begin == '(' || *cells->fields[i].begin == '[')
+            cells->fields[n_kept - 1].end = cells->fields[i].end;
+        else
+            cells->fields[n_kept++] = cells->fields[i];
+    }
+    cells->n_fields = n_kept;
+}
+
+static axil_status check_unit(const parser *p, field text)
+{
+    ax_heading heading = ax_split_heading(text.begin, text.end);
+    if (!heading.unit || ax_heading_is_in(heading, "um"))
+        return AXIL_OK;
+    return fail_at(
+        p, p->line,
+        "the column \"%.*s\" states another unit; expected (um), since none is converted",
+        (int)AX_MIN(text.end - text.begin, LONGEST_QUOTATION), text.begin);
+}
+
+/* Text above the samples is a title, unless it names the coordinates. */
+static axil_status read_header(parser *p, const char *text, row *cells)
+{
+    rejoin_headings(text, cells);
     int found[N_COLUMNS], unknown = -1;
     bool moved = false;
     for (int c = 0; c < N_COLUMNS; c++) {
@@ -157,6 +189,9 @@ static axil_status read_header(parser *p, const row *cells)
     if (unknown >= 0 && (moved || gives_diameters))
         return fail_at(p, p->line, "the header has no %s column; expected " COLUMN_LIST,
                        columns[gives_diameters ? RADIUS : unknown].name);
+    for (int c = X; c <= RADIUS; c++)
+        if (found[c] >= 0)
+            AX_TRY(check_unit(p, cells->fields[found[c]]));
     if (unknown < 0)
         memcpy(p->position, found, sizeof found);
     p->has_header = true;
@@ -268,7 +303,7 @@ static axil_status read_line(parser *p, char *text)
         return AXIL_OK;
     if (!is_sample_row(p, &cells)) {
         if (p->file->n_samples == 0)
-            return read_header(p, &cells);
+            return read_header(p, text, &cells);
         ax_swc_count(&p->skipped, p->line);
         return AXIL_OK;
     }

@@ -234,7 +234,7 @@ START_TEST(errors_name_the_line_and_the_cause)
 }
 END_TEST
 
-START_TEST(forks_nest_without_limit)
+START_TEST(forks_nest_deeper_than_a_stack_would_allow)
 {
     enum { DEPTH = 200000 };
     char *text = NULL;
@@ -304,7 +304,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, sections_are_numbered_and_joined_with_a_warning_for_each_oddity, 0,
                         AX_COUNT_OF(trees));
     tcase_add_loop_test(tests, errors_name_the_line_and_the_cause, 0, AX_COUNT_OF(faults));
-    tcase_add_test(tests, forks_nest_without_limit);
+    tcase_add_test(tests, forks_nest_deeper_than_a_stack_would_allow);
     tcase_add_loop_test(tests, any_one_damaged_character_gives_one_tree_or_an_error, 0,
                         AX_COUNT_OF(damage));
     return suite;

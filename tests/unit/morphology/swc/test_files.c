@@ -67,6 +67,12 @@ static const struct {
     {",node_id,Parent ID,X,Y,Z,radius,label\n0,1,-1,0,0,0,5.5,1\n1,2,1,6.5,0,0,1,3\n"
      "2,3,2,16,2,0,0.5,3\n",
      NULL},
+    {"id type x (um) y (um) z (um) radius (um) parent\n" SOMA DEND, NULL},
+    {"Node ID\tType\tx (um)\ty (um)\tz (um)\tRadius\tParent ID\n" SOMA DEND, NULL},
+    {"id,type,y (\xC2\xB5m),x (\xC2\xB5m),z "
+     "[\xC2\xB5m],r,parent\n1,1,0,0,0,5.5,-1\n2,3,0,6.5,0,1,1\n"
+     "3,3,2,16,0,0.5,2\n",
+     NULL},
     {"10 1 0 0 0 5.5 0 a\n2e1 3.0 65e-1 0 0 +1 10 b\n30 3 16 2 0 0.5 20 c\n", NULL},
     {"1 1 0 0 0 5.5 1\n" DEND, NULL},
     {"1 3 16 2 0 0.5 2\n2 3 6.5 0 0 1 3\n3 1 0 0 0 5.5 -1\n", ":1: the parent's id is greater"},
@@ -100,6 +106,9 @@ static const struct {
     {SOMA "2 3 1,200 0 0 1 1\n", "both commas (line 2) and points (line 1)"},
     {"1,1,0,0,0,5,5,-1\n", ":1: commas divide the row into 8 values"},
     {"id type x y z diameter parent\n" SOMA, ":1: the header has no radius column"},
+    {"id,type,x,y,z,radius (nm),parent\n" SOMA,
+     ":1: the column \"radius (nm)\" states another unit"},
+    {"id type x y z diameter (um) parent\n" SOMA, ":1: the header has no radius column"},
     {"id x y z radius kind parent\n" SOMA, ":1: the header has no type column"},
     {SOMA DEND "2 3 9 9 9 1 1\n", ":4: id 2 is also on line 2"},
     {SOMA "2 3 6 0 0 1 7\n", ":2: parent is 7"},
