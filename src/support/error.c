@@ -13,7 +13,13 @@ static const char no_memory[] = "out of memory";
 AX_PRINTF(1, 0) static char *format_text(const char *format, va_list arguments)
 {
     char *text = NULL;
-    return vasprintf(&text, format, arguments) < 0 ? NULL : text;
+    if (vasprintf(&text, format, arguments) < 0)
+        return NULL;
+    /* A message quotes its file, whose control codes a terminal would hide or obey. */
+    for (char *c = text; *c; c++)
+        if (((unsigned char)*c < ' ' && *c != '\n' && *c != '\t') || *c == 127)
+            *c = '?';
+    return text;
 }
 
 void ax_set_error(axil_error **err, const char *format, ...)

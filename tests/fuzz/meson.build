@@ -1,7 +1,20 @@
+fuzz_seeds = '-DAX_FUZZ_SEEDS="@0@"'.format(meson.current_source_dir() / 'seeds')
+
 mutation_test = executable(
   'mutation_test',
-  files('mutation_test.c', 'nmodl.c'),
-  c_args: '-DAX_FUZZ_SEEDS="@0@"'.format(meson.current_source_dir() / 'seeds'),
+  files('files.c', 'mutation_test.c', 'nmodl.c', 'promises.c'),
+  c_args: fuzz_seeds,
   dependencies: [runner_dep, internals_dep],
 )
 test('mutation_test', mutation_test, suite: 'unit', timeout: 600)
+
+allocators = ['malloc', 'calloc', 'realloc', 'reallocarray', 'aligned_alloc', 'posix_memalign']
+allocators += ['strdup', 'strndup', 'asprintf', 'vasprintf', 'open_memstream']
+allocation_test = executable(
+  'allocation_test',
+  'allocation_test.c',
+  c_args: fuzz_seeds,
+  link_args: '-Wl,--wrap=' + ',--wrap='.join(allocators),
+  dependencies: [runner_dep, internals_dep],
+)
+test('allocation_test', allocation_test, suite: 'unit', timeout: 600)

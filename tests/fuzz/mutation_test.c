@@ -1,18 +1,26 @@
-/* A short, repeatable run of the fuzzer's harness. tools/fuzz searches much further. */
+/* A short, repeatable run of the fuzzer's targets for text. tools/fuzz searches much further. */
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "mechanisms/compiler/compiler.h"
-#include "nmodl.h"
 #include "runner.h"
 #include "support/memory.h"
 #include "support/text.h"
+#include "targets.h"
 
-enum { N_MUTANTS = 500, MUTANT_BYTES = 1 << 14 };
+enum { MUTANT_BYTES = 1 << 14 };
 
-static const char *const seeds[] = {"channel.mod", "pool.mod", "synapse.mod", "cell.mod"};
+static const struct {
+    const char *name;
+    fuzz_target *target;
+    int n_mutants;
+} seeds[] = {{"channel.mod", fuzz_compiler, 500},   {"pool.mod", fuzz_compiler, 500},
+             {"synapse.mod", fuzz_compiler, 500},   {"cell.mod", fuzz_compiler, 500},
+             {"network/cell.swc", fuzz_swc, 200},   {"network/cell.asc", fuzz_asc, 200},
+             {"network/spikes.csv", fuzz_csv, 200}, {"network/ensemble.json", fuzz_model, 200}};
 
 typedef enum { LINE, WORD, BYTE } grain;
 
@@ -74,13 +82,15 @@ START_TEST(mutants_load_or_fail_with_a_message)
 {
     char path[4096], mutant[MUTANT_BYTES], *seed = NULL;
     size_t length = 0;
-    (void)snprintf(path, sizeof path, "%s/%s", AX_FUZZ_SEEDS, seeds[_i]);
+    (void)snprintf(path, sizeof path, "%s/%s", AX_FUZZ_SEEDS, seeds[_i].name);
     ck_assert_int_eq(ax_read_text(path, &seed, &length, NULL), AXIL_OK);
-    assert_loads(path, seed);
+    ck_assert_int_eq(chdir(scratch_folder()), 0);
+    if (seeds[_i].target == fuzz_compiler)
+        assert_loads(path, seed);
     uint64_t state = (uint64_t)_i;
-    for (int i = 0; i < N_MUTANTS; i++) {
+    for (int i = 0; i < seeds[_i].n_mutants; i++) {
         mutate(&state, seed, mutant);
-        LLVMFuzzerTestOneInput((const uint8_t *)mutant, strlen(mutant));
+        seeds[_i].target((const uint8_t *)mutant, strlen(mutant));
     }
     free(seed);
 }

@@ -1,32 +1,18 @@
 /* Reads any bytes as a formula and as an NMODL file, and compiles what parses. */
-#include "nmodl.h"
-
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "mechanisms/compiler/compiler.h"
 #include "mechanisms/syntax/formula.h"
+#include "targets.h"
 
-static void require(bool holds, const char *promise, const axil_error *error)
-{
-    if (holds)
-        return;
-    (void)fprintf(stderr, "broken promise: %s\n%s\n", promise, axil_error_message(error));
-    abort();
-}
-
-static bool succeeded(axil_status status, axil_error *error, const char *start)
+static bool accepted(axil_status status, axil_error *error, const char *start)
 {
     const char *message = axil_error_message(error);
-    require(status == (error ? AXIL_E_INPUT : AXIL_OK), "only bad input fails, with a message",
-            error);
-    require(!error || strncmp(message, start, strlen(start)) == 0, "a message names the file",
-            error);
-    for (const char *c = message; *c; c++)
-        require(*c == '\n' || (*c >= ' ' && *c <= '~'), "a message is printable", error);
-    axil_error_destroy(error);
-    return status == AXIL_OK;
+    require(!error || strncmp(message, start, strlen(start)) == 0, "the file comes first", error);
+    for (const unsigned char *c = (const unsigned char *)message; *c; c++)
+        require(*c < 128 && *c != '\t', "a message is ASCII, and its caret lines up", error);
+    return succeeded(status, error, start);
 }
 
 static void try_formula(const char *text)
@@ -35,41 +21,37 @@ static void try_formula(const char *text)
     const ax_formula *formula = NULL;
     axil_error *error = NULL;
     axil_status status = ax_read_formula(text, &arena, &formula, &error);
-    if (succeeded(status, error, ""))
+    if (accepted(status, error, ""))
         ax_formula_value(formula, 2, 100);
     ax_arena_release(&arena);
 }
 
 static void try_compiling(ax_syntax *syntax, ax_compile_options options, const char *path)
 {
-#ifdef AX_FUZZ_PARSER_ONLY
-    (void)syntax, (void)options, (void)path;
-#else
     ax_arena kept = {0};
     ax_mechanism mechanism = {0};
     ax_warnings warnings = {0};
     axil_error *error = NULL;
     axil_status status =
         ax_compile_mechanism(syntax, options, &kept, &mechanism, &warnings, &error);
-    succeeded(status, error, path);
+    accepted(status, error, path);
     ax_warnings_release(&warnings);
     ax_arena_release(&kept);
-#endif
 }
 
-static void try_file(const char *text, ax_compile_options options)
+static void try_file(const char *text, const ax_compile_options *options)
 {
     const char *path = "no-such-folder/fuzz.mod";
     ax_arena arena = {0};
     ax_syntax syntax;
     axil_error *error = NULL;
     axil_status status = ax_parse_nmodl(path, text, &arena, &syntax, &error);
-    if (succeeded(status, error, path))
-        try_compiling(&syntax, options, path);
+    if (accepted(status, error, path) && options)
+        try_compiling(&syntax, *options, path);
     ax_arena_release(&arena);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static void try_text(const uint8_t *data, size_t size, const ax_compile_options *options)
 {
     char *text = strndup((const char *)data, size);
     require(text, "there is memory for the input", NULL);
@@ -78,7 +60,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         for (char *slash = strchr(text, '/'); slash; slash = strchr(slash, '/'))
             *slash = '*';
     try_formula(text);
-    try_file(text, (ax_compile_options){.use_tables = size & 1, .crank_nicolson = size & 2});
+    try_file(text, options);
     free(text);
-    return 0;
+}
+
+void fuzz_parser(const uint8_t *data, size_t size)
+{
+    try_text(data, size, NULL);
+}
+
+void fuzz_compiler(const uint8_t *data, size_t size)
+{
+    try_text(data, size,
+             &(ax_compile_options){.use_tables = size & 1,
+                                   .crank_nicolson = size & 2,
+                                   .exact_timing = (size & 12) == 4,
+                                   .single_precision = (size & 12) == 8});
 }
