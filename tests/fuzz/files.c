@@ -5,6 +5,7 @@
 
 #include "engine/checkpoint/format.h"
 #include "engine/description/csv.h"
+#include "engine/morphology/morphology.h"
 #include "support/crc32.h"
 #include "targets.h"
 
@@ -57,15 +58,30 @@ static void try_loaded(axil_model *model, int n_steps)
 
 static const axil_model_options on_one_thread = {.size = sizeof on_one_thread, .threads = 1};
 
+static bool is_morphology(const char *name)
+{
+    ax_arena arena = {0};
+    ax_morphology morphology;
+    ax_warnings warnings = {0};
+    axil_error *error = NULL;
+    axil_status status = ax_morphology_read(name, &arena, &morphology, &warnings, &error);
+    ax_warnings_release(&warnings);
+    ax_arena_release(&arena);
+    return succeeded(status, error, name);
+}
+
 static void try_morphology(const char *name, const uint8_t *data, size_t size)
 {
+    write_file(name, data, size);
+    /* A model takes far longer than the reader, so only some become one. */
+    if (!is_morphology(name) || size % 5 != 0)
+        return;
     char json[300];
     (void)snprintf(json, sizeof json,
                    "{\"format\": 1, \"run\": {\"tstop\": 1}, \"populations\": {\"p\": {\"cell\": "
                    "\"c\"}}, \"cells\": {\"c\": {\"morphology\": {\"file\": \"%s\", \"segments\": "
                    "{\"%s\": 1e4}}}}}",
                    name, size % 2 ? "d_lambda" : "max_length");
-    write_file(name, data, size);
     axil_model *model = NULL;
     axil_error *error = NULL;
     axil_status status = axil_model_parse(json, NULL, &on_one_thread, &model, &error);
@@ -155,16 +171,20 @@ void fuzz_checkpoint(const uint8_t *data, size_t size)
 {
     static const char *const paths[] = {"model.json", "ensemble.json"};
     static axil_model *models[AX_COUNT_OF(paths)];
+    static axil_sim *sims[AX_COUNT_OF(paths)]; /* A refusal changes nothing, so they are kept. */
     write_checkpoint(data, size);
     for (int i = 0; i < AX_COUNT_OF(paths); i++) {
         require(models[i] || axil_model_load(paths[i], &on_one_thread, &models[i], NULL) == AXIL_OK,
                 "the seeds load", NULL);
-        axil_sim *sim = simulate(models[i]);
-        require(sim, "the seeds run", NULL);
+        if (!sims[i])
+            sims[i] = simulate(models[i]);
+        require(sims[i] && axil_sim_time_ms(sims[i]) == 0, "a refusal changes nothing", NULL);
         axil_error *error = NULL;
-        axil_status status = axil_sim_resume(sim, "fuzz.checkpoint", &error);
-        if (succeeded(status, error, "fuzz.checkpoint"))
-            run_on(sim, N_STEPS);
-        axil_sim_destroy(sim);
+        axil_status status = axil_sim_resume(sims[i], "fuzz.checkpoint", &error);
+        if (succeeded(status, error, "fuzz.checkpoint")) {
+            run_on(sims[i], N_STEPS);
+            axil_sim_destroy(sims[i]);
+            sims[i] = NULL;
+        }
     }
 }
