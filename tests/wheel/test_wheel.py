@@ -136,6 +136,9 @@ class WheelTest(unittest.TestCase):
         self.run_page("docs/tutorial.md")
         self.assert_picture("out/plot.png")
 
+    def test_page_for_users_of_arbor(self):
+        self.run_page("docs/from-arbor.md")
+
     def test_readme(self):
         self.run_page("README.md")
         self.assert_picture("ball_and_stick.png")
