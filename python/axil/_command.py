@@ -105,6 +105,8 @@ def _plot(folder: Path, picture: Path) -> int:
     status = result.report.get("status", "completed")
     if status != "completed":
         print(f"axil: warning: the run's status is '{status}', so the picture shows only part of it", file=sys.stderr)
+    if result.report.get("monitors"):
+        print("axil: monitors are left out; in Python, axil.plots.traces draws them by name", file=sys.stderr)
 
     # Drawn in memory first, so that a failure to draw leaves an earlier picture whole.
     drawing = io.BytesIO()

@@ -25,13 +25,13 @@ _TALLEST_INCHES = 60.0
 
 
 def traces(result: Result, names: str | Sequence[str] | None = None, ax: Axes | None = None) -> Figure:
-    """Draws the named traces, or all: in a panel for each unit and size of value, or all in `ax`."""
+    """Draws the named traces and monitors, or all traces: in a panel for each unit and size of value, or in `ax`."""
     _check_result(result)
     chosen = _traces.choose(result, names)
     panels = [chosen] if ax is not None else _traces.into_panels(chosen) or [[]]
     axes = [ax] if ax is not None else _time_panels(result, [1.0] * len(panels))
     for panel, panel_ax in zip(panels, axes, strict=True):
-        _traces.draw(panel_ax, result.time, panel)
+        _traces.draw(panel_ax, panel)
     return _finish_time_axis(axes[-1])
 
 
@@ -54,7 +54,7 @@ def summary(result: Result) -> Figure:
     axes = _time_panels(result, [1.5 if is_network else 0.25] + [1.0] * len(panels))
     _raster.draw(axes[0], result)
     for panel, ax in zip(panels, axes[1:], strict=True):
-        _traces.draw(ax, result.time, panel)
+        _traces.draw(ax, panel)
     return _finish_time_axis(axes[-1])
 
 

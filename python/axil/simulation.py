@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import math
 import os
@@ -146,6 +147,8 @@ class Simulation:
             target = absolute(path, "path")
             if one_of(self._model.files)(target):
                 raise InputError(f"{target}: is an input of this simulation; expected another path for the checkpoint")
+            with contextlib.suppress(OSError):  # The library then names the cause, on all ranks.
+                os.makedirs(os.path.dirname(target), exist_ok=True)
             self._call("axil_sim_checkpoint", os.fsencode(target))
 
     def resume(self, path: PathLike | Simulation) -> None:

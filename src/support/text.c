@@ -215,9 +215,21 @@ static int edit_distance(const char *a, const char *b)
     return row[n_b];
 }
 
+/* NEURON writes hh.gkbar as gkbar_hh. */
+static bool is_neurons_spelling(const char *word, const char *known)
+{
+    const char *dot = strchr(known, '.');
+    if (!dot || strlen(word) != strlen(known))
+        return false;
+    size_t length = strlen(dot + 1);
+    return strncmp(word, dot + 1, length) == 0 && word[length] == '_' &&
+           strncmp(word + length + 1, known, (size_t)(dot - known)) == 0;
+}
+
 void ax_nearest_offer(ax_nearest *nearest, const char *known)
 {
-    int distance = edit_distance(nearest->word, known);
+    int distance =
+        is_neurons_spelling(nearest->word, known) ? 0 : edit_distance(nearest->word, known);
     if (!nearest->best || distance < nearest->distance) {
         nearest->best = known;
         nearest->distance = distance;

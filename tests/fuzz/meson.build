@@ -1,12 +1,14 @@
 fuzz_seeds = '-DAX_FUZZ_SEEDS="@0@"'.format(meson.current_source_dir() / 'seeds')
 
-mutation_test = executable(
-  'mutation_test',
-  files('files.c', 'mutation_test.c', 'nmodl.c', 'promises.c'),
-  c_args: fuzz_seeds,
-  dependencies: [runner_dep, internals_dep],
-)
-test('mutation_test', mutation_test, suite: 'unit', timeout: 600)
+foreach name, sources : {'mutation_test': ['files.c', 'nmodl.c'], 'swap_test': []}
+  program = executable(
+    name,
+    [name + '.c', 'promises.c', sources],
+    c_args: fuzz_seeds,
+    dependencies: [runner_dep, internals_dep],
+  )
+  test(name, program, suite: 'unit', timeout: 600)
+endforeach
 
 allocators = ['malloc', 'calloc', 'realloc', 'reallocarray', 'aligned_alloc', 'posix_memalign']
 allocators += ['strdup', 'strndup', 'asprintf', 'vasprintf', 'open_memstream']

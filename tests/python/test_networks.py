@@ -282,9 +282,9 @@ class Checkpoints(Case):
         simulation.set_generator(stop_late)
         with self.assertRaises(KeyboardInterrupt):
             simulation.run()
-        simulation.checkpoint(self.folder / "state")
+        simulation.checkpoint(self.folder / "new/state")
         so_far, later = simulation.run(simulation.time), external(replay)
-        later.resume(self.folder / "state")
+        later.resume(self.folder / "new/state")
         self.assert_same(joined(early, so_far, later.run()), replayed())
 
     def test_a_refused_checkpoint_changes_nothing(self):

@@ -47,6 +47,14 @@ class PlotsTest(unittest.TestCase):
         with self.assertRaisesRegex(axil.InputError, "no trace 'w'"):
             axil.plots.traces(result, "w")
 
+    def test_a_monitor_keeps_its_own_times(self):
+        model = support.ball("hh", count=2, tstop=5)
+        model.monitor("somas", at="soma(0.5)", every=0.5, start=1)
+        result = support.run(model)
+        [ax] = self.drawn(axil.plots.traces(result, ["v", "somas"]))
+        self.assertEqual(len(ax.lines), 3)
+        np.testing.assert_allclose(ax.lines[2].get_xydata().T, [np.arange(1, 5.1, 0.5), result.traces["v"][40::20]])
+
     def test_names_are_shown_as_they_are(self):
         name = r"_a $\frac$"
         model = support.ball("hh")

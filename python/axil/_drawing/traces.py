@@ -16,6 +16,7 @@ from . import labels
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from .._monitors import Monitor
     from ..result import Result
 
 _MOST_IN_LEGEND = 10
@@ -29,7 +30,17 @@ class Trace:
     name: str
     variable: str
     unit: str
+    time_ms: NDArray[np.float64]
     values: NDArray[np.float64]
+
+
+def _of_monitor(name: str, monitor: Monitor) -> list[Trace]:
+    unit = labels.printed_unit(monitor.unit)
+    return [
+        Trace(label, monitor.variable, unit, monitor.time, line)
+        for i, column in enumerate(monitor.columns)
+        for label, line in by_column(f"{name} {column}", monitor.values[:, i]).items()
+    ]
 
 
 def choose(result: Result, names: str | Sequence[str] | None) -> list[Trace]:
@@ -37,11 +48,15 @@ def choose(result: Result, names: str | Sequence[str] | None) -> list[Trace]:
     chosen = []
     for name in result.traces if names is None else [names] if isinstance(names, str) else names:
         if name not in result.traces:
-            raise InputError(f"names: there is no trace {name!r}; expected some of {list(result.traces)[:20]}")
+            if name not in result.monitors:
+                known = [*result.traces, *result.monitors][:20]
+                raise InputError(f"names: there is no trace {name!r}, nor such a monitor; expected some of {known}")
+            chosen += _of_monitor(name, result.monitors[name])
+            continue
         entry = recorded.get(name, {})
         unit = labels.printed_unit(entry.get("unit"))
         lines = by_column(name, result.traces[name])
-        chosen += [Trace(label, entry.get("variable", name), unit, line) for label, line in lines.items()]
+        chosen += [Trace(label, entry.get("variable", name), unit, result.time, line) for label, line in lines.items()]
     return chosen
 
 
@@ -82,21 +97,22 @@ def _axis_label(panel: list[Trace]) -> str:
     return labels.with_unit(name, ", ".join(units))
 
 
-def draw(ax: Axes, time_ms: NDArray[np.float64], panel: list[Trace]) -> None:
+def draw(ax: Axes, panel: list[Trace]) -> None:
     if not panel:
         labels.say_empty(ax, "No traces")
         ax.set_yticks([])
         return
     is_crowded = len(panel) > _MOST_IN_LEGEND
-    stretch = len(time_ms) // max(_MOST_POINTS_IN_PANEL // (2 * len(panel)), _FEWEST_STRETCHES)
+    n_stretches = max(_MOST_POINTS_IN_PANEL // (2 * len(panel)), _FEWEST_STRETCHES)
     lines = []
     for trace in panel:
+        stretch = len(trace.time_ms) // n_stretches
         kept = _extremes(trace.values, stretch) if stretch > 2 else slice(None)
         lines += ax.plot(
-            time_ms[kept],
+            trace.time_ms[kept],
             trace.values[kept],
             linewidth=0.5 if is_crowded else 1.1,
-            marker="o" if len(time_ms) == 1 else "",
+            marker="o" if len(trace.time_ms) == 1 else "",
             label=trace.name,
         )
     ax.set_ylabel(_axis_label(panel), **labels.PLAIN)

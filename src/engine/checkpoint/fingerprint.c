@@ -260,10 +260,11 @@ void ax_save_fingerprint(const axil_sim *sim, ax_output *out)
 
 static axil_status refuse(const ax_resume *resume, const char *part, const char *how)
 {
-    return ax_fail(resume->err, AXIL_E_INPUT,
-                   "is a checkpoint of another model: %s %s; expected the same model, but for "
-                   "tstop, sample, the limits in run, and record",
-                   part, how);
+    return ax_fail(
+        resume->err, AXIL_E_INPUT,
+        "is a checkpoint of another model: %s %s; expected the same model, but for "
+        "record, monitors, and the tstop, sample, precision, fit_rates and limits of run",
+        part, how);
 }
 
 typedef struct comparison {

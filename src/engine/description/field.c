@@ -20,11 +20,12 @@ ax_field ax_member(const ax_field *object, const char *key)
 
 ax_field ax_element(const ax_field *list, int32_t index)
 {
-    return (ax_field){.reader = list->reader,
-                      .parent = list,
-                      .index = index,
-                      .is_given = true,
-                      .json = json_object_array_get_idx(list->json, (size_t)index)};
+    ax_field element = {.reader = list->reader, .parent = list, .index = index};
+    element.is_given = index < ax_length_of(list);
+    /* json-c aborts on what is no list. */
+    if (element.is_given)
+        element.json = json_object_array_get_idx(list->json, (size_t)index);
+    return element;
 }
 
 /* Writes "cells.tree.paint[2]", from the outermost field inwards. */

@@ -94,7 +94,8 @@ END_TEST
 
 static const char *nearest_to(const char *word)
 {
-    static const char *const known[] = {"delay", "weight", "Ra", "rule", "target"};
+    static const char *const known[] = {"delay",  "weight", "Ra",       "rule",
+                                        "target", "Ih.gIh", "Ih.gIhbar"};
     ax_nearest nearest = {.word = word};
     for (int i = 0; i < AX_COUNT_OF(known); i++)
         ax_nearest_offer(&nearest, known[i]);
@@ -106,6 +107,7 @@ START_TEST(a_misspelling_finds_its_name)
     ck_assert_str_eq(nearest_to("wieght"), "weight");
     ck_assert_str_eq(nearest_to("RULE"), "rule");
     ck_assert_str_eq(nearest_to("ra"), "Ra");
+    ck_assert_str_eq(nearest_to("gIhbar_Ih"), "Ih.gIhbar");
 }
 END_TEST
 
