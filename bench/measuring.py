@@ -32,7 +32,7 @@ def run_once(axil: Path, run: Run) -> Json:
         if process.returncode != 0:
             sys.exit(f"{shlex.join(command)} failed with status {process.returncode}")
         report: Json = json.loads(Path(folder, "report.json").read_text())
-    return report | {"peak_bytes": usage.ru_maxrss * 1024}
+    return report | {"peak_bytes": usage.ru_maxrss * 1024, "cpu_seconds": usage.ru_utime + usage.ru_stime}
 
 
 def measure(args: argparse.Namespace, runs: Sequence[Run], key: str = "run_seconds") -> list[Json]:

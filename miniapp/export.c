@@ -365,7 +365,7 @@ int ax_export(const ax_arguments *arguments)
     export_state state = {.arguments = arguments};
     int status = ax_check_folder("--out", arguments->out);
     if (status == AX_EXIT_OK)
-        status = ax_load_model(arguments, &state.model, &state.source);
+        status = ax_load_model(arguments, 0, &state.model, &state.source);
     for (int64_t i = 0; i < arguments->segments.count && status == AX_EXIT_OK; i++)
         status = check_segments(state.model, arguments->segments.words[i]);
     if (status == AX_EXIT_OK)

@@ -94,7 +94,8 @@ static bool is_pipe(const char *path)
     return stat(path, &facts) == 0 && !S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode);
 }
 
-int ax_load_model(const ax_arguments *arguments, axil_model **model, json_object **source)
+int ax_load_model(const ax_arguments *arguments, int64_t n_ranks, axil_model **model,
+                  json_object **source)
 {
     const char *path = arguments->input;
     char *text = NULL;
@@ -103,7 +104,8 @@ int ax_load_model(const ax_arguments *arguments, axil_model **model, json_object
     if (status == AX_EXIT_OK && source && is_pipe(path))
         status = read_pipe(path, &text);
     if (status == AX_EXIT_OK) {
-        const axil_model_options options = ax_model_options(arguments);
+        axil_model_options options = ax_model_options(arguments);
+        options.n_ranks = n_ranks;
         axil_error *error = NULL;
         axil_status outcome =
             text ? axil_model_parse(text, ax_folder_of(path).text, &options, model, &error)

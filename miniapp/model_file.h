@@ -7,7 +7,8 @@
 
 /* Prints the model's warnings. Unless `source` is NULL, it gets the file's own JSON. The caller
  * releases both, also after a failure. */
-int ax_load_model(const ax_arguments *arguments, axil_model **model, json_object **source);
+int ax_load_model(const ax_arguments *arguments, int64_t n_ranks, axil_model **model,
+                  json_object **source);
 
 /* That of --tstop, or else the model's. */
 double ax_tstop_ms(const ax_arguments *arguments, const axil_model *model);

@@ -81,7 +81,8 @@ static int load_model(run_state *run)
     const ax_arguments *arguments = run->arguments;
     bool needs_digests = run->writes && (arguments->checkpoint || arguments->resume);
     json_object *source = NULL;
-    int status = ax_load_model(arguments, &run->model, needs_digests ? &source : NULL);
+    int status = ax_load_model(arguments, axil_ranks_count(run->ranks), &run->model,
+                               needs_digests ? &source : NULL);
     if (source && status == AX_EXIT_OK && !ax_digest_model(source, run->model, &run->digests))
         status = ax_no_memory();
     json_object_put(source);

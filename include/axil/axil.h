@@ -77,6 +77,9 @@ typedef struct axil_model_options {
      * can go on. */
     int64_t unvaried;
     int64_t subdivide; /* An odd factor on every section's segments. Zero selects run.subdivide. */
+    /* How many ranks will simulate it, or zero if that is not known. A model that cannot fit in
+     * their memory is then refused before the work of loading it, and not by axil_sim_create. */
+    int64_t n_ranks;
 } axil_model_options;
 
 /* Reads a model file. `options` may be NULL. */

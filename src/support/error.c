@@ -7,6 +7,9 @@
 
 #include "support/memory.h"
 
+/* With each new one, so that time stays linear in their number. */
+enum { WARNINGS_COMPARED = 1000 };
+
 /* An axil_error is its own message. This one stands in when there is no memory for another. */
 static const char no_memory[] = "out of memory";
 
@@ -70,7 +73,7 @@ axil_status ax_warn(ax_warnings *list, axil_error **err, const char *format, ...
     va_end(arguments);
     if (!text)
         return ax_out_of_memory(err);
-    for (int64_t i = 0; i < list->count; i++) {
+    for (int64_t i = AX_MAX(list->count - WARNINGS_COMPARED, 0); i < list->count; i++) {
         if (strcmp(list->messages[i], text) == 0) {
             free(text);
             return AXIL_OK;

@@ -30,7 +30,7 @@ typedef struct ax_warnings {
     int64_t count, capacity;
 } ax_warnings;
 
-/* Adds a message, unless the list has it already. Fails only for lack of memory. */
+/* Adds a message, unless it is among the latest. Fails only for lack of memory. */
 AX_PRINTF(3, 4) axil_status ax_warn(ax_warnings *list, axil_error **err, const char *format, ...);
 void ax_warnings_release(ax_warnings *list);
 

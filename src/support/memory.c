@@ -1,10 +1,7 @@
 #include "support/memory.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/sysinfo.h>
 
 /* Under AddressSanitizer each array gets a chunk of its own, so that overruns are seen. */
 #ifdef __SANITIZE_ADDRESS__
@@ -28,18 +25,6 @@ bool ax_grow(void *array_address, int64_t *capacity, int64_t needed, size_t elem
     memcpy(array_address, &array, sizeof array);
     *capacity = wanted;
     return true;
-}
-
-double ax_memory_limit_bytes(void)
-{
-    struct sysinfo machine;
-    struct rlimit process;
-    double bytes = INFINITY;
-    if (sysinfo(&machine) == 0)
-        bytes = ((double)machine.totalram + (double)machine.totalswap) * machine.mem_unit;
-    if (getrlimit(RLIMIT_AS, &process) == 0 && process.rlim_cur != RLIM_INFINITY)
-        bytes = AX_MIN(bytes, (double)process.rlim_cur);
-    return bytes;
 }
 
 static size_t padding_bytes(const char *address, size_t alignment)

@@ -19,9 +19,6 @@ enum { AX_CACHE_LINE_BYTES = 64 };
      ax_grow(&(array), &(capacity), (int64_t)(needed), sizeof *(array)))
 bool ax_grow(void *array_address, int64_t *capacity, int64_t needed, size_t element_bytes);
 
-/* The machine's memory and swap, or the process's limit if that is lower. */
-double ax_memory_limit_bytes(void);
-
 /* Zero-initialised, this is an empty arena. One thread at a time may use it. */
 typedef struct ax_arena {
     struct ax_arena_chunk *chunks;

@@ -10,7 +10,7 @@ test('decimal', decimal_test, suite: 'miniapp', timeout: 600)
 # The scripts start the command themselves, which a cross build's programs do not allow.
 if not meson.is_cross_build()
   python = find_program('python3')
-  scripts = ['arguments', 'bench', 'export', 'formats', 'inputs', 'inspect', 'mechanisms', 'mod', 'monitors', 'resume', 'run', 'stopping']
+  scripts = ['arguments', 'bench', 'export', 'formats', 'inputs', 'inspect', 'limits', 'mechanisms', 'mod', 'monitors', 'resume', 'run', 'stopping']
   if can_launch
     scripts += 'launched'
   endif

@@ -35,6 +35,13 @@ class Running(Case):
         for result in (joined(*stages), again):
             self.assert_same(result, run(model, threads=1))
 
+    def test_a_model_too_large_for_any_machine_is_refused_by_its_key(self):
+        model = axil.Model(tstop=1)
+        model.cell("cable").section("dend", length=1000, diameter=1, segments=30000)
+        model.population("cells", cell="cable", count=10**9)
+        with self.assertRaisesRegex(axil.InputError, r"populations\.cells\.count: .* needs at least .* GB"):
+            axil.Simulation(model)
+
     def test_samples_beyond_the_room_made_for_them(self):
         with mock.patch("axil._collector._MOST_BYTES_AHEAD", 100):
             assert_passive(run(ball(tstop=100)).traces["v"], passive_mV(range(4001)))

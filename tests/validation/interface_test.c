@@ -233,8 +233,9 @@ START_TEST(hopelessly_large_model_is_refused_with_its_size)
     axil_sim_options options = test_options();
     axil_sim *unmade = NULL;
     axil_error *refusal = NULL;
-    ck_assert_int_eq(axil_sim_create(huge, &options, &unmade, &refusal), AXIL_E_MEMORY);
-    assert_contains(axil_error_message(refusal), "10000000000000 compartments");
+    ck_assert_int_eq(axil_sim_create(huge, &options, &unmade, &refusal), AXIL_E_INPUT);
+    assert_contains(axil_error_message(refusal),
+                    "populations.cells.count: with 10000000000000 compartments");
     axil_error_destroy(refusal);
     axil_model_destroy(huge);
 }

@@ -162,10 +162,11 @@ static forecast make_forecast(const ax_walk *walk)
 
 static axil_status refuse_count(const ax_walk *walk, double count, axil_error **err)
 {
-    return ax_fail(err, AXIL_E_INPUT,
-                   "a group of %d cells has %.0f connections; expected at most %d, so choose a "
-                   "smaller group size",
-                   walk->n_cells, count, INT32_MAX);
+    return ax_fail(
+        err, AXIL_E_INPUT,
+        "projections: a group of %d cells has %.0f connections; expected at most %d, so choose a "
+        "smaller group size",
+        walk->n_cells, count, INT32_MAX);
 }
 
 axil_status ax_start_placer(const ax_walk *walk, ax_arena *arena, ax_placer *out, axil_error **err)

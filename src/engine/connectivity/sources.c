@@ -147,6 +147,23 @@ static inline double probability_at(const ax_random_rule *rule, double distance_
     return rule->probability * exp(rule->falloff == AX_FALLS_AS_GAUSSIAN ? -x * x / 2 : -x);
 }
 
+double ax_sample_probability(const axil_model *model, const ax_projection *projection)
+{
+    enum { N_PAIRS = 1 << 18, FEWEST_HITS = 100 };
+    const ax_population *from = &model->populations[projection->from],
+                        *to = &model->populations[projection->to];
+    ax_stream stream = ax_stream_of(0, 0, 0);
+    double sum = 0;
+    for (int32_t i = 0; i < N_PAIRS; i++) {
+        const ax_position *source = &from->positions->at[ax_draw_below(&stream, from->count)];
+        const ax_position *target = &to->positions->at[ax_draw_below(&stream, to->count)];
+        sum += source == target
+                   ? 0
+                   : probability_at(projection->random, ax_distance_um(source, target));
+    }
+    return sum < FEWEST_HITS * projection->random->probability ? 0 : sum / N_PAIRS;
+}
+
 typedef struct bounds {
     double least, most;
 } bounds;

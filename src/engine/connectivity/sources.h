@@ -26,4 +26,8 @@ bool ax_excludes_self(const ax_projection *projection);
 /* How many cells a random rule can choose from. */
 int32_t ax_count_candidates(const axil_model *model, const ax_projection *projection);
 
+/* Of a rule by distance: the mean probability in a sample of pairs, which needs no search. Zero if
+ * the sample is too small to tell. */
+double ax_sample_probability(const axil_model *model, const ax_projection *projection);
+
 #endif

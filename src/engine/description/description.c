@@ -110,7 +110,7 @@ static axil_status read_run(const ax_field *field, ax_run_settings *run)
     AX_TRY(ax_optional_flag(field, "tables", &run->use_tables));
     AX_TRY(ax_optional_flag(field, "fit_rates", &run->fits_rates));
     AX_TRY(ax_optional_flag(field, "merge_synapses", &run->merge_synapses));
-    int64_t seed_value = 0, trial_value = 0, room_value = 4;
+    int64_t seed_value = 0, trial_value = 0, room_value = AX_USUAL_SELF_EVENT_ROOM;
     if (room.is_given)
         AX_TRY(ax_read_whole(&room, 1, MOST_SELF_EVENT_ROOM, &room_value));
     run->self_event_room = (int32_t)room_value;

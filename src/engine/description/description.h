@@ -12,6 +12,7 @@
 #include "support/memory.h"
 
 enum { AX_MOST_SEGMENTS = 32767 }; /* In one section; NEURON's limit. */
+enum { AX_USUAL_SELF_EVENT_ROOM = 4 };
 
 typedef struct ax_run_settings {
     double tstop_ms, dt_ms, celsius, v_init_mV;

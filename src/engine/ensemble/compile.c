@@ -42,6 +42,22 @@ static axil_status check_count(const ax_compiler *compiler, int32_t count, const
                    count, what, INT32_MAX);
 }
 
+axil_status ax_check_copies(const ax_compiler *compiler)
+{
+    const axil_model *model = compiler->model;
+    const int32_t n_records = compiler->description->n_records;
+    AX_TRY(check_count(compiler, model->n_cells, "cells"));
+    AX_TRY(check_count(compiler, model->n_sources, "detectors and spike trains"));
+    AX_TRY(check_count(compiler, n_records, "recordings"));
+    return ax_demand_memory(compiler,
+                            (ax_need){AX_IN_MODEL,
+                                      {0},
+                                      n_records,
+                                      "recordings",
+                                      model->ensemble ? (double)n_records * sizeof(ax_trace) : 0,
+                                      .is_for_each_copy = true});
+}
+
 static const ax_cell_type *type_of_number(const axil_model *model, int32_t number)
 {
     ax_cell_ref cell = ax_cell_of_number(model, number);
@@ -131,9 +147,6 @@ axil_status ax_finish_ensemble(ax_compiler *compiler)
     ax_ensemble *ensemble = (ax_ensemble *)model->ensemble;
     if (!ensemble)
         return AXIL_OK;
-    AX_TRY(check_count(compiler, model->n_cells, "cells"));
-    AX_TRY(check_count(compiler, model->n_sources, "detectors and spike trains"));
-    AX_TRY(check_count(compiler, model->n_traces, "recordings"));
     const ax_variant **variants = AX_NEW(&model->arena, const ax_variant *, model->n_cell_types);
     if (!variants)
         return ax_out_of_memory(compiler->err);

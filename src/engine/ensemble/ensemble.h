@@ -27,8 +27,9 @@ typedef struct ax_ensemble {
     bool varies_given_spikes;
 } ax_ensemble;
 
-/* The first comes before the populations, and the second after all else. */
+/* These come before the populations, after them, and after all else. */
 axil_status ax_begin_ensemble(ax_compiler *compiler, bool is_unvaried);
+axil_status ax_check_copies(const ax_compiler *compiler);
 axil_status ax_finish_ensemble(ax_compiler *compiler);
 
 /* variants.c: one for each copy, in the model's arena. */

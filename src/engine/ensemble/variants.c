@@ -151,6 +151,21 @@ static axil_status plan_variation(plan *all, const ax_variation *variation, int3
     return AXIL_OK;
 }
 
+/* A search can take memory for the whole cell, of which only the slots are kept. */
+static axil_status plan_apart(plan *all, const ax_variation *variation, int32_t index,
+                              ax_arena *scratch, axil_error **err)
+{
+    ax_selector selector = {0};
+    axil_status status = plan_variation(all, variation, index, &selector, err);
+    ax_slots *slots = &all->slots[index];
+    if (status == AXIL_OK && slots->items) {
+        slots->items = AX_DUPLICATE(scratch, slots->items, slots->count);
+        status = slots->items ? AXIL_OK : ax_out_of_memory(err);
+    }
+    ax_arena_release(&selector.arena);
+    return status;
+}
+
 /* With all of a copy's values in place, since a bound may vary too. */
 static axil_status check_bounds(const plan *all, const ax_variation *variation,
                                 const ax_slots *slots, const ax_variant *variants, axil_error **err)
@@ -203,7 +218,16 @@ static bool make_variant(const plan *all, int32_t copy, ax_variant *out)
     return out->type.membrane != NULL;
 }
 
-static axil_status make_all(const ax_compiler *compiler, plan *all, ax_selector *selector,
+/* Every copy gets the arrays that the first got. An arena wastes less than half of what it holds.
+ */
+static axil_status demand_variants(const ax_compiler *compiler, double first_bytes)
+{
+    ax_need need = {AX_IN_MODEL, .count = 1, .things = "varied cell types",
+                    .bytes = AX_MAX(first_bytes, 0) / 2, .is_for_each_copy = true};
+    return ax_demand_memory(compiler, need);
+}
+
+static axil_status make_all(const ax_compiler *compiler, plan *all, ax_arena *scratch,
                             const ax_variant **out)
 {
     axil_error **err = compiler->err;
@@ -211,22 +235,26 @@ static axil_status make_all(const ax_compiler *compiler, plan *all, ax_selector 
     for (const ax_variation *one = all->variations; one; one = one->next)
         count++;
     ax_arena *kept = &all->model->arena;
-    all->slots = AX_NEW(&selector->arena, ax_slots, count);
+    all->slots = AX_NEW(scratch, ax_slots, count);
     ax_variant *variants = AX_NEW(kept, ax_variant, all->model->n_copies);
     ax_claims *varied = AX_NEW(kept, ax_claims, 1);
     if (!all->slots || !variants || !varied)
         return ax_out_of_memory(err);
     int32_t index = 0;
     for (const ax_variation *one = all->variations; one; one = one->next)
-        AX_TRY(plan_variation(all, one, index++, selector, err));
+        AX_TRY(plan_apart(all, one, index++, scratch, err));
     *varied = (ax_claims){all->n_claims, AX_DUPLICATE(kept, all->claims, all->n_claims)};
     if (!varied->items)
         return ax_out_of_memory(err);
     AX_TRY(ax_settle_claims(varied, all->variations, err));
+    const size_t held_bytes = kept->held_bytes;
     for (int32_t copy = 0; copy < all->model->n_copies; copy++) {
         variants[copy].varied = varied;
         if (!make_variant(all, copy, &variants[copy]))
             return ax_out_of_memory(err);
+        if (copy == 0)
+            AX_TRY(demand_variants(compiler, (double)(kept->held_bytes - held_bytes) -
+                                                 (double)kept->free_bytes));
     }
     const ax_slots *slots = all->slots;
     for (const ax_variation *one = all->variations; one; one = one->next)
@@ -240,9 +268,9 @@ axil_status ax_make_variants(const ax_compiler *compiler, int32_t type, const ax
     plan all = {.model = compiler->model,
                 .type = &compiler->model->cell_types[type],
                 .variations = compiler->description->cells[type].variations};
-    ax_selector selector = {0};
-    axil_status status = make_all(compiler, &all, &selector, out);
+    ax_arena scratch = {0};
+    axil_status status = make_all(compiler, &all, &scratch, out);
     free(all.claims);
-    ax_arena_release(&selector.arena);
+    ax_arena_release(&scratch);
     return status;
 }

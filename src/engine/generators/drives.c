@@ -77,6 +77,12 @@ static axil_status compile_copies(const ax_compiler *compiler, const ax_drive_sp
                                   uint64_t key, ax_drive *drive)
 {
     axil_model *model = compiler->model;
+    AX_TRY(ax_demand_memory(compiler, (ax_need){AX_IN_MODEL,
+                                                {1, spec->where, "to"},
+                                                1,
+                                                "drives",
+                                                sizeof(ax_drive) + sizeof(ax_generator),
+                                                .is_for_each_copy = true}));
     ax_drive *of_copy = AX_NEW(&model->arena, ax_drive, model->n_copies);
     ax_generator *generators = AX_NEW(&model->arena, ax_generator, model->n_copies);
     if (!of_copy || !generators)
@@ -123,6 +129,14 @@ static axil_status compile_drive(const ax_compiler *compiler, const ax_drive_spe
     AX_TRY(check_given(compiler, spec, drive));
     if (model->ensemble)
         AX_TRY(compile_copies(compiler, spec, key, drive));
+    double n_cells = model->populations[drive->to].count;
+    if (ax_is_endless(drive->generator) && !spec->of_copy)
+        AX_TRY(ax_demand_memory(compiler, (ax_need){AX_IN_SIMULATION,
+                                                    {n_cells, spec->where, "to"},
+                                                    n_cells,
+                                                    "driven cells",
+                                                    AX_BYTES_PER_TRAIN * n_cells,
+                                                    .is_for_each_copy = true}));
     if (drive->n_sites == 0)
         return ax_warn(&model->warnings, compiler->err, "%s: %s: drives no synapses",
                        compiler->description->origin, spec->where);
@@ -135,10 +149,18 @@ axil_status ax_compile_drives(ax_compiler *compiler)
     int32_t count = compiler->description->n_drives;
     ax_drive *drives = AX_NEW(&model->arena, ax_drive, count);
     uint32_t *n_drives_to = AX_NEW(&compiler->scratch, uint32_t, model->n_populations);
-    if (!drives || !n_drives_to)
+    int32_t *first = AX_NEW(&model->arena, int32_t, model->n_populations);
+    if (!drives || !n_drives_to || !first)
         return ax_out_of_memory(compiler->err);
     for (int32_t i = 0; i < count; i++)
         AX_TRY(compile_drive(compiler, &compiler->description->drives[i], n_drives_to, &drives[i]));
+    for (int32_t i = 0; i < model->n_populations; i++)
+        first[i] = -1;
+    for (int32_t i = count - 1; i >= 0; i--) {
+        drives[i].next = first[drives[i].to];
+        first[drives[i].to] = i;
+    }
+    model->first_drive = first;
     model->n_drives = count;
     model->drives = drives;
     return AXIL_OK;
@@ -146,12 +168,13 @@ axil_status ax_compile_drives(ax_compiler *compiler)
 
 double ax_drive_events_per_ms(const axil_model *model, int32_t population, int32_t cell)
 {
+    if (model->n_drives == 0)
+        return 0;
     double duration_ms = fmax(model->run.tstop_ms, 1), n_events = 0;
-    for (int32_t i = 0; i < model->n_drives; i++) {
+    for (int32_t i = model->first_drive[population]; i >= 0; i = model->drives[i].next) {
         const ax_drive *drive = &model->drives[i];
-        if (drive->to == population)
-            n_events += ax_driven_sites(model, drive, cell)->count *
-                        ax_expected_spikes(drive->generator, 0, duration_ms);
+        n_events += ax_driven_sites(model, drive, cell)->count *
+                    ax_expected_spikes(drive->generator, 0, duration_ms);
     }
     return n_events / duration_ms;
 }

@@ -16,7 +16,8 @@ typedef struct ax_drive_spec {
 } ax_drive_spec;
 
 typedef struct ax_drive {
-    int32_t to; /* A population of simulated cells. */
+    int32_t to;   /* A population of simulated cells. */
+    int32_t next; /* The next drive to that population, or -1. Not in a copy's. */
     const char *target_label;
     const ax_sites *sites; /* For each entry of its cell_types; empty where no cell is of it. */
     double weight;

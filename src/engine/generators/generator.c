@@ -67,6 +67,13 @@ double ax_peak_spikes_per_ms(const ax_generator *generator)
     return peak;
 }
 
+bool ax_is_endless(const ax_generator *generator)
+{
+    bool keeps_rate =
+        generator->n_points > 0 && generator->points[generator->n_points - 1].per_ms > 0;
+    return isinf(generator->stop_ms) && (keeps_rate || generator->kind == AX_REGULAR);
+}
+
 static void go_to_regular(ax_trains *trains, int64_t place)
 {
     const ax_generator *generator = trains->generator;

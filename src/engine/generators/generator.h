@@ -51,6 +51,9 @@ double ax_expected_spikes(const ax_generator *generator, double from_ms, double 
 /* One train's highest rate, likewise. */
 double ax_peak_spikes_per_ms(const ax_generator *generator);
 
+/* Whether every train goes on for ever. */
+bool ax_is_endless(const ax_generator *generator);
+
 /* A place in the trains of one cell's sites, merged in order of time. A population's cell has one
  * site. */
 typedef struct ax_trains {
@@ -63,6 +66,9 @@ typedef struct ax_trains {
     int64_t place;
     double into_window;
 } ax_trains;
+
+/* The least that a group's schedule takes for such a place. */
+enum { AX_BYTES_PER_TRAIN = sizeof(ax_trains) + 32 };
 
 /* Starts at the first spike at from_ms or later. The generator is not an external one. */
 ax_trains ax_trains_from(const ax_generator *generator, int32_t cell, int32_t n_sites,

@@ -33,24 +33,15 @@ bool ax_index_generators(const axil_model *model, ax_arena *arena, ax_generator_
 {
     int32_t *populations = AX_NEW(arena, int32_t, model->n_populations);
     int32_t *projections = AX_NEW(arena, int32_t, model->n_projections);
-    ax_incoming drives = {.first = AX_NEW(arena, int32_t, model->n_populations),
-                          .next = AX_NEW(arena, int32_t, model->n_drives)};
-    if (!populations || !projections || !drives.first || !drives.next)
+    if (!populations || !projections)
         return false;
-    *out = (ax_generator_index){
-        .populations = populations, .projections = projections, .drives = drives};
-    for (int32_t i = 0; i < model->n_populations; i++) {
-        drives.first[i] = NONE;
+    *out = (ax_generator_index){.populations = populations, .projections = projections};
+    for (int32_t i = 0; i < model->n_populations; i++)
         if (is_generated(&model->populations[i]))
             populations[out->n_populations++] = i;
-    }
     for (int32_t i = 0; i < model->n_projections; i++)
         if (is_generated(&model->populations[model->projections[i].from]))
             projections[out->n_projections++] = i;
-    for (int32_t i = model->n_drives - 1; i >= 0; i--) {
-        drives.next[i] = drives.first[model->drives[i].to];
-        drives.first[model->drives[i].to] = i;
-    }
     return true;
 }
 
@@ -115,10 +106,10 @@ static bool add_sources(ax_schedule *schedule, const ax_population *population, 
     return true;
 }
 
-static bool add_drives(ax_schedule *schedule, const axil_model *model, const ax_incoming *drives,
-                       ax_cell_ref cell, int32_t first_target, const ax_calendar *calendar)
+static bool add_drives(ax_schedule *schedule, const axil_model *model, ax_cell_ref cell,
+                       int32_t first_target, const ax_calendar *calendar)
 {
-    for (int32_t i = drives->first[cell.population]; i != NONE; i = drives->next[i]) {
+    for (int32_t i = model->first_drive[cell.population]; i != NONE; i = model->drives[i].next) {
         const ax_drive *drive = ax_drive_in_copy(&model->drives[i], cell.copy);
         entry added = {.trains = {.generator = drive->generator,
                                   .cell = cell.index,
@@ -166,7 +157,7 @@ bool ax_start_schedule(ax_schedule *schedule, const axil_model *model,
             if (!add_sources(schedule, &model->populations[index->populations[i]], copy, calendar))
                 return false;
     for (int32_t i = 0; i < n_cells; i++)
-        if (!add_drives(schedule, model, &index->drives, cells[i], first_target[i], calendar))
+        if (!add_drives(schedule, model, cells[i], first_target[i], calendar))
             return false;
     return make_slots(schedule, calendar);
 }

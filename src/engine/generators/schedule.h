@@ -11,7 +11,6 @@ typedef struct ax_generator_index {
     int32_t n_populations, n_projections;
     const int32_t *populations; /* With a Poisson or a regular generator. */
     const int32_t *projections; /* From those. */
-    ax_incoming drives;
 } ax_generator_index;
 
 /* Whether the model has any. */

@@ -72,6 +72,20 @@ static const ax_cell_type *type_at(const axil_model *model, const ax_cell_list *
     return ax_type_of_cell(model, ax_listed_cell(model, list, place));
 }
 
+double ax_count_listed_nodes(const axil_model *model, const ax_cell_list *list)
+{
+    double count = 0;
+    for (int32_t place = 0; list->indices && place < list->count; place++)
+        count += type_at(model, list, place)->lowered.n_nodes;
+    for (int32_t i = 0; !list->indices && i < list->n_populations; i++) {
+        const ax_population *population = &model->populations[list->populations[i]];
+        for (int32_t k = 0; k < population->n_cell_types; k++)
+            count += (double)ax_count_cells_of_entry(population, k) *
+                     ax_type_of(model, population, k)->lowered.n_nodes;
+    }
+    return count;
+}
+
 /* A table must reach the last segment, or one made for other cells would pass for a sparse one. */
 static int64_t length_of_rows(const ax_matrix_entry *entry)
 {

@@ -49,4 +49,7 @@ static inline const double *ax_row_for_cell(const ax_segment_matrix *matrix, int
            (matrix->first_segment ? matrix->first_segment[place] : 0);
 }
 
+/* In one copy of all its cells. */
+double ax_count_listed_nodes(const axil_model *model, const ax_cell_list *list);
+
 #endif

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <strings.h>
 
+#include "backend/backend.h"
+
 static axil_status want_columns(const ax_compiler *compiler, ax_monitor *monitor)
 {
     axil_model *model = compiler->model;
@@ -11,7 +13,9 @@ static axil_status want_columns(const ax_compiler *compiler, ax_monitor *monitor
     if (!monitor->of_type)
         return ax_out_of_memory(compiler->err);
     const ax_population *population = &model->populations[monitor->cells.populations[0]];
-    for (int32_t place = 0; place < monitor->cells.count; place++) {
+    int32_t count = monitor->cells.indices ? monitor->cells.count
+                                           : AX_MIN(monitor->cells.count, population->n_cell_types);
+    for (int32_t place = 0; place < count; place++) {
         int32_t index = ax_listed_cell(model, &monitor->cells, place).index;
         monitor->of_type[population->cell_types[index % population->n_cell_types]].is_wanted = true;
     }
@@ -78,8 +82,8 @@ axil_status ax_begin_monitors(ax_compiler *compiler)
     return AXIL_OK;
 }
 
-static axil_status set_columns(const ax_compiler *compiler, const char *where, int64_t count,
-                               ax_monitor *monitor)
+static axil_status set_columns(const ax_compiler *compiler, const char *where, const char *key,
+                               int64_t count, ax_monitor *monitor)
 {
     if (count == 0)
         return ax_fail(compiler->err, AXIL_E_INPUT,
@@ -89,7 +93,28 @@ static axil_status set_columns(const ax_compiler *compiler, const char *where, i
                        "%s: has %.0f columns, over all copies; expected at most %d", where,
                        (double)count * compiler->model->n_copies, INT32_MAX);
     monitor->n_columns = (int32_t)count;
-    return AXIL_OK;
+    /* A row lies in a group's results and on its way out, with its probes or in limbs. */
+    double bytes =
+        ax_is_sum(monitor) ? 2 * sizeof(double) * AX_LIMBS : 3 * sizeof(double) + sizeof(ax_probe);
+    return ax_demand_memory(compiler, (ax_need){AX_IN_SIMULATION,
+                                                {(double)count, where, key},
+                                                (double)count,
+                                                "columns",
+                                                bytes * (double)count,
+                                                .is_for_each_copy = true});
+}
+
+/* Copies of a cell may share them. */
+static axil_status require_weights(const ax_compiler *compiler, const ax_monitor *monitor,
+                                   const char *where, const char *key, int32_t n_channels)
+{
+    double n_nodes = ax_count_listed_nodes(compiler->model, &monitor->cells);
+    double count = n_nodes * ceil((double)n_channels / AX_BLOCK_CHANNELS) * AX_BLOCK_CHANNELS;
+    return ax_demand_memory(compiler, (ax_need){AX_IN_SIMULATION,
+                                                {count, where, key},
+                                                count,
+                                                "weights",
+                                                .bytes = count * sizeof(double)});
 }
 
 static axil_status count_columns(const ax_compiler *compiler, const char *where,
@@ -106,7 +131,7 @@ static axil_status count_columns(const ax_compiler *compiler, const char *where,
         first[place + 1] = first[place] + own->count;
         monitor->unit = monitor->unit ? monitor->unit : own->unit;
     }
-    return set_columns(compiler, where, first[monitor->cells.count], monitor);
+    return set_columns(compiler, where, "population", first[monitor->cells.count], monitor);
 }
 
 /* Limbs lie on fixed grids, so weights in any unit are brought near 1. */
@@ -125,16 +150,19 @@ static axil_status finish_monitor(const ax_compiler *compiler, const ax_monitor_
     if (!ax_is_sum(monitor))
         return count_columns(compiler, where, monitor);
     if (monitor->kind == AX_OF_WEIGHTS) {
+        AX_TRY(require_weights(compiler, monitor, where, "weights", entry->weights.n_rows));
         AX_TRY(ax_compile_matrix(compiler, &monitor->cells, &entry->weights, where, "weights",
                                  &monitor->weights));
         monitor->total_scale = scale_of(&monitor->weights);
-        return set_columns(compiler, where, monitor->weights.n_rows, monitor);
+        return set_columns(compiler, where, "weights", monitor->weights.n_rows, monitor);
     }
     const bool is_dipole = monitor->kind == AX_OF_DIPOLE;
     monitor->unit = is_dipole ? "nA*um" : "mV";
-    AX_TRY(ax_check_places(compiler, &monitor->cells, where, is_dipole ? "dipole" : "electrodes",
-                           !is_dipole));
-    return set_columns(compiler, where, is_dipole ? 3 : monitor->electrodes.count, monitor);
+    const char *key = is_dipole ? "dipole" : "electrodes";
+    const int32_t n_channels = is_dipole ? 3 : monitor->electrodes.count;
+    AX_TRY(require_weights(compiler, monitor, where, key, n_channels));
+    AX_TRY(ax_check_places(compiler, &monitor->cells, where, key, !is_dipole));
+    return set_columns(compiler, where, key, n_channels, monitor);
 }
 
 axil_status ax_finish_monitors(ax_compiler *compiler)

@@ -16,7 +16,6 @@ static axil_status compile_stimulus(const ax_compiler *compiler, const ax_stimul
         if (!out->scale_of_copy)
             return ax_out_of_memory(compiler->err);
     }
-    AX_TRY(ax_compile_cell_list(compiler, &entry->cells, &out->cells));
     if (out->source.kind == AX_FROM_TRANSFER)
         return ax_compile_matrix(compiler, &out->cells, &entry->transfer_mV, where, "transfer",
                                  &out->transfer_mV);
@@ -38,6 +37,22 @@ static axil_status warn_if_idle(const ax_compiler *compiler, const ax_stimulus_e
                    compiler->description->origin, entry->cells.where);
 }
 
+/* Each has a current for every node. They are one need, since none alone outweighs its cells. */
+static axil_status list_cells(const ax_compiler *compiler, ax_stimulus *stimuli)
+{
+    ax_need need = {AX_IN_SIMULATION, .things = "stimulated compartments",
+                    .is_for_each_copy = true};
+    for (int32_t s = 0; s < compiler->description->n_stimuli; s++) {
+        const ax_cell_list_entry *entry = &compiler->description->stimuli[s].cells;
+        AX_TRY(ax_compile_cell_list(compiler, entry, &stimuli[s].cells));
+        double n_nodes = ax_count_listed_nodes(compiler->model, &stimuli[s].cells);
+        need.cause = ax_larger_factor(need.cause, (ax_factor){n_nodes, entry->where, "to"});
+        need.count += n_nodes;
+    }
+    need.bytes = need.count * sizeof(double);
+    return ax_demand_memory(compiler, need);
+}
+
 axil_status ax_compile_stimuli(ax_compiler *compiler)
 {
     const ax_description *description = compiler->description;
@@ -51,6 +66,7 @@ axil_status ax_compile_stimuli(ax_compiler *compiler)
     model->n_stimuli = description->n_stimuli;
     model->stimuli = stimuli;
     model->waves = waves;
+    AX_TRY(list_cells(compiler, stimuli));
     for (int32_t s = 0; s < model->n_stimuli; s++) {
         const ax_stimulus_entry *entry = &description->stimuli[s];
         stimuli[s].wave = waves - model->waves;

@@ -10,9 +10,6 @@
 #include "engine/model/naming.h"
 #include "engine/model/rules.h"
 
-/* A junction, its two ends in the model and their copies in a group. */
-enum { BYTES_PER_JUNCTION = sizeof(ax_junction) + 4 * sizeof(ax_junction_end) };
-
 typedef struct side {
     const ax_side_spec *spec;
     const ax_population *population;
@@ -124,16 +121,31 @@ static bool considers_both_directions(const ax_projection *pairs)
     return pairs->rule == AX_RULE_ALL || ax_count_is_by_chance(pairs);
 }
 
-static axil_status check_size(const coupler *set, int64_t count)
+static axil_status check_count(const coupler *set, int64_t count)
 {
-    double most = AX_MIN(AX_MOST_JUNCTIONS, ax_memory_limit_bytes() / BYTES_PER_JUNCTION);
-    if ((double)set->n_earlier + (double)count <= most)
+    if (count <= AX_MOST_JUNCTIONS - set->n_earlier)
         return AXIL_OK;
     return ax_fail(set->compiler->err, AXIL_E_INPUT,
-                   "%s.rule: makes about %" PRId64 " junctions; expected at most %.0f in the whole "
-                   "model%s",
-                   set->spec->pairs.where, count, most,
-                   most < AX_MOST_JUNCTIONS ? ", which is what memory can hold" : "");
+                   "%s.rule: makes about %" PRId64 " junctions; expected at most %d in the whole "
+                   "model",
+                   set->spec->pairs.where, count, AX_MOST_JUNCTIONS);
+}
+
+/* The model lists each and its two ends, and a back end has a peer and a conductance for an end. */
+static axil_status require_junctions(const coupler *set, int64_t count, bool may_repeat)
+{
+    enum { BACKEND_BYTES_PER_END = 8 };
+    ax_need need = ax_connection_need(&set->spec->pairs, (double)count);
+    double n_listed = ax_count_sure_connections(&set->spec->pairs, need.count);
+    double n_ends = may_repeat ? n_listed : 2 * n_listed;
+    need.holder = AX_IN_MODEL;
+    need.things = "junctions";
+    need.bytes = n_listed * sizeof(ax_junction) + n_ends * sizeof(ax_junction_end);
+    AX_TRY(ax_demand_memory(set->compiler, need));
+    need.holder = AX_IN_SIMULATION;
+    need.bytes = n_ends * BACKEND_BYTES_PER_END;
+    need.is_for_each_copy = true;
+    return ax_demand_memory(set->compiler, need);
 }
 
 /* Counts the pairs that the rule chooses and, once there is room for them, lists them. A table's
@@ -165,9 +177,10 @@ static axil_status list_pairs(coupler *set)
 {
     bool keeps_half = is_symmetric(set) && considers_both_directions(&set->pairs);
     int64_t count = set->pairs.n_connections / (keeps_half ? 2 : 1);
-    AX_TRY(check_size(set, count));
+    AX_TRY(check_count(set, count));
+    AX_TRY(require_junctions(set, count, is_within_population(set) && !keeps_half));
     AX_TRY(visit_pairs(set, keeps_half, &count));
-    AX_TRY(check_size(set, count));
+    AX_TRY(check_count(set, count));
     set->count = (int32_t)count;
     set->junctions = AX_NEW(&set->compiler->model->arena, ax_junction, count);
     return set->junctions ? visit_pairs(set, keeps_half, &count)

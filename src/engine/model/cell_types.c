@@ -4,13 +4,17 @@
 #include <string.h>
 
 #include "engine/instruments/monitors.h"
+#include "engine/model/cell_needs.h"
 #include "engine/model/editor.h"
 #include "engine/model/firing.h"
 #include "support/pool.h"
 
+/* A type with more segments and sites waits for a second round, until all are known to fit. */
+enum { LARGEST_IN_FIRST_ROUND = 50000 };
+
 typedef struct type_task {
-    bool is_simulated;
-    int64_t n_cells;
+    bool is_simulated, is_lowered;
+    ax_type_size size;
     int32_t n_records;
     ax_draft_record *records;
     ax_warnings warnings;
@@ -20,6 +24,7 @@ typedef struct type_tasks {
     const ax_compiler *compiler;
     type_task *tasks;
     ax_cell_type *types;
+    bool is_second_round;
 } type_tasks;
 
 static axil_status find_recorded_cell(const ax_compiler *compiler, const ax_record_spec *spec,
@@ -72,10 +77,18 @@ static axil_status assign_records(ax_compiler *compiler, type_task *tasks)
     return AXIL_OK;
 }
 
-static axil_status run_passes(ax_draft *cell)
+static axil_status measure(ax_draft *cell, ax_type_size *size)
 {
     AX_TRY(ax_assemble_sections(cell));
     AX_TRY(ax_count_segments(cell));
+    AX_TRY(ax_count_sites(cell));
+    size->segments = cell->all_segments;
+    size->sites = cell->all_sites;
+    return AXIL_OK;
+}
+
+static axil_status run_passes(ax_draft *cell)
+{
     AX_TRY(ax_paint_sections(cell));
     AX_TRY(ax_cut_sections(cell));
     AX_TRY(ax_check_varying_values(cell));
@@ -120,7 +133,22 @@ static bool keeps_membrane(const type_tasks *all, int64_t type)
     const ax_description *description = all->compiler->description;
     return description->n_cells <= FEW_TYPES || description->n_junction_sets > 0 ||
            !description->cells[type].morphology.where ||
-           all->tasks[type].n_cells * all->compiler->model->n_copies > 1;
+           all->tasks[type].size.n_cells * all->compiler->model->n_copies > 1;
+}
+
+static axil_status lower_type(const type_tasks *all, int64_t index, ax_draft *cell)
+{
+    axil_model *model = all->compiler->model;
+    AX_TRY(list_monitors(all->compiler, index, cell));
+    axil_status status = run_passes(cell);
+    if (status == AXIL_OK && model->ensemble)
+        status = ax_vary_Ra(cell, model->n_copies);
+    if (!cell->keeps_membrane) {
+        ax_lowered_cell *lowered = &cell->type->lowered;
+        lowered->capacitance_nF = lowered->leak_uS = lowered->leak_drive_nA = NULL;
+        lowered->membrane_source = (ax_membrane_source){ax_fill_membrane, model, cell->type};
+    }
+    return status;
 }
 
 static axil_status compile_type(void *context, int64_t index, int worker, axil_error **err)
@@ -128,31 +156,29 @@ static axil_status compile_type(void *context, int64_t index, int worker, axil_e
     const type_tasks *all = context;
     const ax_description *description = all->compiler->description;
     axil_model *model = all->compiler->model;
+    type_task *task = &all->tasks[index];
+    if (task->is_lowered)
+        return AXIL_OK;
     ax_draft cell = {
         .spec = &description->cells[index],
         .origin = description->origin,
         .detector_labels = AX_NAMES(model->detector_labels, model->n_detector_labels),
         .catalogue = &model->catalogue,
         .run = &model->run,
-        .is_simulated = all->tasks[index].is_simulated,
-        .n_records = all->tasks[index].n_records,
-        .records = all->tasks[index].records,
+        .is_simulated = task->is_simulated,
+        .n_records = task->n_records,
+        .records = task->records,
         .type = &all->types[index],
         .kept = &model->worker_arenas[worker],
         .keeps_membrane = keeps_membrane(all, index),
-        .warnings = &all->tasks[index].warnings,
+        .warnings = &task->warnings,
         .err = err,
     };
-    axil_status status = list_monitors(all->compiler, index, &cell);
-    if (status == AXIL_OK)
-        status = run_passes(&cell);
-    if (status == AXIL_OK && model->ensemble)
-        status = ax_vary_Ra(&cell, model->n_copies);
-    if (!cell.keeps_membrane) {
-        ax_lowered_cell *lowered = &cell.type->lowered;
-        lowered->capacitance_nF = lowered->leak_uS = lowered->leak_drive_nA = NULL;
-        lowered->membrane_source = (ax_membrane_source){ax_fill_membrane, model, cell.type};
-    }
+    axil_status status = measure(&cell, &task->size);
+    task->is_lowered = all->is_second_round ||
+                       task->size.segments.size + task->size.sites.size <= LARGEST_IN_FIRST_ROUND;
+    if (status == AXIL_OK && task->is_lowered)
+        status = lower_type(all, index, &cell);
     ax_arena_release(&cell.scratch);
     return status;
 }
@@ -165,7 +191,35 @@ static axil_status run_tasks(type_tasks *all, ax_pool *pool)
     if (!model->worker_arenas)
         return ax_out_of_memory(all->compiler->err);
     model->n_worker_arenas = n_workers;
-    return ax_pool_run(pool, model->n_cell_types, compile_type, all, all->compiler->err);
+    AX_TRY(ax_pool_run(pool, model->n_cell_types, compile_type, all, all->compiler->err));
+    for (int32_t type = 0; type < model->n_cell_types; type++) {
+        AX_TRY(ax_require_cells(all->compiler, &all->tasks[type].size));
+        all->is_second_round |= !all->tasks[type].is_lowered;
+    }
+    if (all->is_second_round)
+        AX_TRY(ax_pool_run(pool, model->n_cell_types, compile_type, all, all->compiler->err));
+    for (int32_t type = 0; type < model->n_cell_types; type++)
+        AX_TRY(
+            ax_require_instances(all->compiler, &all->tasks[type].size, &all->types[type].lowered));
+    return AXIL_OK;
+}
+
+static axil_status count_cells(const ax_compiler *compiler, type_task *tasks)
+{
+    for (int32_t p = 0; p < compiler->description->n_populations; p++) {
+        const ax_population_spec *spec = &compiler->description->populations[p];
+        int32_t index = 0;
+        AX_TRY(ax_find_population(compiler, spec->name, spec->where, "name", &index));
+        const ax_population *population = &compiler->model->populations[index];
+        for (int32_t k = 0; k < population->n_cell_types; k++) {
+            type_task *task = &tasks[population->cell_types[k]];
+            task->is_simulated = true;
+            task->size.n_cells += ax_count_cells_of_entry(population, k);
+            task->size.count = ax_larger_factor(
+                task->size.count, (ax_factor){population->count, spec->where, "count"});
+        }
+    }
+    return AXIL_OK;
 }
 
 static int compare_warnings(const void *first, const void *second)
@@ -227,15 +281,7 @@ axil_status ax_compile_cell_types(ax_compiler *compiler, int64_t threads)
     compiler->model->n_cell_types = n_types;
     compiler->model->cell_types = all.types;
     AX_TRY(assign_records(compiler, all.tasks));
-    for (int32_t p = 0; p < compiler->model->n_populations; p++) {
-        const ax_population *population = &compiler->model->populations[p];
-        for (int32_t k = 0; k < population->n_cell_types; k++) {
-            type_task *task = &all.tasks[population->cell_types[k]];
-            task->is_simulated = true;
-            task->n_cells += (population->count + (int64_t)population->n_cell_types - 1 - k) /
-                             population->n_cell_types;
-        }
-    }
+    AX_TRY(count_cells(compiler, all.tasks));
 
     ax_pool *pool = NULL;
     if (n_types > 1)

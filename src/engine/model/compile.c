@@ -10,11 +10,9 @@ static void count_compartments(axil_model *model)
 {
     for (int32_t i = 0; i < model->n_populations; i++) {
         const ax_population *population = &model->populations[i];
-        for (int32_t k = 0; k < population->n_cell_types; k++) {
-            int64_t n_cells = population->count / population->n_cell_types +
-                              (k < population->count % population->n_cell_types);
-            model->n_compartments += n_cells * ax_type_of(model, population, k)->n_compartments;
-        }
+        for (int32_t k = 0; k < population->n_cell_types; k++)
+            model->n_compartments += ax_count_cells_of_entry(population, k) *
+                                     ax_type_of(model, population, k)->n_compartments;
     }
 }
 
@@ -24,9 +22,11 @@ static axil_status run_steps(ax_compiler *compiler, const char *path,
     AX_TRY(ax_load_mechanisms(compiler, options));
     AX_TRY(ax_begin_ensemble(compiler, options->unvaried != 0));
     AX_TRY(ax_compile_populations(compiler));
+    AX_TRY(ax_check_copies(compiler));
     AX_TRY(ax_begin_monitors(compiler));
     AX_TRY(ax_compile_cell_types(compiler, options->threads));
     count_compartments(compiler->model);
+    AX_TRY(ax_place_populations(compiler));
     AX_TRY(ax_find_used_mechanisms(compiler));
     AX_TRY(ax_compile_projections(compiler));
     AX_TRY(ax_compile_drives(compiler));
@@ -40,13 +40,17 @@ static axil_status run_steps(ax_compiler *compiler, const char *path,
 axil_status ax_model_compile(const ax_description *description, const char *path,
                              const axil_model_options *options, axil_model *model, axil_error **err)
 {
-    ax_compiler compiler = {.description = description, .model = model, .err = err};
+    ax_compiler compiler = {
+        .description = description, .model = model, .n_ranks = options->n_ranks, .err = err};
     model->run = description->run;
     if (options->subdivide > 0)
         model->run.subdivide = (int32_t)options->subdivide;
+    model->demand.origin = ax_arena_text(&model->arena, description->origin);
+    if (!model->demand.origin)
+        return ax_out_of_memory(err);
     axil_status status = run_steps(&compiler, path, options);
     ax_arena_release(&compiler.scratch);
     if (status != AXIL_OK)
         ax_prefix_error(err, "%s: ", description->origin);
-    return status;
+    return ax_explain_shortage(&model->demand, options->n_ranks, status, err);
 }

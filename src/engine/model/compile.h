@@ -15,6 +15,7 @@ axil_status ax_model_compile(const ax_description *description, const char *path
 typedef struct ax_compiler {
     const ax_description *description;
     axil_model *model;
+    int64_t n_ranks; /* That will simulate it; zero if that is not known. */
     ax_arena scratch;
     axil_error **err;
 } ax_compiler;
@@ -23,6 +24,7 @@ typedef struct ax_compiler {
 axil_status ax_load_mechanisms(ax_compiler *compiler, const axil_model_options *options);
 axil_status ax_compile_populations(ax_compiler *compiler);
 axil_status ax_compile_cell_types(ax_compiler *compiler, int64_t threads);
+axil_status ax_place_populations(ax_compiler *compiler);
 axil_status ax_find_used_mechanisms(ax_compiler *compiler);
 axil_status ax_compile_projections(ax_compiler *compiler);
 axil_status ax_keep_files(ax_compiler *compiler, const char *model_path);

@@ -141,6 +141,8 @@ typedef struct ax_draft {
     ax_warnings *warnings;
     axil_error **err;
 
+    ax_factor all_segments, all_sites; /* Each with the key that gives most. */
+
     int32_t n_sections; /* Zero for a type without morphology. */
     ax_draft_section *sections;
     int32_t *tree_order;  /* Depth first, from the root. */
@@ -163,6 +165,7 @@ static inline ax_arena *ax_arena_for_membrane(ax_draft *cell)
 
 axil_status ax_assemble_sections(ax_draft *cell);
 axil_status ax_count_segments(ax_draft *cell);
+axil_status ax_count_sites(ax_draft *cell);
 axil_status ax_paint_sections(ax_draft *cell);
 axil_status ax_cut_sections(ax_draft *cell);
 axil_status ax_check_varying_values(ax_draft *cell);

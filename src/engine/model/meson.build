@@ -1,9 +1,11 @@
 library_sources += files(
   'bounds.c',
   'cable.c',
+  'cell_needs.c',
   'cell_types.c',
   'columns.c',
   'compile.c',
+  'demand.c',
   'describe.c',
   'diffusion.c',
   'draws.c',

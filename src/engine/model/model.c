@@ -64,6 +64,11 @@ static axil_status check_options(const axil_model_options *options, axil_error *
                        "axil_model_options: n_mechanisms is %" PRId64
                        "; expected a count from 0 to %d",
                        options->n_mechanisms, INT32_MAX);
+    if (options->n_ranks < 0)
+        return ax_fail(err, AXIL_E_INPUT,
+                       "axil_model_options: n_ranks is %" PRId64
+                       "; expected a count, or 0 if it is not known",
+                       options->n_ranks);
     int64_t factor = options->subdivide;
     if (factor != 0 && (factor < 1 || factor > AX_MOST_SEGMENTS || factor % 2 == 0))
         return ax_fail(err, AXIL_E_INPUT,

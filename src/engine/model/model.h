@@ -8,6 +8,7 @@
 
 #include "backend/lowered.h"
 #include "engine/description/description.h"
+#include "engine/model/demand.h"
 #include "mechanisms/catalogue.h"
 
 typedef struct ax_cell_type {
@@ -136,6 +137,7 @@ struct axil_model {
     ax_arena *worker_arenas;
     ax_warnings warnings;
     double load_seconds;
+    ax_demand demand;
 
     ax_catalogue catalogue;
     /* By id; NULL where no simulated cell has an instance. */
@@ -155,6 +157,7 @@ struct axil_model {
 
     int32_t n_drives, n_junction_sets;
     const struct ax_drive *drives;
+    const int32_t *first_drive; /* By population: that of its list, or -1. */
     const struct ax_junction_set *junction_sets;
     const struct ax_coupling *coupling; /* NULL without junctions. */
     /* By cell: the lowest cell that gap junctions couple it to, through any others; its own number
@@ -182,6 +185,13 @@ static inline const ax_cell_type *ax_type_of(const axil_model *model,
                                              const ax_population *population, int32_t index)
 {
     return &model->cell_types[population->cell_types[index % population->n_cell_types]];
+}
+
+/* Those that take one entry of its cell_types. */
+static inline int64_t ax_count_cells_of_entry(const ax_population *population, int32_t entry)
+{
+    return (population->count + (int64_t)population->n_cell_types - 1 - entry) /
+           population->n_cell_types;
 }
 
 typedef struct ax_cell_ref {

@@ -87,24 +87,26 @@ static axil_status place_label(ax_draft *cell, ax_draft_label *label)
     return AXIL_OK;
 }
 
-static axil_status check_site_count(const ax_draft *cell)
+axil_status ax_count_sites(ax_draft *cell)
 {
     int64_t n_sites = 0;
+    ax_factor most = {0, cell->spec->where, "place"};
     for (int32_t i = 0; i < cell->spec->n_places; i++) {
         const ax_place_spec *spec = &cell->spec->places[i];
+        const char *key = spec->sites ? "at" : "at.count";
+        most = ax_larger_factor(most, (ax_factor){spec->n_sites, spec->where, key});
         n_sites += spec->n_sites;
         if (n_sites > AX_MAX_SITES_PER_CELL)
             return ax_fail(cell->err, AXIL_E_INPUT,
                            "%s.%s: with these %d sites the cell passes the limit of %d",
-                           spec->where, spec->sites ? "at" : "at.count", spec->n_sites,
-                           AX_MAX_SITES_PER_CELL);
+                           spec->where, key, spec->n_sites, AX_MAX_SITES_PER_CELL);
     }
+    cell->all_sites = (ax_factor){(double)n_sites, most.where, most.key};
     return AXIL_OK;
 }
 
 axil_status ax_place_labels(ax_draft *cell)
 {
-    AX_TRY(check_site_count(cell));
     int32_t n_labels = cell->spec->n_places;
     cell->labels = AX_NEW(&cell->scratch, ax_draft_label, n_labels);
     cell->labels_by_name = AX_NEW(&cell->scratch, ax_named_index, n_labels);

@@ -168,6 +168,12 @@ static axil_status compile_generators(ax_compiler *compiler, const ax_population
     bool is_random = spec->generator && spec->generator->kind == AX_POISSON;
     if (!model->ensemble || (!spec->of_copy && !is_random))
         return AXIL_OK;
+    AX_TRY(ax_demand_memory(compiler, (ax_need){AX_IN_MODEL,
+                                                {1, spec->where, "count"},
+                                                1,
+                                                "generators",
+                                                sizeof(ax_generator),
+                                                .is_for_each_copy = true}));
     ax_generator *of_copy = AX_NEW(&model->arena, ax_generator, model->n_copies);
     population->of_copy = of_copy;
     for (int32_t copy = 0; copy < model->n_copies; copy++) {
@@ -198,8 +204,7 @@ static axil_status compile_population(ax_compiler *compiler, const population_lo
         AX_TRY(list_detector_labels(compiler, lookup, index + 1, population));
     }
     AX_TRY(compile_generators(compiler, spec, population));
-    AX_TRY(number_population(compiler, spec, population));
-    return ax_compile_positions(compiler, spec, &population->positions);
+    return number_population(compiler, spec, population);
 }
 
 static axil_status gather_given_spikes(const ax_compiler *compiler, const ax_named_index *order)
@@ -238,6 +243,18 @@ axil_status ax_compile_populations(ax_compiler *compiler)
     compiler->model->n_populations = count;
     compiler->model->populations = populations;
     return gather_given_spikes(compiler, order);
+}
+
+axil_status ax_place_populations(ax_compiler *compiler)
+{
+    for (int32_t i = 0; i < compiler->description->n_populations; i++) {
+        const ax_population_spec *spec = &compiler->description->populations[i];
+        int32_t index = 0;
+        AX_TRY(ax_find_population(compiler, spec->name, spec->where, "name", &index));
+        ax_population *population = (ax_population *)&compiler->model->populations[index];
+        AX_TRY(ax_compile_positions(compiler, spec, &population->positions));
+    }
+    return AXIL_OK;
 }
 
 axil_status ax_find_population(const ax_compiler *compiler, const char *name, const char *where,

@@ -30,6 +30,12 @@ axil_status ax_compile_positions(const ax_compiler *compiler, const ax_populatio
     if (!given)
         return AXIL_OK;
     axil_model *model = compiler->model;
+    AX_TRY(
+        ax_demand_memory(compiler, (ax_need){AX_IN_MODEL,
+                                             {spec->count, spec->where, "count"},
+                                             spec->count,
+                                             "positions",
+                                             .bytes = (double)spec->count * sizeof(ax_position)}));
     ax_positions *positions = AX_NEW(&model->arena, ax_positions, 1);
     ax_space *space = AX_NEW(&model->arena, ax_space, 1);
     ax_position *at = AX_NEW(&model->arena, ax_position, spec->count);

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "engine/connectivity/stream.h"
+#include "engine/generators/drives.h"
+#include "engine/model/cell_needs.h"
 #include "engine/model/draws.h"
 #include "engine/model/indices.h"
 #include "engine/model/naming.h"
@@ -20,6 +22,8 @@ typedef struct linker {
      * connection need not have the detector or the label. */
     bool *sends, *receives;
     bool *emits; /* It sends, with times between the steps: net_event, or exact timing. */
+    bool *has_counted_trains;    /* By population. */
+    const ax_mechanism *synapse; /* That of all its targets; NULL if they differ. */
 } linker;
 
 static int32_t type_entries(const ax_population *population)
@@ -174,7 +178,7 @@ static axil_status note_emitter_delay(const linker *link)
                                 : "spikes from net_event can arrive a step later than in NEURON");
 }
 
-static axil_status resolve_targets(const linker *link)
+static axil_status resolve_targets(linker *link)
 {
     axil_model *model = link->compiler->model;
     ax_sites *sites = AX_NEW(&model->arena, ax_sites, link->to->n_cell_types);
@@ -182,6 +186,7 @@ static axil_status resolve_targets(const linker *link)
     if (!sites || !link->out->target_label)
         return ax_out_of_memory(link->compiler->err);
     link->out->sites = sites;
+    bool is_first = true;
     for (int32_t i = 0; i < link->to->n_cell_types; i++) {
         if (!link->receives[i])
             continue;
@@ -189,6 +194,8 @@ static axil_status resolve_targets(const linker *link)
         AX_TRY(ax_find_target(ax_type_of(model, link->to, i), link->spec->where, link->spec->target,
                               &label, link->compiler->err));
         sites[i] = label->sites;
+        link->synapse = is_first || link->synapse == label->mechanism ? label->mechanism : NULL;
+        is_first = false;
     }
     return AXIL_OK;
 }
@@ -227,7 +234,52 @@ static axil_status find_populations(linker *link)
     return link->sends && link->receives && link->emits ? AXIL_OK : ax_out_of_memory(compiler->err);
 }
 
-static axil_status compile_projection(ax_compiler *compiler, int32_t index, ax_projection *out)
+/* These rules connect every source, and a train without an end has a place in a schedule. */
+static axil_status require_trains(const linker *link)
+{
+    bool *is_counted = &link->has_counted_trains[link->out->from];
+    ax_rule rule = link->out->rule;
+    if (*is_counted || link->out->n_connections == 0 ||
+        (rule != AX_RULE_ALL && rule != AX_RULE_ONE_TO_ONE && rule != AX_RULE_SHIFT))
+        return AXIL_OK;
+    *is_counted = true;
+    for (int32_t copy = 0; copy < link->compiler->model->n_copies; copy++) {
+        const ax_generator *generator = ax_generator_in_copy(link->from, copy);
+        if (!generator || !ax_is_endless(generator))
+            return AXIL_OK;
+    }
+    double count = link->from->count;
+    return ax_demand_memory(link->compiler, (ax_need){AX_IN_SIMULATION,
+                                                      {count, link->spec->where, "from"},
+                                                      count,
+                                                      "generated trains",
+                                                      AX_BYTES_PER_TRAIN * count,
+                                                      .is_for_each_copy = true});
+}
+
+static axil_status require_connections(const linker *link)
+{
+    const ax_projection *out = link->out;
+    AX_TRY(ax_demand_memory(link->compiler,
+                            ax_connection_need(link->spec, (double)out->n_connections)));
+    if (!link->synapse || link->synapse->n_connection_values == 0)
+        return require_trains(link);
+    /* Each copy keeps a connection's first weight, and its values. */
+    ax_need kept = ax_connection_need(link->spec, (double)out->n_connections);
+    double n_sure = ax_count_sure_connections(link->spec, kept.count);
+    kept.bytes = n_sure * sizeof(double) * (1 + link->synapse->n_connection_values);
+    kept.is_for_each_copy = true;
+    AX_TRY(ax_demand_memory(link->compiler, kept));
+    /* Spare shares, which are counted already, serve an instance's first connections. */
+    const axil_model *model = link->compiler->model;
+    double n_shares = n_sure - (double)ax_count_spare_shares(model) * link->to->count;
+    if (link->synapse->sends_to_itself && !link->synapse->is_artificial && n_shares > 0)
+        AX_TRY(ax_demand_memory(link->compiler, ax_self_event_need(model, kept.cause, n_shares)));
+    return require_trains(link);
+}
+
+static axil_status compile_projection(ax_compiler *compiler, int32_t index,
+                                      bool *has_counted_trains, ax_projection *out)
 {
     axil_model *model = compiler->model;
     const ax_projection_spec *spec = &compiler->description->projections[index];
@@ -239,7 +291,8 @@ static axil_status compile_projection(ax_compiler *compiler, int32_t index, ax_p
         if (!out->weight_of_copy)
             return ax_out_of_memory(compiler->err);
     }
-    linker link = {.compiler = compiler, .spec = spec, .out = out};
+    linker link = {
+        .compiler = compiler, .spec = spec, .out = out, .has_counted_trains = has_counted_trains};
     AX_TRY(find_populations(&link));
     uint64_t key = ax_stream_key(model->run.seed, AX_FOR_SOURCES, (uint64_t)index);
     AX_TRY(ax_compile_rule(compiler, spec, key, out));
@@ -259,18 +312,19 @@ static axil_status compile_projection(ax_compiler *compiler, int32_t index, ax_p
     if (out->n_connections == 0)
         return ax_warn(&model->warnings, compiler->err, "%s: %s: makes no connections",
                        compiler->description->origin, spec->where);
-    return AXIL_OK;
+    return require_connections(&link);
 }
 
 axil_status ax_compile_projections(ax_compiler *compiler)
 {
     int32_t count = compiler->description->n_projections;
     ax_projection *projections = AX_NEW(&compiler->model->arena, ax_projection, count);
-    if (!projections)
+    bool *has_counted_trains = AX_NEW(&compiler->scratch, bool, compiler->model->n_populations);
+    if (!projections || !has_counted_trains)
         return ax_out_of_memory(compiler->err);
     compiler->model->min_emitter_delay_ms = INFINITY;
     for (int32_t i = 0; i < count; i++)
-        AX_TRY(compile_projection(compiler, i, &projections[i]));
+        AX_TRY(compile_projection(compiler, i, has_counted_trains, &projections[i]));
     compiler->model->n_projections = count;
     compiler->model->projections = projections;
     return AXIL_OK;

@@ -6,7 +6,30 @@
 #include "engine/model/edges.h"
 #include "engine/model/positions.h"
 
-enum { CELLS_IN_ESTIMATE = 64 };
+enum { CELLS_IN_ESTIMATE = 64, MOST_SOURCES_IN_ESTIMATE = 1 << 20 };
+
+/* Fewer cells are sorted in space within a moment. */
+enum { MANY_CELLS = 100000 };
+
+double ax_count_sure_connections(const ax_projection_spec *spec, double count)
+{
+    if (spec->rule == AX_RULE_DISTANCE)
+        return count / 2;
+    return spec->rule == AX_RULE_PROBABILITY ? fmax(count - 10 * sqrt(count), 0) : count;
+}
+
+ax_need ax_connection_need(const ax_projection_spec *spec, double count)
+{
+    const char *key = spec->rule == AX_RULE_IN_DEGREE     ? "rule.in_degree"
+                      : spec->rule == AX_RULE_PROBABILITY ? "rule.probability"
+                                                          : "rule";
+    size_t bytes = sizeof(int32_t) + sizeof(double) * (!!spec->drawn_weight + !!spec->drawn_delay);
+    return (ax_need){AX_IN_SIMULATION,
+                     {count, spec->where, key},
+                     count,
+                     "connections",
+                     .bytes = (double)bytes * ax_count_sure_connections(spec, count)};
+}
 
 axil_status ax_blame_edge(const ax_compiler *compiler, const ax_projection_spec *spec, int64_t edge)
 {
@@ -72,18 +95,34 @@ static bool estimate_in_degree(const axil_model *model, const ax_projection *pro
     int32_t n_tried = AX_MIN(n_to, CELLS_IN_ESTIMATE);
     ax_source_list list = {0};
     bool has_room = true;
-    *mean = 0;
-    for (int32_t i = 0; has_room && i < n_tried; i++) {
+    int32_t i = 0;
+    double n_drawn = 0;
+    for (; has_room && i < n_tried && n_drawn < MOST_SOURCES_IN_ESTIMATE; i++) {
         /* Steps of the golden ratio do not fall in with the rows of a grid. */
         int32_t cell = n_tried == n_to ? i : (int32_t)(fmod(i * 0.6180339887498949, 1) * n_to);
         has_room = ax_draw_sources(model, projection, cell, &list);
-        *mean += (double)list.count / n_tried;
+        n_drawn += list.count;
     }
+    *mean = n_drawn / i;
     ax_source_list_release(&list);
     return has_room;
 }
 
-static axil_status count_by_chance(const ax_compiler *compiler, ax_projection *out)
+/* Before the cells are sorted in space. A junction takes more than a connection does. */
+static axil_status foresee_by_distance(const ax_compiler *compiler, const ax_projection_spec *spec,
+                                       const ax_projection *projection)
+{
+    const axil_model *model = compiler->model;
+    double n_pairs =
+        (double)ax_count_candidates(model, projection) * model->populations[projection->to].count;
+    ax_need need = ax_connection_need(spec, n_pairs * ax_sample_probability(model, projection));
+    need.things = "pairs of cells";
+    need.bytes = sizeof(int32_t) * ax_count_sure_connections(spec, need.count);
+    return ax_foresee_memory(compiler, need);
+}
+
+static axil_status count_by_chance(const ax_compiler *compiler, const ax_projection_spec *spec,
+                                   ax_projection *out)
 {
     axil_model *model = compiler->model;
     double in_degree = out->random->probability * ax_count_candidates(model, out);
@@ -92,6 +131,15 @@ static axil_status count_by_chance(const ax_compiler *compiler, ax_projection *o
     if (out->rule == AX_RULE_DISTANCE) {
         const ax_population *from = &model->populations[out->from];
         ax_space *space = from->positions->space;
+        if (from->count >= MANY_CELLS)
+            AX_TRY(foresee_by_distance(compiler, spec, out));
+        if (!space->boxes)
+            AX_TRY(ax_demand_memory(
+                compiler, (ax_need){AX_IN_MODEL,
+                                    {from->count, spec->where, "rule.distance"},
+                                    from->count,
+                                    "sources",
+                                    .bytes = (double)from->count * sizeof(ax_located_cell)}));
         if ((!space->boxes &&
              !ax_divide_space(from->positions->at, from->count, &model->arena, space)) ||
             !estimate_in_degree(model, out, &in_degree))
@@ -116,7 +164,7 @@ static axil_status compile_random_rule(const ax_compiler *compiler, const ax_pro
     if (n_to == 0)
         return AXIL_OK;
     if (ax_count_is_by_chance(out))
-        return count_by_chance(compiler, out);
+        return count_by_chance(compiler, spec, out);
     out->n_connections = rule->in_degree * n_to;
     return check_in_degree(compiler, spec, out);
 }

@@ -22,4 +22,10 @@ axil_status ax_require_positions(const ax_compiler *compiler, const ax_projectio
 axil_status ax_blame_edge(const ax_compiler *compiler, const ax_projection_spec *spec,
                           int64_t edge);
 
+/* Of a rule's count, which may be an estimate: so many that it will not make fewer. */
+double ax_count_sure_connections(const ax_projection_spec *spec, double count);
+
+/* What the table of a projection's connections takes. */
+ax_need ax_connection_need(const ax_projection_spec *spec, double count);
+
 #endif

@@ -5,6 +5,10 @@
 
 static const double d_lambda_frequency_Hz = 100;
 
+static const char *const rule_keys[] = {[AX_BY_MAX_LENGTH] = "segments.max_length",
+                                        [AX_BY_CHUNK] = "segments.chunk",
+                                        [AX_BY_D_LAMBDA] = "segments.d_lambda"};
+
 /* A double, since a slip in the rule can ask for more than any integer holds. */
 static double count_by_rule(const ax_morphology_spec *spec, const ax_draft_section *section)
 {
@@ -20,8 +24,6 @@ static double count_by_rule(const ax_morphology_spec *spec, const ax_draft_secti
 
 static axil_status count_segments(const ax_draft *cell, ax_draft_section *section)
 {
-    static const char *const rule_keys[] = {
-        [AX_BY_MAX_LENGTH] = "max_length", [AX_BY_CHUNK] = "chunk", [AX_BY_D_LAMBDA] = "d_lambda"};
     const ax_morphology_spec *spec = &cell->spec->morphology;
     if (section->spec && section->spec->n_segments > 0) {
         section->n_segments = section->spec->n_segments;
@@ -30,7 +32,7 @@ static axil_status count_segments(const ax_draft *cell, ax_draft_section *sectio
     double count = count_by_rule(spec, section);
     if (!(count <= AX_MOST_SEGMENTS))
         return ax_fail(cell->err, AXIL_E_INPUT,
-                       "%s.segments.%s: %g cuts %s[%d], of length %g um, into %.9g segments; a "
+                       "%s.%s: %g cuts %s[%d], of length %g um, into %.9g segments; a "
                        "rule may give a section at most %d",
                        spec->where, rule_keys[spec->segment_rule], spec->segment_rule_value,
                        section->shape.region, section->shape.index, section->length_um, count,
@@ -44,35 +46,49 @@ static axil_status subdivide(const ax_draft *cell, ax_draft_section *section)
     int32_t factor = cell->type->subdivide, count = section->n_segments * factor;
     if (count > AX_MOST_SEGMENTS)
         return ax_fail(cell->err, AXIL_E_INPUT,
-                       "%s: subdividing by %d cuts %s[%d] into %d segments; a section may have at "
-                       "most %d",
+                       "run.subdivide: %s: subdividing by %d cuts %s[%d] into %d segments; a "
+                       "section may have at most %d",
                        cell->spec->morphology.where, factor, section->shape.region,
                        section->shape.index, count, AX_MOST_SEGMENTS);
     section->n_segments = count;
     return AXIL_OK;
 }
 
+/* The key that does most to give the section its segments, before they are subdivided. */
+static ax_factor blame_segments(const ax_draft *cell, const ax_draft_section *section)
+{
+    const ax_morphology_spec *spec = &cell->spec->morphology;
+    bool is_given = section->spec && section->spec->n_segments > 0;
+    ax_factor own = {section->n_segments, is_given ? section->spec->where : spec->where,
+                     is_given ? "segments" : rule_keys[spec->segment_rule]};
+    return ax_larger_factor(own, (ax_factor){cell->type->subdivide, "run", "subdivide"});
+}
+
 axil_status ax_count_segments(ax_draft *cell)
 {
     bool has_cable = cell->n_sections > 0 && !cell->spec->point;
     cell->type->subdivide = has_cable ? cell->run->subdivide : 1;
+    cell->type->n_compartments = 0;
     if (cell->spec->morphology.segment_rule == AX_BY_D_LAMBDA)
         AX_TRY(ax_paint_cable(cell));
     int64_t n_nodes = 1;
+    ax_factor most = {0, cell->spec->where, "morphology"};
     for (int32_t i = 0; i < cell->n_sections; i++) {
         ax_draft_section *section = &cell->sections[i];
         AX_TRY(count_segments(cell, section));
+        ax_factor cause = blame_segments(cell, section);
+        most = ax_larger_factor(most, cause);
         AX_TRY(subdivide(cell, section));
         n_nodes += (int64_t)section->n_segments + 1;
-        bool is_given = section->spec && section->spec->n_segments > 0;
         if (n_nodes > AX_MAX_NODES_PER_CELL)
             return ax_fail(
                 cell->err, AXIL_E_INPUT,
-                "%s.segments: with %d segments in %s[%d] the cell passes the limit of %d nodes",
-                is_given ? section->spec->where : cell->spec->morphology.where, section->n_segments,
-                section->shape.region, section->shape.index, AX_MAX_NODES_PER_CELL);
+                "%s.%s: with %d segments in %s[%d] the cell passes the limit of %d nodes",
+                cause.where, cause.key, section->n_segments, section->shape.region,
+                section->shape.index, AX_MAX_NODES_PER_CELL);
         cell->type->n_compartments += section->n_segments;
     }
+    cell->all_segments = (ax_factor){cell->type->n_compartments, most.where, most.key};
     return AXIL_OK;
 }
 

@@ -1,10 +1,4 @@
-#include "engine/simulation/simulation.h"
-
-/* A pending event, its sorted copy, two keys, and its place in a batch. */
-enum { BYTES_PER_EVENT = 96 };
-
-/* So many need no question to the system. */
-static const double few_events = 1e7;
+#include "engine/simulation/flood.h"
 
 static int64_t count_given_before(const axil_sim *sim, int64_t known, int64_t end_step)
 {
@@ -31,7 +25,6 @@ static bool set_up(axil_sim *sim)
     return true;
 }
 
-/* A slip in a rate should end in a message, and not with the system ending the process. */
 static axil_status plan_generated(axil_sim *sim, axil_error **err)
 {
     ax_feed *feed = &sim->feed;
@@ -41,14 +34,7 @@ static axil_status plan_generated(axil_sim *sim, axil_error **err)
     for (int32_t copy = 0; feed->n_schedules > 0 && copy < sim->model->n_copies; copy++)
         feed->n_generated += ax_expected_events(sim->model, &feed->index, copy, from_ms, until_ms);
     feed->n_generated /= ax_rank_count(sim->ranks);
-    double bytes = BYTES_PER_EVENT * feed->n_generated;
-    if (feed->n_generated <= few_events || bytes <= ax_memory_limit_bytes())
-        return AXIL_OK;
-    return ax_fail(err, AXIL_E_MEMORY,
-                   "generators cause about %.3g events from %.10g to %.10g ms, which need %.3g GB "
-                   "of memory, and this process can have %.3g GB; check their rates",
-                   feed->n_generated, from_ms, until_ms, bytes / 1e9,
-                   ax_memory_limit_bytes() / 1e9);
+    return ax_check_flood(feed->n_generated, from_ms, until_ms, err);
 }
 
 axil_status ax_plan_feed(axil_sim *sim, int64_t end_step, axil_error **err)

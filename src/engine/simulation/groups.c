@@ -122,7 +122,8 @@ static axil_status check_targets(const axil_model *model, const ax_group *group,
     if (n_targets <= INT32_MAX)
         return AXIL_OK;
     return ax_fail(err, AXIL_E_INPUT,
-                   "a group of %d cells has %" PRId64 " synapses; expected at most %d, so choose "
+                   "populations: a group of %d cells has %" PRId64
+                   " synapses; expected at most %d, so choose "
                    "a smaller group size",
                    group->n_cells, n_targets, INT32_MAX);
 }

@@ -3,6 +3,7 @@ library_sources += files(
   'copies.c',
   'failure.c',
   'feed.c',
+  'flood.c',
   'groups.c',
   'held.c',
   'instruments.c',

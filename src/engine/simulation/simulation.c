@@ -9,7 +9,9 @@
 #include "engine/devices/devices.h"
 #include "engine/events/steps.h"
 #include "engine/generators/drives.h"
+#include "engine/model/cell_needs.h"
 #include "engine/ranks/node.h"
+#include "engine/simulation/flood.h"
 #include "engine/simulation/learning.h"
 #include "engine/simulation/monitor_rows.h"
 #include "engine/simulation/partition.h"
@@ -33,9 +35,6 @@ enum {
  * cell's height row by row, however few cells there are. */
 enum { MOST_DEVICE_WORK = 400000000, MOST_DEVICE_ROWS = 200000 };
 
-/* Room for self-events that a small model gets for nothing: 25 MB a mechanism at most. */
-enum { SPARE_SHARES = 1 << 18, SPARE_SHARES_PER_CELL = 256 };
-
 static axil_status check_options(const axil_sim_options *options, axil_error **err)
 {
     if (!isfinite(options->dt_ms) || options->dt_ms < 0)
@@ -50,22 +49,12 @@ static axil_status check_options(const axil_sim_options *options, axil_error **e
     return AXIL_OK;
 }
 
-/* From lower bounds, so that a hopeless model is refused at once and no other is. */
 static axil_status check_size(const axil_model *model, int32_t n_ranks, axil_error **err)
 {
-    enum { BYTES_PER_COMPARTMENT = 40, BYTES_PER_COPY = 8, BYTES_PER_CONNECTION = 4 };
-    double compartment_bytes = BYTES_PER_COMPARTMENT + BYTES_PER_COPY * (model->n_copies - 1.0);
-    double least_bytes = compartment_bytes * (double)model->n_compartments +
-                         BYTES_PER_CONNECTION * (double)model->n_connections;
-    double limit_bytes = ax_memory_limit_bytes();
-    if (least_bytes / n_ranks <= limit_bytes)
-        return AXIL_OK;
-    return ax_fail(err, AXIL_E_MEMORY,
-                   "%" PRId64 " compartments and %" PRId64 " connections need at least %.3g GB of "
-                   "memory%s, and this process can have %.3g GB",
-                   model->n_compartments * model->n_copies, model->n_connections,
-                   least_bytes / n_ranks / 1e9, n_ranks > 1 ? " on each rank" : "",
-                   limit_bytes / 1e9);
+    axil_status status = ax_check_demand(&model->demand, n_ranks, err);
+    if (status != AXIL_OK)
+        ax_prefix_error(err, "%s: ", model->demand.origin);
+    return status;
 }
 
 /* Given spikes are known in advance, so their delays do not count. */
@@ -155,13 +144,13 @@ static void choose_settings(axil_sim *sim, double dt_ms, const ax_workload *work
         .n_mechanisms = model->catalogue.n_mechanisms,
         .n_fields = model->catalogue.n_ions * AX_FIELDS_PER_ION,
         .self_event_room = run->self_event_room,
-        .spare_shares =
-            AX_MIN(SPARE_SHARES_PER_CELL, SPARE_SHARES / AX_MAX(ax_count_serials(model), 1)),
+        .spare_shares = ax_count_spare_shares(model),
         .sample_steps = sample_steps,
         .max_period_steps = choose_period_steps(sim, work, dt_ms, sample_steps),
         .n_workers = work->n_threads,
         .device = device,
     };
+    sim->most_generated_events = ax_most_generated_events(sim);
 }
 
 static axil_status return_to_start(axil_sim *sim, axil_error **err)
@@ -240,6 +229,14 @@ static void count_over_ranks(axil_sim *sim)
     sim->n_all_connections = ax_is_dry_run(sim->ranks) ? sim->model->n_connections : counts[1];
 }
 
+/* On every rank. What a device lacks, its own message says. */
+static axil_status agree_on_step(const axil_sim *sim, axil_status status, axil_error **err)
+{
+    if (!sim->backend || !ax_is_on_device(sim))
+        status = ax_explain_shortage(&sim->model->demand, ax_rank_count(sim->ranks), status, err);
+    return ax_ranks_agree(sim->ranks, status, err);
+}
+
 static axil_status start_backend(const builder *build, axil_error **err)
 {
     axil_sim *sim = build->sim;
@@ -247,9 +244,11 @@ static axil_status start_backend(const builder *build, axil_error **err)
     if (ax_is_on_device(sim))
         AX_TRY(ax_choose_gpu(sim->ranks, &device, err));
     choose_settings(sim, build->options.dt_ms, &build->work, device);
-    AX_TRY(ax_ranks_agree(sim->ranks, build_own_groups(build, err), err));
+    AX_TRY(agree_on_step(sim, build_own_groups(build, err), err));
     count_over_ranks(sim);
-    return return_to_start(sim, err);
+    axil_status status = return_to_start(sim, err);
+    /* Ranks have agreed on that status already. */
+    return sim->ranks ? status : agree_on_step(sim, status, err);
 }
 
 static void stop_backend(axil_sim *sim)
@@ -317,7 +316,7 @@ static axil_status build_all(builder *build, axil_error **err)
 {
     axil_sim *sim = build->sim;
     AX_TRY(ax_choose_threads(sim->ranks, &build->options.threads, err));
-    AX_TRY(ax_ranks_agree(sim->ranks, build_host(build, err), err));
+    AX_TRY(agree_on_step(sim, build_host(build, err), err));
     int64_t all_want_gpus = ax_is_on_device(sim);
     ax_ranks_combine(sim->ranks, AX_LEAST, &all_want_gpus, 1);
     if (!all_want_gpus)

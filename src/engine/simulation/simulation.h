@@ -108,8 +108,9 @@ struct axil_sim {
     ax_backend_settings settings; /* Periods begin at the multiples of max_period_steps. */
     bool overlapped;              /* The next batch is prepared during a period. */
     bool has_emitters;
-    int64_t emitter_delay_steps; /* The least. */
-    double step_cost;            /* A rank's, on average. */
+    int64_t emitter_delay_steps;  /* The least. */
+    double step_cost;             /* A rank's, on average. */
+    double most_generated_events; /* In a period. */
     int32_t n_circuits, n_groups;
     ax_circuit *circuits;
     ax_group *groups; /* Circuit by circuit. */

@@ -113,7 +113,8 @@ START_TEST(a_flood_of_events_is_refused_before_it_is_made)
     axil_sim *sim = simulate(model, (axil_sim_options){0});
     axil_error *err = NULL;
     axil_status status = axil_sim_run(sim, 1e6, &err);
-    assert_failure(status, AXIL_E_MEMORY, err, "generators cause about 1e+14 events");
+    assert_failure(status, AXIL_E_INPUT, err,
+                   "drives[0].poisson.rate: generators cause about 1e+14 events");
     axil_sim_destroy(sim);
     axil_model_destroy(model);
 }

@@ -1,8 +1,12 @@
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "runner.h"
 #include "support/memory.h"
+#include "support/memory_limit.h"
 
 START_TEST(growth_keeps_the_contents_and_is_geometric)
 {
@@ -53,6 +57,29 @@ START_TEST(an_arena_refuses_impossible_counts)
 }
 END_TEST
 
+static double cgroup_limit_bytes(const char *listing)
+{
+    return ax_cgroup_limit_bytes(write_scratch_file("cgroup", listing), scratch_folder());
+}
+
+START_TEST(a_cgroup_has_the_lowest_limit_on_its_path)
+{
+    const char *folders[] = {"job", "job/step", "memory"};
+    for (int i = 0; i < AX_COUNT_OF(folders); i++) {
+        char path[4096];
+        (void)snprintf(path, sizeof path, "%s/%s", scratch_folder(), folders[i]);
+        ck_assert_int_eq(mkdir(path, S_IRWXU), 0);
+    }
+    write_scratch_file("job/memory.max", "5000000000\n");
+    write_scratch_file("job/step/memory.max", "max\n");
+    write_scratch_file("memory/memory.limit_in_bytes", "3000\n");
+    ck_assert_double_eq(cgroup_limit_bytes("0::/job/step\n"), 5e9);
+    ck_assert_double_eq(cgroup_limit_bytes("5:cpu:/job\n4:memory:/seen/from/host\n0::/\n"), 3000);
+    ck_assert(isinf(cgroup_limit_bytes("0::/other\n")));
+    ck_assert(isinf(cgroup_limit_bytes("")));
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("memory");
@@ -60,5 +87,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, growth_keeps_the_contents_and_is_geometric);
     tcase_add_test(tests, arena_arrays_are_zeroed_aligned_and_separate);
     tcase_add_test(tests, an_arena_refuses_impossible_counts);
+    tcase_add_test(tests, a_cgroup_has_the_lowest_limit_on_its_path);
     return suite;
 }

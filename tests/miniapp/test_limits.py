@@ -1,0 +1,196 @@
+"""Models that pass a limit, or cannot fit in memory, are refused by the key at fault. No others are."""
+
+import resource
+import subprocess
+import unittest
+
+from harness import AXIL, CommandTest
+
+CAP_BYTES = 2 << 30
+
+
+def capped(n_bytes):
+    return lambda: resource.setrlimit(resource.RLIMIT_AS, (n_bytes, n_bytes))
+
+
+def cable(count=1, *, sections=1, segments=1, sites=1, synapse="ExpSyn", insert=(), run=(), trains=(), **keys):
+    """A population of trees, with `keys` at the top level."""
+    tree = [{"name": f"dend[{i}]", "points": [[0, 0, 0, 1], [100, 0, 0, 1]]} for i in range(sections)]
+    for i, section in enumerate(tree):
+        section |= {"parent": f"dend[{(i - 1) // 2}](1)"} if i else {}
+        section |= {"segments": segments} if isinstance(segments, int) else {}
+    cell = {
+        "morphology": {"sections": tree} | ({} if isinstance(segments, int) else {"segments": segments}),
+        "paint": [{"on": "all", "insert": {name: {} for name in insert}}],
+        "place": {"spike": {"at": "dend(0.5)", "threshold": 0}},
+    }
+    if sites:
+        cell["place"]["syn"] = {"at": {"spread": "all", "count": sites}, "mechanism": synapse}
+    populations = {"p": {"cell": "c", "count": count}} | ({"g": trains} if trains else {})
+    return {"format": 1, "run": {"tstop": 0.1, **dict(run)}, "cells": {"c": cell}, "populations": populations, **keys}
+
+
+def placed(model):
+    model["populations"]["p"]["positions"] = {"box": [[0, 0, 0], [1000, 1000, 1000]]}
+    return model
+
+
+def wired(rule, source="p", **keys):
+    return [{"from": source, "to": "p", "target": "syn", "rule": rule, "weight": 0, "delay": 1, **keys}]
+
+
+def coupled(rule):
+    return [{"from": "p", "to": "p", "rule": rule, "conductance": 0}]
+
+
+def driven(**generator):
+    return [{"to": "p", "target": "syn", "weight": 0, **generator}]
+
+
+def monitored(**keys):
+    return {"m": {"population": "p", **keys}}
+
+
+def recorded(count):
+    return {f"v{i}": {"population": "p", "at": "dend(0.5)"} for i in range(count)}
+
+
+def of_many_types(model, count):
+    model["cells"] = {f"c{i}": model["cells"]["c"] for i in range(count)}
+    model["populations"]["p"]["cell"] = "c0"
+    return model
+
+
+FIELD = {"to": "p", "field": [1, 0, 0], "play": 1}
+LATE_PULSE = {"time": [5e5, 5e5, 5.1e5, 5.1e5], "rate": [0, 1e8, 1e8, 0]}
+UNMERGED = {"merge_synapses": False}
+
+PAST_A_LIMIT = [
+    ("cells.c.morphology.sections[0].segments", cable(segments=32768)),
+    ("cells.c.morphology.segments.max_length", cable(segments={"max_length": 1e-9})),
+    ("cells.c.morphology.segments.chunk", cable(sections=4000, segments={"chunk": 0.007})),
+    ("run.subdivide", cable(segments=3, run={"subdivide": 32767})),
+    ("run.subdivide", cable(sections=4000, run={"subdivide": 32767})),
+    ("cells.c.place.syn.at.count", cable(sites=10**8 + 1)),
+    ("populations.p.count", cable(2**31)),
+    ("ensemble.copies", cable(ensemble={"copies": 10**6 + 1})),
+    ("ensemble.copies", cable(10**4, ensemble={"copies": 10**6})),
+    ("junctions[0].rule", cable(10**5, junctions=coupled("all"))),
+    ("drives[0].poisson.rate", cable(drives=driven(poisson={"rate": 1e9}))),
+    ("run.self_event_room", cable(run={"self_event_room": 65537})),
+    ("run.tstop", cable(run={"tstop": 1e15})),
+    ("run.dt", cable(run={"tstop": 100, "dt": 1e-15})),
+]
+
+TOO_LARGE = [
+    ("populations.p.count", cable(10**9)),
+    ("populations.p.count", placed(cable(10**8, monitors=monitored(at="dend(0.5)")))),
+    ("populations.p.count", cable(10**5, segments=1000, insert=["hh"])),
+    ("cells.c.morphology.sections[0].segments", cable(1000, sections=100, segments=30000)),
+    ("cells.c.morphology.segments.max_length", cable(sections=2000, segments={"max_length": 0.004})),
+    ("run.subdivide", cable(sections=2000, run={"subdivide": 30001})),
+    ("run.subdivide", of_many_types(cable(sections=30, run={"subdivide": 30001}), 300)),
+    ("cells.c.place.syn.at.count", cable(sites=10**8 - 1)),
+    ("cells.c.place.syn.at.count", cable(10**4, sites=10**5, run=UNMERGED)),
+    ("ensemble.copies", cable(1000, ensemble={"copies": 10**6})),
+    ("ensemble.copies", cable(record=recorded(100), ensemble={"copies": 10**6})),
+    (
+        "ensemble.copies",
+        cable(0, sections=10, segments=10**4, ensemble={"copies": 9000, "vary": {"c.all.cm": [2] * 9000}}),
+    ),
+    ("projections[0].rule", cable(10**5, projections=wired("all"))),
+    ("projections[0].rule", cable(10**4, synapse="ExpSynSTDP", projections=wired("all"))),
+    ("projections[0].rule.in_degree", cable(2, projections=wired({"in_degree": 2 * 10**9, "repeats": True}))),
+    ("projections[0].rule.probability", cable(10**5, projections=wired({"probability": 0.5}))),
+    ("projections[0].rule", placed(cable(10**6, projections=wired({"probability": 1, "distance": {"within": 500}})))),
+    ("projections[0].from", cable(trains={"poisson": {"rate": 1}, "count": 10**8}, projections=wired("all", "g"))),
+    ("junctions[0].rule", cable(30000, junctions=coupled("all"))),
+    ("junctions[0].rule.in_degree", cable(10**5, junctions=coupled({"in_degree": 1000}))),
+    ("run.self_event_room", cable(100, synapse="IntFire1", run={"self_event_room": 65536})),
+    ("monitors.m.population", cable(10**5, segments=1000, monitors=monitored(on="all"))),
+    ("monitors.m.electrodes", cable(1000, segments=1000, monitors=monitored(electrodes=[[0, 9, 0]] * 1000))),
+    ("stimuli[0].to", cable(10**5, segments=1000, stimuli=[FIELD] * 2)),
+    ("drives[0].poisson.rate", cable(10, sites=10**4, drives=driven(poisson={"rate": 1e8}))),
+    ("drives[0].poisson.rate", cable(sites=10**4, run={"tstop": 1e6}, drives=driven(poisson={"rate": LATE_PULSE}))),
+    ("drives[0].regular.interval", cable(10**4, sites=10**4, drives=driven(regular={"interval": 10}))),
+    ("drives[0].spikes", cable(10**4, sites=10**4, drives=driven(spikes=[0.05]))),
+    (
+        "populations.g.poisson.rate",
+        cable(100, trains={"poisson": {"rate": 1e8}, "count": 1000}, projections=wired("all", "g")),
+    ),
+]
+
+# In each, one of the estimate's terms is most of the memory.
+FITTING = [
+    cable(500_000, sites=0, run={"tstop": 0}),
+    cable(8000, segments=500, sites=0, run={"tstop": 0}),
+    cable(sections=10, segments=20000, sites=0, run={"tstop": 0}),
+    cable(sites=400_000),
+    cable(3000, projections=wired("all")),
+    cable(trains={"poisson": {"rate": 1}, "count": 400_000}, projections=wired("all", "g")),
+    cable(250, sites=2000, drives=driven(regular={"interval": 0.04})),
+    cable(100, segments=100, monitors=monitored(electrodes=[[0, 9, 0]] * 400, start=0.1)),
+]
+
+
+class LimitsTest(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.can_cap = not subprocess.run(
+            [AXIL, "--version"], preexec_fn=capped(CAP_BYTES), capture_output=True
+        ).returncode
+
+    def need_cap(self):
+        if not self.can_cap:
+            self.skipTest("a sanitizer needs more addresses than the cap")
+
+    def words(self, model):
+        return "run", self.save(model), "--out", self.out, "--threads", "1", "--backend", "multicore"
+
+    def assert_refused(self, key, model, cap_bytes=CAP_BYTES):
+        done = self.axil(*self.words(model), status=2, preexec_fn=capped(cap_bytes) if self.can_cap else None)
+        message = done.stderr.splitlines()[-1]
+        self.assertIn(f"model.json: {key}: ", message)
+        self.assertFalse(self.out.exists())
+        return message
+
+    def test_model_past_a_limit_is_refused(self):
+        for index, (key, model) in enumerate(PAST_A_LIMIT):
+            with self.subTest(index=index, key=key):
+                self.assertNotIn("memory", self.assert_refused(key, model))
+
+    def test_model_too_large_is_refused_before_memory_runs_out(self):
+        self.need_cap()
+        for index, (key, model) in enumerate(TOO_LARGE):
+            with self.subTest(index=index, key=key):
+                self.assertRegex(self.assert_refused(key, model), "at least .* GB of memory, .* can have 2.15 GB")
+
+    def test_model_that_passes_the_estimate_and_runs_out_is_refused_too(self):
+        self.need_cap()
+        self.assertIn("ran out of memory", self.assert_refused("populations.p.count", cable(1_000_000), 70_000_000))
+
+    def test_no_estimate_exceeds_what_a_run_takes(self):
+        self.need_cap()
+        for index, model in enumerate(FITTING):
+            with self.subTest(index=index):
+                self.axil(*self.words(model))
+                # Addresses outnumber the bytes in use, so this run may still fail, but not by an estimate.
+                cap = capped(self.report()["peak_resident_bytes"])
+                done = subprocess.run([AXIL, *self.words(model)], preexec_fn=cap, capture_output=True, text=True)
+                self.assertNotIn("at least", done.stderr)
+
+    def test_ranks_share_the_cells(self):
+        self.need_cap()
+        model = cable(10**4, segments=10**4, run={"tstop": 0})
+        self.assert_refused("populations.p.count", model, 500_000_000)
+        self.axil(*self.words(model), "--dry-run", 1000, preexec_fn=capped(500_000_000))
+
+    def test_flood_after_the_end_does_not_matter(self):
+        self.axil(*self.words(cable(sites=10**4, drives=driven(poisson={"rate": LATE_PULSE}))))
+
+    def test_model_too_large_to_run_can_be_inspected(self):
+        self.assertIn("1000000000", self.axil("inspect", self.save(cable(10**9)), "--json").stdout)
+
+
+if __name__ == "__main__":
+    unittest.main()
