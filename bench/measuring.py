@@ -51,12 +51,12 @@ def print_table(reports: Sequence[Json], rows: dict[str, Callable[[Json], str]])
     print(flush=True)
 
 
-def main(description: str | None, *functions: Callable[[argparse.Namespace], None]) -> None:
+def main(description: str | None, *functions: Callable[[argparse.Namespace], None], repeats: int = 3) -> None:
     parts = {part.__name__: part for part in functions}
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--axil", type=Path, required=True, help="the command to time, from a release build")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=repeats)
     args = parser.parse_args()
     if args.repeats < 1 or set(args.parts) - parts.keys():
         parser.error(f"--repeats must be at least 1, and each part one of {', '.join(parts)}")
