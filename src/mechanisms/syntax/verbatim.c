@@ -54,7 +54,7 @@ bool ax_translate_c_name(ax_parser *p, ax_expression *variable)
     const char *name = variable->name + (says_local ? 2 : 0);
     const ax_local_names *scope = says_local ? find_local(p, name) : NULL;
     /* NEURON's internal names start or end with an underscore. */
-    bool is_internal = name[0] == '_' || name[strlen(name) - 1] == '_';
+    bool is_internal = !says_local && (name[0] == '_' || name[strlen(name) - 1] == '_');
     if (says_local ? !scope : is_internal && strcmp(name, "cvode_active_") != 0)
         give_up(p);
     variable->skips_locals = !says_local;

@@ -30,6 +30,7 @@ static const char *const translations[][2] = {
     {"x = _p_rng;", "foreign 2"},
     {"x = nrn_nthread_;", "foreign 2"},
     {"x = _lgone;", "foreign 2"}, /* Its braces have closed. */
+    {"x = _l;", "foreign 2"},
     {"_li = 0.5;", "foreign 2"},
     {"_ion_cai = cai;", "foreign 2"},
     {"x = _ion_cai + 1;", "foreign 2"},
