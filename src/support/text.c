@@ -221,8 +221,9 @@ static bool is_neurons_spelling(const char *word, const char *known)
     const char *dot = strchr(known, '.');
     if (!dot || strlen(word) != strlen(known))
         return false;
-    size_t length = strlen(dot + 1);
-    return strncmp(word, dot + 1, length) == 0 && word[length] == '_' &&
+    const char *member = dot + 1;
+    size_t length = strlen(member);
+    return strncmp(word, member, length) == 0 && word[length] == '_' &&
            strncmp(word + length + 1, known, (size_t)(dot - known)) == 0;
 }
 

@@ -144,7 +144,7 @@ START_TEST(selectors_read_and_set_in_the_models_order)
         if (model->projections[k].rule == AX_RULE_SHIFT)
             qsort(list.edges, (size_t)list.count, sizeof *list.edges, compare_sources);
         assert_projection(sim, k, list);
-        double weights[MOST_ROWS];
+        double weights[MOST_ROWS] = {0};
         for (int64_t i = 0; i < list.count; i++)
             weights[i] = list.edges[i].weight = 1e-3 * k + 1e-6 * (double)i;
         ck_assert_int_eq(axil_sim_set(sim, selector(k, "weight", NULL), weights, list.count, NULL),
@@ -166,8 +166,8 @@ START_TEST(chosen_connections_change_alone)
     edge_list list = list_edges(model, _i);
     const edge *e = list.edges;
     const char *chosen = "[90, 2, 90, 0]";
-    assert_values(sim, selector(_i, "delay", chosen),
-                  (double[]){e[90].delay_ms, e[2].delay_ms, e[90].delay_ms, e[0].delay_ms}, 4);
+    const double delays_ms[] = {e[90].delay_ms, e[2].delay_ms, e[90].delay_ms, e[0].delay_ms};
+    assert_values(sim, selector(_i, "delay", chosen), delays_ms, 4);
     const double weights[] = {0.001, 0.002, 0.003, 0.004};
     ck_assert_int_eq(axil_sim_set(sim, selector(_i, "weight", chosen), weights, 4, NULL), AXIL_OK);
     assert_values(sim, selector(_i, "weight", chosen), (double[]){0.003, 0.002, 0.003, 0.004}, 4);
