@@ -113,7 +113,8 @@ static void assert_values(axil_sim *sim, const char *selected, const double *exp
     int64_t n_got = -1;
     ck_assert_int_eq(axil_sim_get(sim, selected, values, MOST_ROWS, &n_got, NULL), AXIL_OK);
     ck_assert_int_eq(n_got, count);
-    ck_assert_mem_eq(values, expected, (size_t)count * sizeof *values);
+    for (int64_t i = 0; i < count; i++)
+        ck_assert_double_eq(values[i], expected[i]);
 }
 
 static void assert_projection(axil_sim *sim, int32_t projection, edge_list list)
