@@ -8,9 +8,10 @@
 
 #include <stddef.h>
 
+#include "backend/events.h"
 #include "backend/instruments.h"
 
-enum { AX_BACKEND_VERSION = 7 };
+enum { AX_BACKEND_VERSION = 8 };
 
 typedef struct ax_backend_context ax_backend_context; /* What one simulation's groups share. */
 typedef struct ax_backend_group ax_backend_group;
@@ -85,18 +86,6 @@ typedef struct ax_group_layout {
     bool is_by_cell;
 } ax_group_layout;
 
-typedef struct ax_event {
-    double time_ms;
-    double payload; /* The weight; or, for a kept connection, its index among its target's. */
-} ax_event;
-
-/* One target's events for one step. */
-typedef struct ax_delivery {
-    int32_t step; /* Counted from the batch's first. */
-    int32_t target;
-    int32_t first_event, n_events;
-} ax_delivery;
-
 /* One period's work for one group. A batch of no steps at step 0 sets the initial state; its
  * results are the sample at time 0 and the detectors that start above their thresholds. */
 typedef struct ax_batch {
@@ -162,7 +151,6 @@ typedef struct ax_device_counters {
 
 /* Calls on different groups may come from different threads at once. */
 typedef struct ax_backend {
-    int32_t version;
     const char *name;
 
     bool (*open)(const ax_backend_settings *settings, ax_backend_context **out,

@@ -2,7 +2,9 @@
 #ifndef AX_BACKEND_STATE_H
 #define AX_BACKEND_STATE_H
 
-#include "backend/lowered.h"
+#include <stdbool.h>
+#include <stdint.h>
+
 #include "support/memory.h"
 
 typedef struct ax_waiting_event {

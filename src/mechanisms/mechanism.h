@@ -202,6 +202,15 @@ struct ax_mechanism {
     uint64_t kernel_key; /* A hash of all that code depends on; it finds built-in kernels. */
 };
 
+/* Accepts the NULL that a back end's settings have for an absent mechanism. */
+static inline bool ax_has_kernels(const ax_mechanism *mechanism)
+{
+    for (int phase = 0; mechanism && phase < AX_N_PHASES; phase++)
+        if (mechanism->has_kernel[phase])
+            return true;
+    return false;
+}
+
 static inline const char *ax_unique_name(const ax_mechanism *mechanism)
 {
     return mechanism->variant_name ? mechanism->variant_name : mechanism->name;

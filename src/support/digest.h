@@ -36,4 +36,14 @@ static inline uint64_t ax_digest_text(uint64_t digest, const char *text)
     }
 }
 
+#define AX_FNV_START UINT64_C(0xCBF29CE484222325)
+
+/* Adds bytes to a 64-bit FNV-1a hash. */
+static inline uint64_t ax_fnv1a(uint64_t hash, const void *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001B3);
+    return hash;
+}
+
 #endif

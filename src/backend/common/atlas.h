@@ -11,7 +11,7 @@
 typedef bool ax_position_rule(const ax_backend_context *context, ax_tile_plan *plan,
                               const ax_census *census);
 
-/* The back end sets the first four, and releases the arena. */
+/* Its group sets the first four, and releases the arena. */
 typedef struct ax_atlas {
     ax_tiling *tiling;
     const ax_backend_settings *settings;

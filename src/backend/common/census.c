@@ -167,6 +167,22 @@ const int32_t *ax_probe_cells(const ax_tile_plan *plan, ax_arena *arena)
     return cells;
 }
 
+ax_tile_detector *ax_list_detectors(const ax_tile_plan *plan, ax_arena *arena)
+{
+    const ax_placement *placement = &plan->placement;
+    ax_tile_detector *all = AX_NEW(arena, ax_tile_detector, plan->n_detectors), *next = all;
+    for (int32_t c = 0; all && c < placement->n_cells; c++) {
+        for (int32_t i = 0; i < placement->cells[c]->n_detectors; i++) {
+            ax_detector detector = placement->cells[c]->detectors[i];
+            *next++ = (ax_tile_detector){.threshold_mV = detector.threshold_mV,
+                                         .slot = ax_slot_of(placement, c, detector.node),
+                                         .cell = plan->first_cell + c,
+                                         .index = i};
+        }
+    }
+    return all;
+}
+
 void ax_fill_field(const ax_tile_plan *plan, int32_t field, int64_t n_slots, double *values)
 {
     const ax_placement *placement = &plan->placement;

@@ -47,6 +47,15 @@ bool ax_plan_instances(const ax_tiling *tiling, int32_t tile, const ax_backend_s
 const int32_t *ax_slot_cells(const ax_placement *placement, ax_arena *arena);
 const int32_t *ax_probe_cells(const ax_tile_plan *plan, ax_arena *arena);
 
+typedef struct ax_tile_detector {
+    double threshold_mV;
+    int32_t slot, cell, index; /* The cell is counted in the group, and the index in the cell. */
+    bool is_above;
+} ax_tile_detector;
+
+/* The plan's n_detectors, through its cells. NULL for lack of memory. */
+ax_tile_detector *ax_list_detectors(const ax_tile_plan *plan, ax_arena *arena);
+
 /* A field's initial values by slot. Slots without a node, up to n_slots, get some node's. */
 void ax_fill_field(const ax_tile_plan *plan, int32_t field, int64_t n_slots, double *values);
 

@@ -3,6 +3,8 @@ backend_common_sources = files(
   'census.c',
   'columns.c',
   'coupling.c',
+  'failure.c',
+  'group.c',
   'instruments.c',
   'mailbox.c',
   'placement.c',

@@ -2,7 +2,7 @@
 #ifndef AX_BACKEND_SETTINGS_H
 #define AX_BACKEND_SETTINGS_H
 
-#include "backend/backend.h"
+#include "backend/common/failure.h"
 #include "mechanisms/mechanism.h"
 #include "support/memory.h"
 
@@ -29,17 +29,17 @@ static inline int64_t ax_count_shared(const ax_mechanism *mechanism)
     return mechanism && mechanism->setup ? mechanism->setup->count_shared(mechanism) : 0;
 }
 
-/* Every mechanism's shared values, by id. NULL for lack of memory. */
-double **ax_make_shared_values(const ax_backend_settings *settings, ax_arena *arena);
+/* What all instances of each mechanism share. */
+typedef struct ax_shared_values {
+    double **of_mechanism; /* By id. */
+    int64_t version;       /* Counts the updates. */
+} ax_shared_values;
 
-/* Works them out again from the present globals. False for lack of memory. */
-bool ax_fill_shared_values(const ax_backend_settings *settings, double *const *shared);
+bool ax_make_shared_values(const ax_backend_settings *settings, ax_arena *arena,
+                           ax_shared_values *out, ax_backend_failure *failure);
 
-/* Always false, for the caller to return. */
-static inline bool ax_backend_out_of_memory(ax_backend_failure *failure)
-{
-    *failure = (ax_backend_failure){.out_of_memory = true, .message = "out of memory"};
-    return false;
-}
+/* Works them out again from the present globals. */
+bool ax_update_shared_values(const ax_backend_settings *settings, ax_shared_values *shared,
+                             ax_backend_failure *failure);
 
 #endif

@@ -145,20 +145,6 @@ bool ax_cut_into_tiles(const ax_group_spec *spec, ax_tile_rules rules, ax_arena 
     return true;
 }
 
-bool ax_lay_out_group(const ax_tiling *tiling, bool is_by_cell, ax_arena *arena,
-                      ax_group_layout *out)
-{
-    *out = (ax_group_layout){.n_tiles = tiling->n_tiles, .first_target = tiling->first_target};
-    if (!is_by_cell)
-        return true;
-    int32_t n_cells = tiling->first_cell[tiling->n_tiles];
-    int32_t *first_target = AX_NEW(arena, int32_t, (int64_t)n_cells + 1);
-    for (int32_t c = 0; first_target && c < n_cells; c++)
-        first_target[c + 1] = first_target[c] + tiling->cells[c]->n_targets;
-    *out = (ax_group_layout){.n_tiles = n_cells, .first_target = first_target, .is_by_cell = true};
-    return first_target != NULL;
-}
-
 int32_t ax_tile_of_cell(const ax_tiling *tiling, int32_t cell)
 {
     int32_t low = 0, high = tiling->n_tiles;

@@ -20,10 +20,6 @@ int32_t ax_tile_of_cell(const ax_tiling *tiling, int32_t cell);
 bool ax_cut_into_tiles(const ax_group_spec *spec, ax_tile_rules rules, ax_arena *arena,
                        ax_tiling *out);
 
-/* With no host tasks. */
-bool ax_lay_out_group(const ax_tiling *tiling, bool is_by_cell, ax_arena *arena,
-                      ax_group_layout *out);
-
 bool ax_place_tile(const ax_tiling *tiling, int32_t tile, ax_arena *arena, ax_placement *out);
 
 /* Decodes a group's least failure key, given the failed tile's fault key and, if that is

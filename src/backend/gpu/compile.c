@@ -4,8 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/common/settings.h"
+#include "backend/common/failure.h"
 #include "backend/gpu/nvrtc.h"
+#include "support/memory.h"
 
 /* Only explicit multiply-adds are fused, as on the CPU. */
 static const char arithmetic_option[] = "--fmad=false";
@@ -21,8 +22,8 @@ ax_cache_key ax_device_code_key(const char *source, int architecture)
 static bool succeeded(const ax_nvrtc *nvrtc, int status, ax_backend_failure *failure)
 {
     if (status != 0)
-        (void)snprintf(failure->message, sizeof failure->message,
-                       "NVRTC could not compile the mechanisms: %s", nvrtc->GetErrorString(status));
+        ax_backend_fail(failure, "NVRTC could not compile the mechanisms: %s",
+                        nvrtc->GetErrorString(status));
     return status == 0;
 }
 
@@ -39,9 +40,9 @@ static int nearest_architecture(const ax_nvrtc *nvrtc, int wanted, ax_backend_fa
         for (int i = 0; i < count; i++)
             nearest = known[i] <= wanted ? AX_MAX(nearest, known[i]) : nearest;
         if (nearest == 0)
-            (void)snprintf(failure->message, sizeof failure->message,
-                           "the device has compute capability %d.%d, and this NVRTC needs %d.%d",
-                           wanted / 10, wanted % 10, known[0] / 10, known[0] % 10);
+            ax_backend_fail(failure,
+                            "the device has compute capability %d.%d, and this NVRTC needs %d.%d",
+                            wanted / 10, wanted % 10, known[0] / 10, known[0] % 10);
     }
     free(known);
     return nearest;

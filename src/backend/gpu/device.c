@@ -10,9 +10,8 @@ bool ax_cuda_succeeded(cudaError_t status, const char *call, ax_backend_failure 
     if (status == cudaSuccess)
         return true;
     failure->out_of_memory = status == cudaErrorMemoryAllocation;
-    (void)snprintf(failure->message, sizeof failure->message, "%s failed: %s (%s)", call,
-                   cudaGetErrorString(status), cudaGetErrorName(status));
-    return false;
+    return ax_backend_fail(failure, "%s failed: %s (%s)", call, cudaGetErrorString(status),
+                           cudaGetErrorName(status));
 }
 
 bool ax_count_devices(int32_t *count, ax_backend_failure *failure)
@@ -22,10 +21,9 @@ bool ax_count_devices(int32_t *count, ax_backend_failure *failure)
     *count = status == cudaSuccess ? found : 0;
     if (status == cudaErrorInsufficientDriver) {
         /* CUDA's own words for this mislead where there is no driver at all. */
-        (void)snprintf(failure->message, sizeof failure->message,
-                       "there is no NVIDIA driver, or it is too old for CUDA %d.%d",
-                       CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
-        return false;
+        return ax_backend_fail(failure,
+                               "there is no NVIDIA driver, or it is too old for CUDA %d.%d",
+                               CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
     }
     if (status == cudaSuccess && found == 0)
         status = cudaErrorNoDevice;
@@ -53,9 +51,8 @@ bool ax_enter_device(const ax_backend_context *context, ax_backend_failure *fail
 {
     if (getpid() == context->process)
         return AX_CUDA(failure, cudaSetDevice, context->settings.device);
-    (void)snprintf(failure->message, sizeof failure->message,
-                   "this simulation was made before a fork, and CUDA cannot be used after one");
-    return false;
+    return ax_backend_fail(
+        failure, "this simulation was made before a fork, and CUDA cannot be used after one");
 }
 
 bool ax_open_device(const ax_backend_settings *settings, ax_backend_context **out,
@@ -66,10 +63,8 @@ bool ax_open_device(const ax_backend_settings *settings, ax_backend_context **ou
         return ax_backend_out_of_memory(failure);
     context->settings = *settings;
     context->process = getpid();
-    context->shared = ax_make_shared_values(settings, &context->arena);
-    if (!context->shared)
-        return ax_backend_out_of_memory(failure);
-    return ax_enter_device(context, failure) &&
+    return ax_make_shared_values(settings, &context->arena, &context->shared, failure) &&
+           ax_enter_device(context, failure) &&
            AX_CUDA(failure, cudaGetDeviceProperties, &context->properties, settings->device) &&
            ax_load_program(context, failure);
 }
@@ -126,11 +121,11 @@ bool ax_check_room(ax_backend_context *context, ax_backend_failure *failure)
     if ((size_t)needed_bytes <= free_bytes)
         return true;
     failure->out_of_memory = true;
-    (void)snprintf(failure->message, sizeof failure->message,
-                   "the model needs %lld bytes of device memory, and %zu are free on %.100s; the "
-                   "multicore back end may have room",
-                   needed_bytes, free_bytes, context->properties.name);
-    return false;
+    return ax_backend_fail(
+        failure,
+        "the model needs %lld bytes of device memory, and %zu are free on %.100s; the "
+        "multicore back end may have room",
+        needed_bytes, free_bytes, context->properties.name);
 }
 
 bool ax_queue_copy(ax_backend_context *context, void *to, const void *from, size_t bytes,

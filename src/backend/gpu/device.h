@@ -8,13 +8,10 @@
 
 #include "backend/common/settings.h"
 
-enum { AX_DEVICE = 0 };
-
 struct ax_backend_context {
     ax_arena arena;
     ax_backend_settings settings;
-    double **shared; /* By mechanism id. */
-    int64_t globals_version;
+    ax_shared_values shared;
     pid_t process; /* CUDA cannot be used after fork. */
     struct cudaDeviceProp properties;
 
@@ -39,7 +36,8 @@ bool ax_open_device(const ax_backend_settings *settings, ax_backend_context **ou
                     ax_backend_failure *failure);
 void ax_close_device(ax_backend_context *context);
 
-/* Loads the fused kernel for the settings' mechanisms, and numbers them as its members. */
+/* program.c: loads the fused kernel for the settings' mechanisms, and numbers them as its members.
+ */
 bool ax_load_program(ax_backend_context *context, ax_backend_failure *failure);
 void ax_unload_program(ax_backend_context *context, bool can_use_cuda);
 

@@ -52,7 +52,7 @@ bool ax_read_emissions(ax_backend_group *group, ax_period_results *results,
     const ax_device_outbox *outbox = (const ax_device_outbox *)group->outbox.bytes;
     const ax_device_emission *emitted = (const ax_device_emission *)(outbox + 1);
     int64_t count = (int64_t)outbox->n_emissions;
-    if (!AX_RESERVE(group->emissions, group->emission_capacity, count))
+    if (!AX_RESERVE(group->common.emissions, group->common.emission_capacity, count))
         return ax_backend_out_of_memory(failure);
     if (count > group->usual_emissions) {
         size_t bytes = (size_t)count * sizeof *emitted;
@@ -64,10 +64,10 @@ bool ax_read_emissions(ax_backend_group *group, ax_period_results *results,
     }
     for (int64_t i = 0; i < count; i++) {
         ax_spike_source owner = group->image.emitters[emitted[i].emitter];
-        group->emissions[i] =
+        group->common.emissions[i] =
             (ax_emission){emitted[i].time_ms, emitted[i].steps_done, owner.cell, owner.source};
     }
-    results->emissions = group->emissions;
+    results->emissions = group->common.emissions;
     results->n_emissions = count;
     return true;
 }

@@ -1,7 +1,6 @@
 /* Sets a group up on the device, and takes it down. */
 #include "backend/gpu/group.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -46,7 +45,7 @@ static int64_t shared_limit_bytes(const struct cudaDeviceProp *device, const ax_
 
 static bool list_detectors(ax_backend_group *group, const ax_group_spec *spec)
 {
-    ax_spike_source *next = AX_NEW(&group->arena, ax_spike_source, group->image.n_detectors);
+    ax_spike_source *next = AX_NEW(&group->common.arena, ax_spike_source, group->image.n_detectors);
     group->detectors = next;
     for (int32_t c = 0; next && c < spec->n_cells; c++)
         for (int32_t i = 0; i < spec->cells[c]->n_detectors; i++)
@@ -72,16 +71,16 @@ static bool size_buffers(ax_backend_group *group, int64_t n_connections,
     const ax_backend_settings *settings = &context->settings;
     int64_t n_words = ax_crossing_words(group, settings->max_period_steps);
     if (n_words > INT32_MAX) {
-        (void)snprintf(failure->message, sizeof failure->message,
-                       "a group has %d detectors, which is too many; choose a smaller group size",
-                       group->image.n_detectors);
-        return false;
+        return ax_backend_fail(
+            failure, "a group has %d detectors, which is too many; choose a smaller group size",
+            group->image.n_detectors);
     }
     if (n_words > 0 &&
         !AX_CUDA(failure, ax_compact_workspace_bytes, n_words, &group->compaction_bytes))
         return false;
     size_t word_bytes = (size_t)n_words * sizeof(uint64_t);
-    size_t sample_bytes = (size_t)(ax_max_sample_rows(settings) * group->n_probes) * sizeof(double);
+    size_t sample_bytes =
+        (size_t)(ax_max_sample_rows(settings) * group->common.n_probes) * sizeof(double);
     group->words_at = aligned((size_t)group->image.size);
     group->compaction_at = aligned(group->words_at + word_bytes);
     group->summary_at = aligned(group->compaction_at + group->compaction_bytes + sample_bytes);
@@ -108,17 +107,16 @@ static bool choose_positions(const ax_backend_context *context, ax_tile_plan *pl
 static bool build_image(ax_backend_group *group, const ax_group_spec *spec)
 {
     const ax_backend_context *context = group->context;
-    ax_image_inputs inputs = {&context->settings, context->shared, context->members};
-    ax_tile_rules rules = rules_for(&context->properties);
+    ax_image_inputs inputs = {&context->settings, context->shared.of_mechanism, context->members};
     ax_arena temporary = {0};
     ax_port_plan coupling = {0};
     bool built =
-        ax_cut_into_tiles(spec, rules, &group->arena, &group->tiling) &&
-        ax_find_coupling(spec, &group->tiling, &temporary, &coupling) &&
-        ax_build_image(&group->tiling, &coupling, spec, inputs,
-                       shared_limit_bytes(&context->properties, &rules, spec), &group->image);
+        ax_find_coupling(spec, &group->common.tiling, &temporary, &coupling) &&
+        ax_build_image(&group->common.tiling, &coupling, spec, inputs,
+                       shared_limit_bytes(&context->properties, &group->common.tiling.rules, spec),
+                       &group->image);
     group->n_ports = coupling.n_ports;
-    for (int32_t t = 0; built && coupling.n_ports > 0 && t < group->tiling.n_tiles; t++)
+    for (int32_t t = 0; built && coupling.n_ports > 0 && t < group->common.tiling.n_tiles; t++)
         group->is_in_lockstep |= coupling.joins_next[t];
     ax_arena_release(&temporary);
     return built;
@@ -132,23 +130,13 @@ bool ax_create_device_group(ax_backend_context *context, const ax_group_spec *sp
     if (!group)
         return ax_backend_out_of_memory(failure);
     group->context = context;
-    group->atlas = (ax_atlas){.tiling = &group->tiling,
-                              .settings = &context->settings,
-                              .context = context,
-                              .choose_positions = choose_positions};
-    group->globals_version = context->globals_version;
-    group->n_probes = spec->n_probes;
     for (int i = 0; i < 2; i++)
         group->staged[i].batch.is_pinned = group->staged[i].results.is_pinned = true;
     group->outbox.is_pinned = group->monitored.is_pinned = true;
-    group->instruments = spec->instruments;
-    if (context->settings.outlasts_failures) {
-        group->verdicts = AX_NEW(&group->arena, unsigned long long, spec->n_cells);
-        if (!group->verdicts)
-            return ax_backend_out_of_memory(failure);
-    }
-    if (!build_image(group, spec) || !list_detectors(group, spec) ||
-        !ax_lay_out_group(&group->tiling, context->settings.exact_timing, &group->arena, layout))
+    ax_group_recipe recipe = {context, &context->settings, &context->shared,
+                              rules_for(&context->properties), choose_positions};
+    if (!ax_init_common_group(&group->common, spec, recipe, layout) || !build_image(group, spec) ||
+        !list_detectors(group, spec))
         return ax_backend_out_of_memory(failure);
     group->n_batch_tiles = layout->n_tiles;
     return ax_enter_device(context, failure) && size_buffers(group, spec->n_connections, failure);
@@ -158,14 +146,15 @@ static bool allocate_buffers(ax_backend_group *group, ax_backend_failure *failur
 {
     ax_backend_context *context = group->context;
     size_t result_bytes =
-        (size_t)(ax_max_sample_rows(&context->settings) * group->n_probes) * sizeof(double) +
+        (size_t)(ax_max_sample_rows(&context->settings) * group->common.n_probes) * sizeof(double) +
         sizeof(ax_device_summary) + (size_t)group->usual_words * sizeof(uint64_t);
     if (!ax_check_room(context, failure) ||
         !ax_reserve_buffer(context, &group->memory, group->memory_bytes, failure) ||
         !ax_reserve_buffer(context, &group->batch, group->usual_batch_bytes, failure) ||
         !ax_reserve_buffer(context, &group->outbox, ax_usual_outbox_bytes(group), failure) ||
         !ax_reserve_buffer(context, &group->monitored,
-                           (size_t)group->instruments.n_monitored_values * sizeof(double), failure))
+                           (size_t)group->common.instruments.n_monitored_values * sizeof(double),
+                           failure))
         return false;
     context->allocated_bytes += (long long)(group->memory_bytes + group->usual_batch_bytes);
     for (int i = 0; i < 2; i++)
@@ -224,9 +213,6 @@ void ax_destroy_device_group(ax_backend_group *group)
     free(group->image.emitters);
     free(group->annex.bytes);
     free(group->burst);
-    free(group->emissions);
-    free(group->crossings);
-    ax_arena_release(&group->atlas.arena);
-    ax_arena_release(&group->arena);
+    ax_release_common_group(&group->common);
     free(group);
 }

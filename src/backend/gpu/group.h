@@ -2,7 +2,7 @@
 #ifndef AX_GPU_GROUP_H
 #define AX_GPU_GROUP_H
 
-#include "backend/common/atlas.h"
+#include "backend/common/group.h"
 #include "backend/gpu/device.h"
 #include "backend/gpu/image.h"
 
@@ -26,11 +26,9 @@ typedef struct ax_staged_batch {
  *
  * Last comes the annex, for constants that were uniform or shared until an update changed them. */
 struct ax_backend_group {
-    ax_arena arena;
+    ax_common_group common;
     ax_backend_context *context;
-    ax_tiling tiling;
-    int32_t n_probes, n_ports;
-    ax_instrument_specs instruments;
+    int32_t n_ports;
     int32_t n_batch_tiles; /* The layout's. */
     bool is_in_lockstep;   /* Junctions join some of its tiles. */
     const ax_spike_source *detectors;
@@ -50,18 +48,14 @@ struct ax_backend_group {
     int next;                    /* The one not dispatched. */
 
     char *burst; /* For a period with more words or emissions than the usual. */
-    ax_crossing *crossings;
-    ax_emission *emissions;
-    unsigned long long *verdicts; /* By cell, or NULL. */
-    int64_t burst_capacity, crossing_capacity, emission_capacity;
+    int64_t burst_capacity;
 
-    ax_atlas atlas;
     ax_device_tile *tiles; /* The host's copy; NULL until a call between periods needs it. */
     ax_image annex;        /* Likewise, and empty at first. */
     size_t annex_at;
-    int64_t globals_version; /* That its constants follow from; -1 after a failed update. */
 };
 
+/* group.c */
 bool ax_create_device_group(ax_backend_context *context, const ax_group_spec *spec,
                             ax_backend_group **out, ax_group_layout *layout,
                             ax_backend_failure *failure);
@@ -71,19 +65,12 @@ void ax_destroy_device_group(ax_backend_group *group);
  * groups exist and the size of the whole model is known. */
 bool ax_upload_group(ax_backend_group *group, ax_backend_failure *failure);
 
+/* period.c */
 bool ax_prepare_on_device(ax_backend_group *group, const ax_batch *batch,
                           ax_backend_failure *failure);
 bool ax_dispatch_to_device(ax_backend_group *group, ax_backend_failure *failure);
 bool ax_collect_from_device(ax_backend_group *group, ax_period_results *results,
                             ax_backend_failure *failure);
-
-bool ax_read_from_device(ax_backend_group *group, const ax_probe *places, int64_t count,
-                         double *values, ax_backend_failure *failure);
-bool ax_write_to_device(ax_backend_group *group, const ax_probe *places, int64_t count,
-                        const double *values, ax_backend_failure *failure);
-bool ax_update_device_cells(ax_backend_group *group, const ax_group_spec *spec,
-                            ax_backend_failure *failure);
-bool ax_update_device_globals(ax_backend_context *context, ax_backend_failure *failure);
 
 /* Waits even if not all were queued, so that the caller may free what the others use. */
 bool ax_finish_copies(ax_backend_group *group, bool all_queued, ax_backend_failure *failure);
@@ -92,7 +79,23 @@ bool ax_finish_copies(ax_backend_group *group, bool all_queued, ax_backend_failu
 bool ax_fetch(ax_backend_group *group, void *to, size_t offset, size_t bytes,
               ax_backend_failure *failure);
 
-/* These four do nothing for a group without emitters. The first adds to memory_bytes. */
+/* values.c */
+bool ax_read_from_device(ax_backend_group *group, const ax_probe *places, int64_t count,
+                         double *values, ax_backend_failure *failure);
+bool ax_write_to_device(ax_backend_group *group, const ax_probe *places, int64_t count,
+                        const double *values, ax_backend_failure *failure);
+bool ax_read_device_state(ax_backend_group *group, struct ax_group_state *state,
+                          ax_backend_failure *failure);
+bool ax_write_device_state(ax_backend_group *group, const struct ax_group_state *state,
+                           ax_backend_failure *failure);
+
+/* revise.c */
+bool ax_update_device_cells(ax_backend_group *group, const ax_group_spec *spec,
+                            ax_backend_failure *failure);
+bool ax_update_device_globals(ax_backend_context *context, ax_backend_failure *failure);
+
+/* emissions.c: these four do nothing for a group without emitters. The first adds to memory_bytes.
+ */
 void ax_size_outbox(ax_backend_group *group, int64_t usual_emissions);
 bool ax_queue_outbox_clearing(ax_backend_group *group, ax_backend_failure *failure);
 bool ax_queue_outbox_copy(ax_backend_group *group, ax_backend_failure *failure);

@@ -99,21 +99,17 @@ static bool add_fields(ax_tile_builder *builder)
     return true;
 }
 
-static bool add_detectors(const ax_tile_builder *builder)
+static bool add_detectors(const ax_tile_builder *builder, const ax_tile_detector *listed)
 {
     ax_tile_plan *plan = builder->plan;
     ax_device_detector *detectors = AX_NEW(&plan->arena, ax_device_detector, plan->n_detectors);
     if (!detectors)
         return false;
     ax_device_tile *tile = builder->tile;
-    for (int32_t c = 0; c < plan->placement.n_cells; c++) {
-        for (int32_t i = 0; i < plan->placement.cells[c]->n_detectors; i++) {
-            ax_detector detector = plan->placement.cells[c]->detectors[i];
-            detectors[tile->n_detectors++] =
-                (ax_device_detector){.threshold_mV = detector.threshold_mV,
-                                     .slot = ax_slot_of(&plan->placement, c, detector.node)};
-        }
-    }
+    tile->n_detectors = plan->n_detectors;
+    for (int32_t i = 0; i < plan->n_detectors; i++)
+        detectors[i] =
+            (ax_device_detector){.threshold_mV = listed[i].threshold_mV, .slot = listed[i].slot};
     tile->detectors = AX_APPEND(builder->image, detectors, tile->n_detectors);
     tile->first_detector = builder->image->n_detectors;
     builder->image->n_detectors += tile->n_detectors;
@@ -121,7 +117,7 @@ static bool add_detectors(const ax_tile_builder *builder)
 }
 
 /* Crossings then have times of their own, so they travel as emissions. */
-static bool add_clocks(const ax_tile_builder *builder)
+static bool add_clocks(const ax_tile_builder *builder, const ax_tile_detector *detectors)
 {
     ax_tile_plan *plan = builder->plan;
     ax_image *image = builder->image;
@@ -134,9 +130,9 @@ static bool add_clocks(const ax_tile_builder *builder)
     tile->clocks = ax_append(image, NULL, (tile->n_cells + 1) * (int64_t)sizeof(ax_cell_clock));
     tile->probe_cells = AX_APPEND(image, probe_cells, plan->n_probes);
     tile->first_detector_emitter = image->n_emitters;
-    for (int32_t c = 0; c < tile->n_cells; c++)
-        for (int32_t i = 0; i < plan->placement.cells[c]->n_detectors; i++)
-            image->emitters[image->n_emitters++] = (ax_spike_source){plan->first_cell + c, i};
+    for (int32_t i = 0; i < plan->n_detectors; i++)
+        image->emitters[image->n_emitters++] =
+            (ax_spike_source){detectors[i].cell, detectors[i].index};
     return true;
 }
 
@@ -165,9 +161,10 @@ static bool add_tile(ax_tile_builder *builder, ax_port_range ports)
     builder->tile->n_cells = builder->plan->placement.n_cells;
     builder->tile->first_port = ports.first;
     builder->tile->n_ports = ports.end - ports.first;
-    return add_cable(builder) && add_fields(builder) && add_instruments(builder) &&
-           ax_add_blocks(builder) && ax_add_jobs(builder) && add_detectors(builder) &&
-           (!settings->exact_timing || add_clocks(builder)) &&
+    const ax_tile_detector *detectors = ax_list_detectors(builder->plan, &builder->plan->arena);
+    return detectors && add_cable(builder) && add_fields(builder) && add_instruments(builder) &&
+           ax_add_blocks(builder) && ax_add_jobs(builder) && add_detectors(builder, detectors) &&
+           (!settings->exact_timing || add_clocks(builder, detectors)) &&
            (!(settings->exact_timing || settings->outlasts_failures) || add_slot_cells(builder)) &&
            !builder->image->failed;
 }

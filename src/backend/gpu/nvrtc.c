@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/common/failure.h"
+
 #include "support/memory.h"
 
 const char ax_nvrtc_identity[] = "NVRTC";
@@ -43,18 +45,17 @@ static void *open_library(ax_backend_failure *failure)
     const char *named = secure_getenv("AXIL_NVRTC");
     bool is_named = named && named[0];
     if (is_named && named[0] != '/') {
-        (void)snprintf(failure->message, sizeof failure->message,
-                       "AXIL_NVRTC is \"%.500s\"; expected the absolute path of libnvrtc.so",
-                       named);
+        ax_backend_fail(
+            failure, "AXIL_NVRTC is \"%.500s\"; expected the absolute path of libnvrtc.so", named);
         return NULL;
     }
     void *library = is_named ? dlopen(named, RTLD_NOW | RTLD_LOCAL) : search();
     if (!library)
-        (void)snprintf(failure->message, sizeof failure->message,
-                       "compiling .mod files for the GPU needs NVRTC, which cannot be loaded "
-                       "(%.500s); install the CUDA Toolkit %d and set CUDA_HOME to its folder or "
-                       "AXIL_NVRTC to its libnvrtc.so, or use the multicore back end",
-                       dlerror(), MAJOR_VERSION);
+        ax_backend_fail(failure,
+                        "compiling .mod files for the GPU needs NVRTC, which cannot be loaded "
+                        "(%.500s); install the CUDA Toolkit %d and set CUDA_HOME to its folder or "
+                        "AXIL_NVRTC to its libnvrtc.so, or use the multicore back end",
+                        dlerror(), MAJOR_VERSION);
     return library;
 }
 
@@ -63,9 +64,8 @@ static bool find_call(void *library, const char *name, void *call, ax_backend_fa
     void *address = dlsym(library, name);
     memcpy(call, (const void *)&address, sizeof address);
     if (!address)
-        (void)snprintf(failure->message, sizeof failure->message,
-                       "the NVRTC library lacks %s; expected that of the CUDA Toolkit %d", name,
-                       MAJOR_VERSION);
+        ax_backend_fail(failure, "the NVRTC library lacks %s; expected that of the CUDA Toolkit %d",
+                        name, MAJOR_VERSION);
     return address != NULL;
 }
 

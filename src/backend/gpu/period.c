@@ -6,10 +6,6 @@
 #include "backend/gpu/group.h"
 #include "backend/step_clock.h"
 
-_Static_assert(sizeof(ax_device_event) == sizeof(ax_event) &&
-                   sizeof(ax_device_delivery) == sizeof(ax_delivery),
-               "batches are copied as they are");
-
 bool ax_prepare_on_device(ax_backend_group *group, const ax_batch *batch,
                           ax_backend_failure *failure)
 {
@@ -45,7 +41,7 @@ static size_t sample_bytes(const ax_backend_group *group, const ax_staged_batch 
 {
     int64_t every = group->context->settings.sample_steps;
     int64_t rows = (staged->first_step + staged->n_steps) / every - staged->first_step / every;
-    return (size_t)((staged->n_steps == 0 ? 1 : rows) * group->n_probes) * sizeof(double);
+    return (size_t)((staged->n_steps == 0 ? 1 : rows) * group->common.n_probes) * sizeof(double);
 }
 
 static ax_device_summary *summary_on_device(const ax_backend_group *group)
@@ -61,7 +57,8 @@ static ax_launch describe_period(const ax_backend_group *group, const ax_staged_
         .memory = memory,
         .tiles = (const ax_device_tile *)(memory + group->image.tiles),
         .fault_keys = (unsigned long long *)(memory + group->image.fault_keys),
-        .verdicts = group->verdicts ? (unsigned long long *)(memory + group->image.verdicts) : NULL,
+        .verdicts =
+            group->common.verdicts ? (unsigned long long *)(memory + group->image.verdicts) : NULL,
         .samples = (double *)(memory + group->summary_at - sample_bytes(group, staged)),
         .monitored = (double *)(memory + group->image.monitored),
         .waves = (const double *)(memory + group->image.waves),
@@ -78,7 +75,7 @@ static ax_launch describe_period(const ax_backend_group *group, const ax_staged_
         .v_limit_mV = settings->v_limit_mV,
         .n_steps = staged->n_steps,
         .n_detectors = group->image.n_detectors,
-        .n_probes = group->n_probes,
+        .n_probes = group->common.n_probes,
         .crank_nicolson = settings->crank_nicolson,
         .emission_room = group->emission_room,
         .junctions = {(const ax_port *)(memory + group->image.ports),
@@ -88,9 +85,8 @@ static ax_launch describe_period(const ax_backend_group *group, const ax_staged_
         .end_step = staged->n_steps,
     };
     if (staged->bytes > 0) {
-        launch.events = (const ax_device_event *)group->batch.bytes;
-        launch.deliveries =
-            (const ax_device_delivery *)(group->batch.bytes + staged->deliveries_at);
+        launch.events = (const ax_event *)group->batch.bytes;
+        launch.deliveries = (const ax_delivery *)(group->batch.bytes + staged->deliveries_at);
         launch.first_delivery = (const int *)(group->batch.bytes + staged->first_delivery_at);
     }
     return launch;
@@ -99,7 +95,7 @@ static ax_launch describe_period(const ax_backend_group *group, const ax_staged_
 static bool queue_launch(ax_backend_group *group, ax_launch launch, ax_backend_failure *failure)
 {
     void *arguments[] = {&launch};
-    dim3 blocks = {(unsigned)group->tiling.n_tiles, 1, 1}, threads = {AX_GPU_THREADS, 1, 1};
+    dim3 blocks = {(unsigned)group->common.tiling.n_tiles, 1, 1}, threads = {AX_GPU_THREADS, 1, 1};
     group->context->launches++;
     return AX_CUDA(failure, cudaLaunchKernel, (const void *)group->context->kernel, blocks, threads,
                    arguments, (size_t)group->image.shared_bytes, group->stream);
@@ -141,8 +137,8 @@ static bool queue_compaction(ax_backend_group *group, int32_t n_steps, ax_backen
 static size_t monitored_bytes(const ax_backend_group *group, const ax_staged_batch *staged)
 {
     int64_t end = 0;
-    for (int32_t m = 0; m < group->instruments.n_monitors; m++) {
-        const ax_monitor_spec *spec = &group->instruments.monitors[m];
+    for (int32_t m = 0; m < group->common.instruments.n_monitors; m++) {
+        const ax_monitor_spec *spec = &group->common.instruments.monitors[m];
         int64_t rows = staged->n_steps == 0
                            ? ax_is_sampled(spec->when, 0)
                            : ax_rows_after(spec->when, staged->first_step, staged->n_steps);
@@ -158,7 +154,7 @@ static bool queue_monitored_kernel(ax_backend_group *group, const ax_staged_batc
     char *values = group->memory.bytes + group->image.monitored;
     size_t bytes = monitored_bytes(group, staged);
     size_t summed_bytes =
-        AX_MIN(bytes, (size_t)group->instruments.n_summed_values * sizeof(double));
+        AX_MIN(bytes, (size_t)group->common.instruments.n_summed_values * sizeof(double));
     return (summed_bytes == 0 ||
             AX_CUDA(failure, cudaMemsetAsync, values, 0, summed_bytes, group->stream)) &&
            queue_kernel(group, staged, failure) &&
@@ -226,14 +222,15 @@ static bool read_crossings(ax_backend_group *group, const ax_device_summary *sum
         int32_t index = (int32_t)(words[i] >> 32), n_detectors = group->image.n_detectors;
         ax_spike_source owner = group->detectors[index % n_detectors];
         for (uint32_t bits = (uint32_t)words[i]; bits != 0; bits &= bits - 1) {
-            if (!AX_RESERVE(group->crossings, group->crossing_capacity, results->n_crossings + 1))
+            if (!AX_RESERVE(group->common.crossings, group->common.crossing_capacity,
+                            results->n_crossings + 1))
                 return ax_backend_out_of_memory(failure);
             int32_t steps_done = index / n_detectors * AX_GPU_STEPS_PER_WORD + __builtin_ctz(bits);
-            group->crossings[results->n_crossings++] =
+            group->common.crossings[results->n_crossings++] =
                 (ax_crossing){steps_done, owner.cell, owner.source};
         }
     }
-    results->crossings = group->crossings;
+    results->crossings = group->common.crossings;
     return true;
 }
 
@@ -255,7 +252,7 @@ static bool read_health(ax_backend_group *group, unsigned long long failure_key,
         return ax_backend_out_of_memory(failure);
     bool located =
         ax_fetch(group, v_mV, (size_t)tile.v_mV, (size_t)tile.n_slots * sizeof *v_mV, failure) &&
-        (ax_locate_failure(&group->tiling, failure_key, fault_key, v_mV,
+        (ax_locate_failure(&group->common.tiling, failure_key, fault_key, v_mV,
                            group->context->settings.v_limit_mV, health) ||
          ax_backend_out_of_memory(failure));
     free(v_mV);
@@ -265,10 +262,10 @@ static bool read_health(ax_backend_group *group, unsigned long long failure_key,
 static bool read_verdicts(ax_backend_group *group, ax_period_results *results,
                           ax_backend_failure *failure)
 {
-    size_t n_cells = (size_t)group->tiling.first_cell[group->tiling.n_tiles];
-    results->verdicts = group->verdicts;
-    return ax_fetch(group, group->verdicts, (size_t)group->image.verdicts,
-                    n_cells * sizeof *group->verdicts, failure);
+    size_t n_cells = (size_t)group->common.tiling.first_cell[group->common.tiling.n_tiles];
+    results->verdicts = group->common.verdicts;
+    return ax_fetch(group, group->common.verdicts, (size_t)group->image.verdicts,
+                    n_cells * sizeof *group->common.verdicts, failure);
 }
 
 bool ax_collect_from_device(ax_backend_group *group, ax_period_results *results,

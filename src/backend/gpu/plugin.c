@@ -1,5 +1,5 @@
 /* What the GPU plug-in shows to libaxil. */
-#include "backend/gpu/values.h"
+#include "backend/gpu/group.h"
 
 static const char *processor(const ax_backend_context *context)
 {
@@ -12,7 +12,6 @@ static ax_device_counters count_device_calls(const ax_backend_context *context)
 }
 
 static const ax_backend gpu_backend = {
-    .version = AX_BACKEND_VERSION,
     .name = "gpu",
     .open = ax_open_device,
     .close = ax_close_device,

@@ -21,20 +21,13 @@ static int32_t builtin_member(uint64_t key)
     return -1;
 }
 
-static bool has_kernels(const ax_mechanism *mechanism)
-{
-    for (int phase = 0; mechanism && phase < AX_N_PHASES; phase++)
-        if (mechanism->has_kernel[phase])
-            return true;
-    return false;
-}
-
 static bool number_as_builtins(ax_backend_context *context)
 {
     for (int32_t id = 0; id < context->settings.n_mechanisms; id++) {
         const ax_mechanism *mechanism = context->settings.mechanisms[id];
-        context->members[id] = has_kernels(mechanism) ? builtin_member(mechanism->kernel_key) : -1;
-        if (has_kernels(mechanism) && context->members[id] < 0)
+        context->members[id] =
+            ax_has_kernels(mechanism) ? builtin_member(mechanism->kernel_key) : -1;
+        if (ax_has_kernels(mechanism) && context->members[id] < 0)
             return false;
     }
     return true;
@@ -65,7 +58,7 @@ static char *write_own_set(ax_backend_context *context)
     int32_t n_used = 0, n_members = 0;
     for (int32_t id = 0; id < settings->n_mechanisms; id++) {
         context->members[id] = -1;
-        if (has_kernels(settings->mechanisms[id]))
+        if (ax_has_kernels(settings->mechanisms[id]))
             set[n_used++] = settings->mechanisms[id];
     }
     qsort((void *)set, (size_t)n_used, sizeof(const ax_mechanism *), by_kernel_key);

@@ -119,7 +119,7 @@ static bool revise_tile(update *work, const ax_group_spec *spec)
 {
     ax_tile_plan *plan = &work->revision.plan;
     bool revised =
-        ax_plan_revision(&work->window.group->atlas, work->tile, spec, &work->revision) &&
+        ax_plan_revision(&work->window.group->common.atlas, work->tile, spec, &work->revision) &&
         revise_cable(work);
     if (revised)
         revise_fields(work);
@@ -167,7 +167,7 @@ static bool revise_wanted_tiles(update *work, const ax_group_spec *spec,
     if (!ax_fetch_window(&work->window, failure))
         return false;
     group->annex.failed = false;
-    for (work->tile = 0; work->tile < group->tiling.n_tiles; work->tile++)
+    for (work->tile = 0; work->tile < group->common.tiling.n_tiles; work->tile++)
         if (work->window.is_wanted[work->tile] && !revise_tile(work, spec))
             return ax_backend_out_of_memory(failure);
     ax_span written = work->in_annex;
@@ -177,7 +177,7 @@ static bool revise_wanted_tiles(update *work, const ax_group_spec *spec,
                   group->annex.bytes + written.begin, written.end - written.begin, failure)) &&
            (!work->has_new_tiles ||
             store(group, (size_t)group->image.tiles, (const char *)group->tiles,
-                  group->tiling.n_tiles * (ax_offset)sizeof *group->tiles, failure)) &&
+                  group->common.tiling.n_tiles * (ax_offset)sizeof *group->tiles, failure)) &&
            ax_store_window(&work->window, failure);
 }
 
@@ -185,7 +185,8 @@ static bool store_shared_values(ax_backend_group *group, ax_backend_failure *fai
 {
     ax_image start = {0};
     for (int32_t id = 0; id < group->context->settings.n_mechanisms; id++)
-        ax_append_shared(&start, &group->context->settings, group->context->shared, id);
+        ax_append_shared(&start, &group->context->settings, group->context->shared.of_mechanism,
+                         id);
     bool stored = start.failed ? ax_backend_out_of_memory(failure)
                                : store(group, 0, start.bytes, start.size, failure);
     free(start.bytes);
@@ -197,21 +198,19 @@ bool ax_update_device_cells(ax_backend_group *group, const ax_group_spec *spec,
 {
     update work = {.in_annex.begin = INT64_MAX};
     bool revised = ax_open_window(group, &work.window, failure);
-    bool redoes_all = group->globals_version != group->context->globals_version, any = false;
-    for (int32_t t = 0; t < group->tiling.n_tiles; t++)
-        if ((ax_adopt_cells(&group->tiling, t, spec) || redoes_all) && revised)
+    bool redoes_all = ax_has_old_globals(&group->common), any = false;
+    for (int32_t t = 0; t < group->common.tiling.n_tiles; t++)
+        if ((ax_adopt_cells(&group->common.tiling, t, spec) || redoes_all) && revised)
             any = work.window.is_wanted[t] = true;
     if (any)
         revised = revise_wanted_tiles(&work, spec, failure) &&
                   (!redoes_all || store_shared_values(group, failure));
     ax_close_window(&work.window);
-    group->globals_version = revised ? group->context->globals_version : -1;
+    ax_end_update(&group->common, revised);
     return revised;
 }
 
 bool ax_update_device_globals(ax_backend_context *context, ax_backend_failure *failure)
 {
-    context->globals_version++;
-    return ax_fill_shared_values(&context->settings, context->shared) ||
-           ax_backend_out_of_memory(failure);
+    return ax_update_shared_values(&context->settings, &context->shared, failure);
 }

@@ -1,6 +1,4 @@
 /* Reads and writes a group's values and its whole state between periods. */
-#include "backend/gpu/values.h"
-
 #include "backend/common/state.h"
 #include "backend/gpu/window.h"
 
@@ -52,9 +50,9 @@ static bool transfer_values(ax_backend_group *group, ax_transfer transfer,
     ax_window window;
     bool done = ax_open_window(group, &window, failure);
     for (int64_t i = 0; done && i < transfer.count; i++)
-        window.is_wanted[ax_tile_of_cell(&group->tiling, transfer.places[i].cell)] = true;
+        window.is_wanted[ax_tile_of_cell(&group->common.tiling, transfer.places[i].cell)] = true;
     done = done && ax_fetch_window(&window, failure) &&
-           ax_transfer_values(&group->atlas, transfer, find_value, &window, failure) &&
+           ax_transfer_values(&group->common.atlas, transfer, find_value, &window, failure) &&
            (transfer.read || ax_store_window(&window, failure));
     ax_close_window(&window);
     return done;
@@ -97,7 +95,7 @@ static bool visit_piece(ax_backend_group *group, int32_t first, int32_t end,
         window.is_wanted[t] = true;
     done = done && ax_fetch_window(&window, failure);
     for (int32_t t = first; done && t < end; t++)
-        done = ax_visit_tile_state(&group->atlas, t, &access, state, writes, failure);
+        done = ax_visit_tile_state(&group->common.atlas, t, &access, state, writes, failure);
     done = done && (!writes || ax_store_window(&window, failure));
     ax_close_window(&window);
     return done;
@@ -106,7 +104,7 @@ static bool visit_piece(ax_backend_group *group, int32_t first, int32_t end,
 static bool visit_tiles(ax_backend_group *group, const ax_group_state *state, bool writes,
                         ax_backend_failure *failure)
 {
-    int32_t n_tiles = group->tiling.n_tiles;
+    int32_t n_tiles = group->common.tiling.n_tiles;
     int64_t per_piece = (int64_t)n_tiles * PIECE_BYTES / AX_MAX(group->image.size, 1) + 1;
     for (int64_t first = 0; first < n_tiles; first += per_piece)
         if (!visit_piece(group, (int32_t)first, (int32_t)AX_MIN(first + per_piece, n_tiles), state,

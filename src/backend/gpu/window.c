@@ -6,8 +6,9 @@ static bool fetch_tiles(ax_backend_group *group, ax_backend_failure *failure)
 {
     if (group->tiles)
         return true;
-    size_t bytes = (size_t)group->tiling.n_tiles * sizeof(ax_device_tile);
-    ax_device_tile *tiles = AX_NEW(&group->arena, ax_device_tile, group->tiling.n_tiles);
+    size_t bytes = (size_t)group->common.tiling.n_tiles * sizeof(ax_device_tile);
+    ax_device_tile *tiles =
+        AX_NEW(&group->common.arena, ax_device_tile, group->common.tiling.n_tiles);
     if (!tiles)
         return ax_backend_out_of_memory(failure);
     if (!ax_fetch(group, tiles, (size_t)group->image.tiles, bytes, failure))
@@ -19,7 +20,7 @@ static bool fetch_tiles(ax_backend_group *group, ax_backend_failure *failure)
 bool ax_open_window(ax_backend_group *group, ax_window *window, ax_backend_failure *failure)
 {
     *window = (ax_window){.group = group};
-    window->is_wanted = calloc((size_t)group->tiling.n_tiles + 1, sizeof(bool));
+    window->is_wanted = calloc((size_t)group->common.tiling.n_tiles + 1, sizeof(bool));
     if (!window->is_wanted)
         return ax_backend_out_of_memory(failure);
     return ax_enter_device(group->context, failure);
@@ -34,7 +35,7 @@ void ax_close_window(ax_window *window)
 /* A tile's arrays begin with its voltages, and the list of tiles follows the last. */
 static ax_span span_of(const ax_backend_group *group, int32_t tile)
 {
-    bool is_last = tile + 1 == group->tiling.n_tiles;
+    bool is_last = tile + 1 == group->common.tiling.n_tiles;
     return (ax_span){group->tiles[tile].v_mV,
                      is_last ? group->image.tiles : group->tiles[tile + 1].v_mV};
 }
@@ -43,7 +44,7 @@ static ax_span span_of(const ax_backend_group *group, int32_t tile)
 static bool bridge_gaps(ax_window *window, ax_offset widest_bytes)
 {
     window->n_spans = 0;
-    for (int32_t t = 0; t < window->group->tiling.n_tiles; t++) {
+    for (int32_t t = 0; t < window->group->common.tiling.n_tiles; t++) {
         if (!window->is_wanted[t])
             continue;
         ax_span own = span_of(window->group, t);

@@ -55,26 +55,6 @@ static bool build_joints(const ax_tile_builder *builder, ax_tile *tile)
            sort_by_row(builder, joints, downward_row, n_joints, &tile->downward);
 }
 
-static bool build_detectors(const ax_tile_builder *builder, ax_tile *tile)
-{
-    const ax_placement *placement = &builder->plan->placement;
-    tile->n_detectors = builder->plan->n_detectors;
-    ax_tile_detector *next = AX_NEW(builder->kept, ax_tile_detector, tile->n_detectors);
-    tile->detectors = next;
-    if (!next)
-        return false;
-    for (int32_t c = 0; c < placement->n_cells; c++) {
-        for (int32_t i = 0; i < placement->cells[c]->n_detectors; i++) {
-            ax_detector detector = placement->cells[c]->detectors[i];
-            *next++ = (ax_tile_detector){.threshold_mV = detector.threshold_mV,
-                                         .slot = ax_slot_of(placement, c, detector.node),
-                                         .cell = builder->plan->first_cell + c,
-                                         .index = i};
-        }
-    }
-    return true;
-}
-
 static bool build_clocks(const ax_tile_builder *builder, ax_tile *tile)
 {
     tile->clocks = AX_NEW(builder->kept, ax_cell_clock, tile->n_cells + 1);
@@ -128,8 +108,10 @@ bool ax_build_cable(const ax_tile_builder *builder, ax_tile *tile)
     tile->lanes = plan->placement.lanes;
     tile->is_abreast = plan->placement.is_abreast;
     tile->v_mV = ax_new_vectors(builder, ax_slots_with_spare_row(tile));
+    tile->n_detectors = plan->n_detectors;
+    tile->detectors = ax_list_detectors(plan, builder->kept);
     bool has_clocks = plan->settings->exact_timing;
-    return tile->v_mV && keep_cable(builder, tile) && build_joints(builder, tile) &&
-           build_detectors(builder, tile) && (!has_clocks || build_clocks(builder, tile)) &&
+    return tile->v_mV && tile->detectors && keep_cable(builder, tile) &&
+           build_joints(builder, tile) && (!has_clocks || build_clocks(builder, tile)) &&
            (!(has_clocks || plan->settings->outlasts_failures) || keep_slot_cells(builder, tile));
 }

@@ -1,8 +1,8 @@
 /* Chooses among the compiled kernels at run time. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/common/failure.h"
 #include "backend/multicore/tile.h"
 
 extern const ax_isa ax_isa_baseline, ax_isa_avx2, ax_isa_avx512;
@@ -30,8 +30,7 @@ const ax_isa *ax_choose_isa(ax_backend_failure *failure)
     for (int level = 0; level < N_LEVELS; level++)
         if (strcmp(cap, names[level]) == 0)
             return best_up_to(level);
-    (void)snprintf(failure->message, sizeof failure->message,
-                   "AXIL_ISA is \"%s\"; expected baseline, avx2 or avx512", cap);
+    ax_backend_fail(failure, "AXIL_ISA is \"%s\"; expected baseline, avx2 or avx512", cap);
     return NULL;
 }
 

@@ -2,25 +2,17 @@
 
 #include <stdlib.h>
 
-#include "backend/common/settings.h"
+#include "backend/common/failure.h"
 #include "mechanisms/kernel_set.h"
 
 /* kernels/mechanisms.c, as the build embeds it. */
 extern const ax_kernel_frame ax_multicore_frame;
 
-static bool has_kernels(const ax_mechanism *mechanism)
-{
-    for (int phase = 0; mechanism && phase < AX_N_PHASES; phase++)
-        if (mechanism->has_kernel[phase])
-            return true;
-    return false;
-}
-
 /* NULL for a mechanism that must be compiled. */
 static ax_block_kernel *const *ready_kernels(const ax_isa *isa, const ax_mechanism *mechanism)
 {
     static ax_block_kernel *const none[AX_N_PHASES] = {NULL};
-    if (!has_kernels(mechanism))
+    if (!ax_has_kernels(mechanism))
         return none;
     for (int32_t member = 0; member < isa->built_in->count; member++)
         if (isa->built_in->keys[member] == mechanism->kernel_key)

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "backend/common/instruments.h"
-#include "backend/common/settings.h"
 #include "backend/multicore/denormals.h"
 #include "backend/multicore/group.h"
 #include "backend/multicore/state.h"
@@ -16,9 +15,10 @@ static bool open_context(const ax_backend_settings *settings, ax_backend_context
         return ax_backend_out_of_memory(failure);
     context->settings = *settings;
     context->scratch = AX_NEW(&context->arena, ax_scratch, settings->n_workers);
-    context->shared = ax_make_shared_values(settings, &context->arena);
-    if (!context->scratch || !context->shared)
+    if (!context->scratch)
         return ax_backend_out_of_memory(failure);
+    if (!ax_make_shared_values(settings, &context->arena, &context->shared, failure))
+        return false;
     context->isa = ax_choose_isa(failure);
     return context->isa && ax_link_kernels(context->isa, settings->mechanisms,
                                            settings->n_mechanisms, &context->kernels, failure);
@@ -75,21 +75,25 @@ static bool build_tile(ax_backend_group *group, const ax_group_spec *spec, int32
 {
     const ax_backend_context *context = group->context;
     ax_tile *tile = &group->tiles[index];
-    tile->first_cell = group->tiling.first_cell[index];
-    tile->first_target = group->tiling.first_target[index];
-    tile->first_probe = group->tiling.first_probe[index];
-    tile->verdicts = group->verdicts ? group->verdicts + tile->first_cell : NULL;
+    tile->first_cell = group->common.tiling.first_cell[index];
+    tile->first_target = group->common.tiling.first_target[index];
+    tile->first_probe = group->common.tiling.first_probe[index];
+    tile->verdicts = group->common.verdicts ? group->common.verdicts + tile->first_cell : NULL;
     ax_tile_plan plan;
-    ax_tile_builder builder = {&plan,           context->isa->vector_lanes,
-                               context->shared, context->kernels.of_mechanism,
-                               &group->arena,   shelf};
+    ax_tile_builder builder = {.plan = &plan,
+                               .vector_lanes = context->isa->vector_lanes,
+                               .shared = context->shared.of_mechanism,
+                               .kernels = context->kernels.of_mechanism,
+                               .kept = &group->common.arena,
+                               .shelf = shelf};
     shelf->next = 0;
-    bool built = ax_plan_tile(&group->tiling, index, spec, &context->settings, &plan) &&
+    bool built = ax_plan_tile(&group->common.tiling, index, spec, &context->settings, &plan) &&
                  ax_build_cable(&builder, tile) && ax_build_fields(&builder, tile) &&
-                 ax_build_instruments(&plan, &group->arena, &tile->instruments) &&
+                 ax_build_instruments(&plan, &group->common.arena, &tile->instruments) &&
                  ax_build_blocks(&builder, tile);
     if (built) {
-        tile->ports = ax_place_ports(&group->coupling, &group->tiling, index, &plan.placement);
+        tile->ports =
+            ax_place_ports(&group->coupling, &group->common.tiling, index, &plan.placement);
         tile->n_active_rows = count_active_rows(group, &plan, tile);
     }
     ax_arena_release(&plan.arena);
@@ -99,12 +103,8 @@ static bool build_tile(ax_backend_group *group, const ax_group_spec *spec, int32
 static bool build_tiles(ax_backend_group *group, const ax_group_spec *spec)
 {
     bool built = true;
-    if (group->context->settings.outlasts_failures) {
-        group->verdicts = AX_NEW(&group->arena, unsigned long long, spec->n_cells);
-        built = group->verdicts != NULL;
-    }
     ax_shelf shelf = {0};
-    for (int32_t t = 0; built && t < group->tiling.n_tiles; t++)
+    for (int32_t t = 0; built && t < group->common.tiling.n_tiles; t++)
         built = build_tile(group, spec, t, &shelf);
     ax_release_shelf(&shelf);
     return built;
@@ -122,14 +122,14 @@ static bool choose_positions(const ax_backend_context *context, ax_tile_plan *pl
 static bool couple_tiles(ax_backend_group *group, const ax_group_spec *spec)
 {
     ax_port_plan *coupling = &group->coupling;
-    if (!ax_find_coupling(spec, &group->tiling, &group->arena, coupling))
+    if (!ax_find_coupling(spec, &group->common.tiling, &group->common.arena, coupling))
         return false;
     if (coupling->n_ports == 0)
         return true;
-    double *published_mV = AX_NEW(&group->arena, double, 2 * (int64_t)coupling->n_ports);
+    double *published_mV = AX_NEW(&group->common.arena, double, 2 * (int64_t)coupling->n_ports);
     group->junctions =
         (ax_junctions){coupling->ports, coupling->bridges, published_mV, coupling->n_ports};
-    group->teams = ax_form_teams(coupling, group->tiling.n_tiles, &group->arena);
+    group->teams = ax_form_teams(coupling, group->common.tiling.n_tiles, &group->common.arena);
     return published_mV && group->teams;
 }
 
@@ -138,25 +138,19 @@ static bool create_group(ax_backend_context *context, const ax_group_spec *spec,
                          ax_backend_failure *failure)
 {
     ax_backend_group *group = *out = calloc(1, sizeof *group);
-    if (!group || !ax_cut_into_tiles(spec, rules_for(context->isa), &group->arena, &group->tiling))
+    ax_group_recipe recipe = {context, &context->settings, &context->shared,
+                              rules_for(context->isa), choose_positions};
+    if (!group || !ax_init_common_group(&group->common, spec, recipe, layout))
         return ax_backend_out_of_memory(failure);
-    int32_t n_tiles = group->tiling.n_tiles;
+    int32_t n_tiles = group->common.tiling.n_tiles;
     group->context = context;
-    group->atlas = (ax_atlas){.tiling = &group->tiling,
-                              .settings = &context->settings,
-                              .context = context,
-                              .choose_positions = choose_positions};
-    group->globals_version = context->globals_version;
-    group->n_probes = spec->n_probes;
-    group->tiles = AX_NEW(&group->arena, ax_tile, n_tiles);
-    group->samples =
-        AX_NEW(&group->arena, double, ax_max_sample_rows(&context->settings) * spec->n_probes);
-    group->instruments = spec->instruments;
-    group->monitored = AX_NEW(&group->arena, double, spec->instruments.n_monitored_values);
-    group->totals = AX_NEW(&group->arena, double *, context->settings.n_workers);
+    group->tiles = AX_NEW(&group->common.arena, ax_tile, n_tiles);
+    group->samples = AX_NEW(&group->common.arena, double,
+                            ax_max_sample_rows(&context->settings) * spec->n_probes);
+    group->monitored = AX_NEW(&group->common.arena, double, spec->instruments.n_monitored_values);
+    group->totals = AX_NEW(&group->common.arena, double *, context->settings.n_workers);
     if (!group->tiles || !group->samples || !group->monitored || !group->totals ||
-        !couple_tiles(group, spec) ||
-        !ax_lay_out_group(&group->tiling, context->settings.exact_timing, &group->arena, layout))
+        !couple_tiles(group, spec))
         return ax_backend_out_of_memory(failure);
     layout->n_host_tasks = n_tiles;
     return build_tiles(group, spec) || ax_backend_out_of_memory(failure);
@@ -166,16 +160,13 @@ static void destroy_group(ax_backend_group *group)
 {
     if (!group)
         return;
-    for (int32_t t = 0; group->tiles && t < group->tiling.n_tiles; t++) {
+    for (int32_t t = 0; group->tiles && t < group->common.tiling.n_tiles; t++) {
         free(group->tiles[t].crossings);
         free(group->tiles[t].emissions);
     }
     for (int32_t w = 0; group->totals && w < group->context->settings.n_workers; w++)
         free(group->totals[w]);
-    free(group->crossings);
-    free(group->emissions);
-    ax_arena_release(&group->atlas.arena);
-    ax_arena_release(&group->arena);
+    ax_release_common_group(&group->common);
     free(group);
 }
 
@@ -190,7 +181,7 @@ static bool dispatch(ax_backend_group *group, ax_backend_failure *failure)
 {
     (void)failure;
     group->running = group->prepared;
-    for (int32_t t = 0; group->teams && t < group->tiling.n_tiles; t++)
+    for (int32_t t = 0; group->teams && t < group->common.tiling.n_tiles; t++)
         if (group->teams[t] && group->teams[t]->first_tile == t)
             ax_ready_team(group->teams[t]);
     return true;
@@ -230,10 +221,10 @@ static void run_steps(shift *work, int32_t index, int32_t first_step, int32_t en
                          .end_step = end_step,
                          .junctions = group->junctions,
                          .samples = group->samples,
-                         .sample_columns = group->n_probes,
+                         .sample_columns = group->common.n_probes,
                          .monitored = group->monitored,
                          .totals = work->totals,
-                         .waves = group->instruments.waves,
+                         .waves = group->common.instruments.waves,
                          .scratch = work->scratch->values};
     /* Others must not go on with a tile that missed a round. */
     if (work->out_of_memory || !group->context->isa->run_tile(tile, &task))
@@ -263,10 +254,10 @@ static void run_whole_period(shift *work, int32_t index)
     } while (done < n_steps);
 }
 
-static bool run_tile(ax_backend_group *group, int32_t index, int worker,
-                     ax_backend_failure *failure)
+static bool run_host_task(ax_backend_group *group, int32_t index, int worker,
+                          ax_backend_failure *failure)
 {
-    size_t n_summed = (size_t)group->instruments.n_summed_values;
+    size_t n_summed = (size_t)group->common.instruments.n_summed_values;
     if (n_summed > 0 && !group->totals[worker])
         group->totals[worker] = calloc(n_summed, sizeof(double));
     shift work = {group, &group->context->scratch[worker], group->totals[worker],
@@ -283,23 +274,23 @@ static bool run_tile(ax_backend_group *group, int32_t index, int worker,
 
 static bool collect_spikes(ax_backend_group *group, const ax_tile *tile, ax_period_results *results)
 {
-    if (!AX_RESERVE(group->crossings, group->crossing_capacity,
+    if (!AX_RESERVE(group->common.crossings, group->common.crossing_capacity,
                     results->n_crossings + tile->n_crossings) ||
-        !AX_RESERVE(group->emissions, group->emission_capacity,
+        !AX_RESERVE(group->common.emissions, group->common.emission_capacity,
                     results->n_emissions + tile->n_emissions))
         return false;
     for (int64_t i = 0; i < tile->n_crossings; i++)
-        group->crossings[results->n_crossings++] = tile->crossings[i];
+        group->common.crossings[results->n_crossings++] = tile->crossings[i];
     for (int64_t i = 0; i < tile->n_emissions; i++)
-        group->emissions[results->n_emissions++] = tile->emissions[i];
-    results->crossings = group->crossings;
-    results->emissions = group->emissions;
+        group->common.emissions[results->n_emissions++] = tile->emissions[i];
+    results->crossings = group->common.crossings;
+    results->emissions = group->common.emissions;
     return true;
 }
 
 static void collect_totals(ax_backend_group *group)
 {
-    int64_t count = group->instruments.n_summed_values;
+    int64_t count = group->common.instruments.n_summed_values;
     memset(group->monitored, 0, (size_t)count * sizeof(double));
     for (int32_t w = 0; w < group->context->settings.n_workers; w++) {
         double *own = group->totals[w];
@@ -314,23 +305,23 @@ static bool collect(ax_backend_group *group, ax_period_results *results,
                     ax_backend_failure *failure)
 {
     *results = (ax_period_results){.samples = group->samples, .monitored = group->monitored};
-    if (group->instruments.n_summed_values > 0)
+    if (group->common.instruments.n_summed_values > 0)
         collect_totals(group);
     uint64_t failure_key = AX_HEALTHY;
-    for (int32_t t = 0; t < group->tiling.n_tiles; t++) {
+    for (int32_t t = 0; t < group->common.tiling.n_tiles; t++) {
         const ax_tile *tile = &group->tiles[t];
         if (tile->is_unhealthy)
             failure_key =
                 AX_MIN(failure_key, ax_failure_key(tile->unhealthy_steps_done, t, tile->fault_key));
         if (tile->has_verdicts)
-            results->verdicts = group->verdicts;
+            results->verdicts = group->common.verdicts;
         if (!collect_spikes(group, tile, results))
             return ax_backend_out_of_memory(failure);
     }
     if (failure_key == AX_HEALTHY)
         return true;
     const ax_tile *failed = &group->tiles[ax_failed_tile(failure_key)];
-    return ax_locate_failure(&group->tiling, failure_key, failed->fault_key, failed->v_mV,
+    return ax_locate_failure(&group->common.tiling, failure_key, failed->fault_key, failed->v_mV,
                              group->context->settings.v_limit_mV, &results->health) ||
            ax_backend_out_of_memory(failure);
 }
@@ -340,8 +331,8 @@ static bool revise_tile(ax_backend_group *group, const ax_group_spec *spec, int3
     ax_revision revision;
     ax_tile_builder builder = {.plan = &revision.plan,
                                .vector_lanes = group->context->isa->vector_lanes,
-                               .kept = &group->arena};
-    bool revised = ax_plan_revision(&group->atlas, index, spec, &revision) &&
+                               .kept = &group->common.arena};
+    bool revised = ax_plan_revision(&group->common.atlas, index, spec, &revision) &&
                    ax_revise_tile(&builder, &revision, &group->tiles[index]);
     ax_arena_release(&revision.plan.arena);
     return revised;
@@ -350,23 +341,20 @@ static bool revise_tile(ax_backend_group *group, const ax_group_spec *spec, int3
 static bool update_cells(ax_backend_group *group, const ax_group_spec *spec,
                          ax_backend_failure *failure)
 {
-    bool redoes_all = group->globals_version != group->context->globals_version, revised = true;
-    for (int32_t t = 0; t < group->tiling.n_tiles; t++)
-        if (ax_adopt_cells(&group->tiling, t, spec) || redoes_all)
+    bool redoes_all = ax_has_old_globals(&group->common), revised = true;
+    for (int32_t t = 0; t < group->common.tiling.n_tiles; t++)
+        if (ax_adopt_cells(&group->common.tiling, t, spec) || redoes_all)
             revised = revised && revise_tile(group, spec, t);
-    group->globals_version = revised ? group->context->globals_version : -1;
+    ax_end_update(&group->common, revised);
     return revised || ax_backend_out_of_memory(failure);
 }
 
 static bool update_globals(ax_backend_context *context, ax_backend_failure *failure)
 {
-    context->globals_version++;
-    return ax_fill_shared_values(&context->settings, context->shared) ||
-           ax_backend_out_of_memory(failure);
+    return ax_update_shared_values(&context->settings, &context->shared, failure);
 }
 
 const ax_backend ax_multicore_backend = {
-    .version = AX_BACKEND_VERSION,
     .name = "multicore",
     .open = open_context,
     .close = close_context,
@@ -375,7 +363,7 @@ const ax_backend ax_multicore_backend = {
     .destroy_group = destroy_group,
     .prepare = prepare,
     .dispatch = dispatch,
-    .run_host_task = run_tile,
+    .run_host_task = run_host_task,
     .collect = collect,
     .read_values = ax_read_tile_values,
     .write_values = ax_write_tile_values,

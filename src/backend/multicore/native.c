@@ -1,25 +1,8 @@
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 
 #include "backend/multicore/native_parts.h"
-
-bool ax_native_failure(ax_backend_failure *failure, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(failure->message, sizeof failure->message, format, arguments);
-    va_end(arguments);
-    return false;
-}
-
-bool ax_native_out_of_memory(ax_backend_failure *failure)
-{
-    failure->out_of_memory = true;
-    return ax_native_failure(failure, "out of memory");
-}
 
 /* The compiler is not part of the key, so a full cache serves a machine that has none. */
 static bool find_keys(ax_native_unit *units, int32_t n, const ax_native_flags *flags)
@@ -67,7 +50,7 @@ static bool load_units(ax_native_unit *units, int32_t n, const ax_native_flags *
                        const char *symbol_name, ax_backend_failure *failure)
 {
     if (!find_keys(units, n, flags))
-        return ax_native_out_of_memory(failure);
+        return ax_backend_out_of_memory(failure);
     bool any_missing = false;
     for (ax_native_unit *unit = units; unit < units + n; unit++) {
         unit->original = find_original(units, unit);
@@ -100,10 +83,10 @@ bool ax_load_native(ax_native_request *requests, int32_t n, const char *isa_name
         clear_answer(&requests[i]);
     ax_native_flags flags = {0};
     if (!ax_choose_native_flags(isa_name, &flags))
-        return ax_native_failure(failure, "cannot compile for the instruction set %s", isa_name);
+        return ax_backend_fail(failure, "cannot compile for the instruction set %s", isa_name);
     ax_native_unit *units = calloc((size_t)n, sizeof *units);
     if (!units)
-        return ax_native_out_of_memory(failure);
+        return ax_backend_out_of_memory(failure);
     for (int32_t i = 0; i < n; i++)
         units[i].request = &requests[i];
 

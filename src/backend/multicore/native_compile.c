@@ -115,15 +115,15 @@ static bool start_unit(compilation *work, int32_t unit)
 {
     const ax_native_request *request = work->units[unit].request;
     if (!write_source(path_of(work, unit, "c").text, request->source))
-        return ax_native_failure(work->failure, "cannot compile %s: cannot write in %s: %s",
-                                 request->name, work->folder, strerror(errno));
+        return ax_backend_fail(work->failure, "cannot compile %s: cannot write in %s: %s",
+                               request->name, work->folder, strerror(errno));
     const char *chosen = secure_getenv("AXIL_CC");
     if (chosen && *chosen) {
         int cause = run_compiler(work, unit, chosen);
-        return !cause || ax_native_failure(work->failure,
-                                           "cannot compile %s: AXIL_CC is \"%s\": %s; expected the "
-                                           "name or path of gcc or clang, without arguments",
-                                           request->name, chosen, strerror(cause));
+        return !cause || ax_backend_fail(work->failure,
+                                         "cannot compile %s: AXIL_CC is \"%s\": %s; expected the "
+                                         "name or path of gcc or clang, without arguments",
+                                         request->name, chosen, strerror(cause));
     }
     const char *const usual[] = {"cc", "gcc", "clang"};
     for (int i = 0; i < AX_COUNT_OF(usual); i++) {
@@ -131,14 +131,14 @@ static bool start_unit(compilation *work, int32_t unit)
         if (!cause)
             return true;
         if (cause != ENOENT && cause != EACCES && cause != ENOTDIR)
-            return ax_native_failure(work->failure, "cannot compile %s: cannot run %s: %s",
-                                     request->name, usual[i], strerror(cause));
+            return ax_backend_fail(work->failure, "cannot compile %s: cannot run %s: %s",
+                                   request->name, usual[i], strerror(cause));
     }
-    return ax_native_failure(work->failure,
-                             "cannot compile %s: none of cc, gcc and clang is on PATH; install a C "
-                             "compiler (on Debian or Ubuntu: sudo apt install gcc libc6-dev), or "
-                             "name one in AXIL_CC",
-                             request->name);
+    return ax_backend_fail(work->failure,
+                           "cannot compile %s: none of cc, gcc and clang is on PATH; install a C "
+                           "compiler (on Debian or Ubuntu: sudo apt install gcc libc6-dev), or "
+                           "name one in AXIL_CC",
+                           request->name);
 }
 
 static void finish_unit(compilation *work, int32_t unit, ax_process_state state)
@@ -156,8 +156,8 @@ static void finish_unit(compilation *work, int32_t unit, ax_process_state state)
     char *log = read_file(path_of(work, unit, "log").text, &n_bytes);
     while (log && n_bytes > 0 && log[n_bytes - 1] == '\n')
         log[--n_bytes] = '\0';
-    ax_native_failure(work->failure, "%s could not compile the kernels of %s%s%s", work->compiler,
-                      made->request->name, log ? ":\n" : ", and gave no reason", log ? log : "");
+    ax_backend_fail(work->failure, "%s could not compile the kernels of %s%s%s", work->compiler,
+                    made->request->name, log ? ":\n" : ", and gave no reason", log ? log : "");
     free(log);
 }
 
@@ -196,12 +196,12 @@ bool ax_compile_native(ax_native_unit *units, int32_t n, const ax_native_flags *
     compilation work = {
         .units = units, .flags = flags, .failure = failure, .n_units = n, .first_failed = n};
     if (!ax_make_temporary_folder(work.folder))
-        return ax_native_failure(failure,
-                                 "cannot make a temporary folder to compile mechanisms in: %s; set "
-                                 "TMPDIR to a folder that you can write to",
-                                 strerror(errno));
+        return ax_backend_fail(failure,
+                               "cannot make a temporary folder to compile mechanisms in: %s; set "
+                               "TMPDIR to a folder that you can write to",
+                               strerror(errno));
     work.processes = calloc((size_t)n, sizeof *work.processes);
-    bool compiled = work.processes ? compile_all(&work) : ax_native_out_of_memory(failure);
+    bool compiled = work.processes ? compile_all(&work) : ax_backend_out_of_memory(failure);
     free(work.processes);
     ax_remove_temporary_folder(work.folder);
     return compiled;

@@ -71,13 +71,13 @@ bool ax_open_native(const ax_native_unit *unit, const char *symbol_name,
     if (!library)
         library = open_from_file(holder, &cause);
     if (!library)
-        return ax_native_failure(failure, "cannot load the compiled kernels of %s: %s",
-                                 request->name, cause);
+        return ax_backend_fail(failure, "cannot load the compiled kernels of %s: %s", request->name,
+                               cause);
     request->symbol = dlsym(library, symbol_name);
     if (!request->symbol) {
         ax_unload_native(library);
-        return ax_native_failure(failure, "the compiled kernels of %s do not export %s",
-                                 request->name, symbol_name);
+        return ax_backend_fail(failure, "the compiled kernels of %s do not export %s",
+                               request->name, symbol_name);
     }
     request->library = library;
     return true;

@@ -2,9 +2,9 @@
 #ifndef AX_MULTICORE_NATIVE_PARTS_H
 #define AX_MULTICORE_NATIVE_PARTS_H
 
+#include "backend/common/failure.h"
 #include "backend/multicore/native.h"
 #include "support/cache.h"
-#include "support/error.h"
 
 /* One source on its way to a shared object. */
 typedef struct ax_native_unit {
@@ -33,9 +33,5 @@ bool ax_compile_native(ax_native_unit *units, int32_t n, const ax_native_flags *
 /* Answers the unit's request from its object, or from its original's. */
 bool ax_open_native(const ax_native_unit *unit, const char *symbol_name,
                     ax_backend_failure *failure);
-
-/* Both give false. */
-AX_PRINTF(2, 3) bool ax_native_failure(ax_backend_failure *failure, const char *format, ...);
-bool ax_native_out_of_memory(ax_backend_failure *failure);
 
 #endif

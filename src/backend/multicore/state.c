@@ -33,23 +33,23 @@ static void set_above(void *storage, int32_t tile, int32_t detector, bool value)
 bool ax_read_tile_values(ax_backend_group *group, const ax_probe *places, int64_t count,
                          double *values, ax_backend_failure *failure)
 {
-    return ax_transfer_values(&group->atlas, (ax_transfer){places, count, values, NULL}, find_value,
-                              group, failure);
+    return ax_transfer_values(&group->common.atlas, (ax_transfer){places, count, values, NULL},
+                              find_value, group, failure);
 }
 
 bool ax_write_tile_values(ax_backend_group *group, const ax_probe *places, int64_t count,
                           const double *values, ax_backend_failure *failure)
 {
-    return ax_transfer_values(&group->atlas, (ax_transfer){places, count, NULL, values}, find_value,
-                              group, failure);
+    return ax_transfer_values(&group->common.atlas, (ax_transfer){places, count, NULL, values},
+                              find_value, group, failure);
 }
 
 static bool visit_tiles(ax_backend_group *group, const ax_group_state *state, bool writes,
                         ax_backend_failure *failure)
 {
     ax_tile_access access = {group, find_value, find_mail, is_above, set_above};
-    for (int32_t t = 0; t < group->tiling.n_tiles; t++)
-        if (!ax_visit_tile_state(&group->atlas, t, &access, state, writes, failure))
+    for (int32_t t = 0; t < group->common.tiling.n_tiles; t++)
+        if (!ax_visit_tile_state(&group->common.atlas, t, &access, state, writes, failure))
             return false;
     return true;
 }

@@ -30,12 +30,6 @@ typedef struct ax_tile_field {
     ax_column initial;
 } ax_tile_field;
 
-typedef struct ax_tile_detector {
-    double threshold_mV;
-    int32_t slot, cell, index;
-    bool is_above;
-} ax_tile_detector;
-
 typedef struct ax_tile {
     _Alignas(AX_CACHE_LINE_BYTES) int32_t n_rows; /* Tiles on different threads share no line. */
     int32_t n_active_rows; /* Up to the last with a mechanism or a junction. */

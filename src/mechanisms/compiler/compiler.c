@@ -3,6 +3,7 @@
 
 #include "mechanisms/compiler/playing.h"
 #include "mechanisms/compiler/program.h"
+#include "support/digest.h"
 
 /* The first VERBATIM that is real C, or NULL. */
 static const ax_statement *find_foreign(const ax_statement *list)
@@ -159,10 +160,8 @@ static void describe_behaviour(const ax_program *program, ax_mechanism *out)
 
 static uint64_t key_of(const ax_mechanism *mechanism)
 {
-    uint64_t hash = 14695981039346656037U + mechanism->is_ordered + 2UL * mechanism->exact_timing;
-    for (const char *c = mechanism->kernels; *c; c++)
-        hash = (hash ^ (unsigned char)*c) * 1099511628211U;
-    return hash;
+    uint64_t start = AX_FNV_START + mechanism->is_ordered + 2UL * mechanism->exact_timing;
+    return ax_fnv1a(start, mechanism->kernels, strlen(mechanism->kernels));
 }
 
 static void refuse_kept_dt(const ax_program *program)

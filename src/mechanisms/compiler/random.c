@@ -12,6 +12,7 @@ static ax_id *slots_of(const ax_lowering *l, const ax_call *call)
     return &l->values[call->stream->slot];
 }
 
+/* FNV-1a of 32 bits, the size of an id. Another hash would change every model's draws. */
 static double hash_of_names(const ax_lowering *l, const char *stream)
 {
     const char *mechanism = l->unit->syntax->name ? l->unit->syntax->name : "";

@@ -246,7 +246,6 @@ static bool accept_title(ax_parser *p)
         if (!ax_accept(p, words[kind]))
             continue;
         p->syntax->kind = (ax_mechanism_kind)AX_MAX((int)p->syntax->kind, kind);
-        p->syntax->name_place = p->token.place;
         const char *name = ax_expect_name(p);
         if (*name)
             p->syntax->name = name;

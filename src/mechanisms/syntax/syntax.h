@@ -157,7 +157,6 @@ typedef enum { AX_SUFFIX, AX_POINT_PROCESS, AX_ARTIFICIAL_CELL } ax_mechanism_ki
 typedef struct ax_syntax {
     const ax_source *sources; /* The file, then those that it includes. */
     const char *name;         /* NULL if the file gives none. */
-    ax_place name_place;
     ax_mechanism_kind kind;
     bool says_threadsafe, has_verbatim;
 

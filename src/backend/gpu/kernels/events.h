@@ -68,13 +68,13 @@ AX_KERNEL bool take_self_event(ax_instance at, int moment, double before_ms, ax_
  * the last are left unless it `drains`. */
 AX_KERNEL void serve_target(ax_instance at, int moment, int next, int end, bool drains)
 {
-    const ax_device_event *events = at.run.launch->events;
+    const ax_event *events = at.run.launch->events;
     ax_step step = step_for(at, 0);
     while (drains || next < end) {
         if (!take_self_event(at, moment, next < end ? events[next].time_ms : AX_NEVER_MS, &step)) {
             if (next == end)
                 return;
-            ax_device_event event = events[next++];
+            ax_event event = events[next++];
             bool is_kept = AX_FIXED(at.block->has_connections) != 0;
             step.t_ms = event.time_ms;
             step.weight = is_kept ? 0 : event.payload;
@@ -85,7 +85,7 @@ AX_KERNEL void serve_target(ax_instance at, int moment, int next, int end, bool 
     }
 }
 
-AX_KERNEL ax_instance target_of(const ax_tile_run *run, ax_device_delivery delivery)
+AX_KERNEL ax_instance target_of(const ax_tile_run *run, ax_delivery delivery)
 {
     const ax_device_address *targets =
         AX_AT(ax_device_address, run->launch->memory, run->tile->targets);
@@ -96,7 +96,7 @@ AX_KERNEL ax_instance target_of(const ax_tile_run *run, ax_device_delivery deliv
 }
 
 /* A target has at most one delivery in a step, so one thread alone touches it. */
-AX_KERNEL void deliver(const ax_tile_run *run, int moment, ax_device_delivery delivery)
+AX_KERNEL void deliver(const ax_tile_run *run, int moment, ax_delivery delivery)
 {
     ax_instance at = target_of(run, delivery);
     bool has_watch = AX_FIXED(at.block->has_watch) != 0, is_early = moment == AX_BEFORE_WATCH;
@@ -146,7 +146,7 @@ AX_KERNEL ax_delivery_cursor first_delivery(const ax_tile_run *run)
     return cursor;
 }
 
-AX_KERNEL int cell_of(const ax_tile_run *run, ax_device_delivery delivery)
+AX_KERNEL int cell_of(const ax_tile_run *run, ax_delivery delivery)
 {
     ax_instance at = target_of(run, delivery);
     return read_int(at, AX_FIXED(at.block->cells), at.position);
@@ -158,7 +158,7 @@ AX_KERNEL bool follows_previous(const ax_tile_run *run, int delivery, int end)
     if (!run->tile->is_ordered || delivery == end ||
         delivery == run->launch->first_delivery[blockIdx.x])
         return false;
-    const ax_device_delivery *own = run->launch->deliveries + delivery;
+    const ax_delivery *own = run->launch->deliveries + delivery;
     return own[-1].step == own->step && cell_of(run, own[-1]) == cell_of(run, *own);
 }
 

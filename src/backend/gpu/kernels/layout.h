@@ -5,6 +5,7 @@
 
 #include "backend/common/meter.h"
 #include "backend/common/ports.h"
+#include "backend/events.h"
 #include "mechanisms/kernels/phases.h"
 
 enum {
@@ -122,14 +123,6 @@ typedef struct ax_device_tile {
     ax_offset field_offsets; /* For the host: by field number, and 0 unless it is live. */
 } ax_device_tile;
 
-typedef struct ax_device_event {
-    double time_ms, payload;
-} ax_device_event;
-
-typedef struct ax_device_delivery {
-    int step, target, first_event, n_events;
-} ax_device_delivery;
-
 typedef struct ax_device_summary {
     unsigned long long failure_key;
     unsigned long long is_without_verdicts; /* Since the initial state was set. */
@@ -154,8 +147,8 @@ typedef struct ax_launch {
     unsigned long long *fault_keys; /* By tile. */
     unsigned long long *verdicts;   /* By cell; NULL unless failures are outlasted. */
     const int *first_delivery;      /* By tile or cell. NULL for a batch without events. */
-    const ax_device_delivery *deliveries;
-    const ax_device_event *events;
+    const ax_delivery *deliveries;
+    const ax_event *events;
     double *samples, *monitored;
     const double *waves;
     unsigned long long *crossing_words;

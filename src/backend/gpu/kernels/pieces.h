@@ -32,7 +32,7 @@ AX_KERNEL double deliver_to_cell(const ax_tile_run *run, int cell)
         return AX_NEVER_MS;
     for (int end = launch->first_delivery[run->tile->first_cell + cell + 1];
          clock->next_delivery < end; clock->next_delivery++) {
-        ax_device_delivery next = launch->deliveries[clock->next_delivery];
+        ax_delivery next = launch->deliveries[clock->next_delivery];
         double arrival_ms =
             ax_arrival_ms(clock, run->line, next.step, launch->events[next.first_event].time_ms);
         if (!ax_is_due(ax_present_round(clock, run->line), arrival_ms))

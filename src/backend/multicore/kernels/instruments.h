@@ -3,8 +3,6 @@
 #ifndef AX_MULTICORE_INSTRUMENTS_H
 #define AX_MULTICORE_INSTRUMENTS_H
 
-#include <string.h>
-
 #include "backend/multicore/kernels/run.h"
 
 /* This follows the arithmetic. */
