@@ -5,17 +5,15 @@ same        Brian runs Axil's very network, from the same voltages and with back
 statistics  Each simulator draws networks of its own, and Brian integrates its equations exactly.
 """
 
-import argparse
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import brian2 as b2
 import numpy as np
+from against_brian import load_example, main, print_statistics
 from numpy.typing import NDArray
 
 import axil
 
-EXAMPLE = Path(__file__).resolve().parent.parent / "examples/cuba.json"
 FIRST_CELL = {"E": 0, "I": 8000}
 N_CELLS = 10000
 DT_MS = 0.1
@@ -42,9 +40,7 @@ class Spikes(NamedTuple):
 
 
 def load(seed: int, tstop_ms: float) -> axil.Model:
-    model = axil.Model.load(EXAMPLE)
-    model.run.update(seed=seed, tstop=tstop_ms)
-    return model
+    return load_example("cuba.json", seed=seed, tstop=tstop_ms)
 
 
 def run_axil(simulation: axil.Simulation) -> Spikes:
@@ -114,27 +110,11 @@ def measure(spikes: Spikes, tstop_ms: float) -> dict[str, float]:
     }
 
 
-def compare_statistics(n_seeds: int, tstop_ms: float) -> None:
-    seeds = range(1, n_seeds + 1)
+def compare_statistics(seeds: range, tstop_ms: float) -> None:
     ours = [measure(run_axil(axil.Simulation(load(seed, tstop_ms))), tstop_ms) for seed in seeds]
     theirs = [measure(run_brians_own(seed, tstop_ms), tstop_ms) for seed in seeds]
-    print(f"| Mean and deviation of {n_seeds} networks | Axil | Brian |\n|---|---|---|")
-    for name in ours[0]:
-        columns = ([figures[name] for figures in runs] for runs in (ours, theirs))
-        print(f"| {name} |", *(f"{np.mean(c):.3f} ± {np.std(c, ddof=1):.3f} |" for c in columns))
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--tstop", type=float, default=2000, metavar="MS")
-    parser.add_argument("--seeds", type=int, default=5, metavar="N", help="for the statistics; under 2 skips them")
-    args = parser.parse_args()
-    b2.defaultclock.dt = DT_MS * b2.ms
-    agrees = compare_same(args.tstop)
-    if args.seeds > 1:
-        compare_statistics(args.seeds, args.tstop)
-    return 0 if agrees else 1
+    print_statistics("networks", {"Axil": ours, "Brian": theirs}, decimals=3)
 
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(main(__doc__, compare_same, compare_statistics, dt_ms=DT_MS, tstop_ms=2000, n_seeds=5))

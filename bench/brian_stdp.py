@@ -5,17 +5,15 @@ same        Both get Axil's weights and trains, moved to whole steps, and take b
 statistics  Each simulator draws inputs of its own, and Brian integrates by the midpoint rule.
 """
 
-import argparse
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import brian2 as b2
 import numpy as np
+from against_brian import load_example, main, print_statistics
 from numpy.typing import NDArray
 
 import axil
 
-EXAMPLE = Path(__file__).resolve().parent.parent / "examples/stdp.json"
 N_INPUTS = 1000
 # Axil's clock is NEURON's running sum. With this step it is exact; with 0.1 ms it drifts, and the runs part.
 DT_MS = 0.125
@@ -48,9 +46,7 @@ class Outcome(NamedTuple):
 
 
 def load(seed: int, tstop_ms: float) -> axil.Model:
-    model = axil.Model.load(EXAMPLE)
-    model.run.update(seed=seed, tstop=tstop_ms, dt=DT_MS)
-    return model
+    return load_example("stdp.json", seed=seed, tstop=tstop_ms, dt=DT_MS)
 
 
 def in_steps(times_ms: Any) -> NDArray[np.int64]:
@@ -116,8 +112,7 @@ def measure(outcome: Outcome, tstop_ms: float) -> dict[str, float]:
     }
 
 
-def compare_statistics(n_seeds: int, tstop_ms: float) -> None:
-    seeds = range(1, n_seeds + 1)
+def compare_statistics(seeds: range, tstop_ms: float) -> None:
     ours = [measure(run_axil(load(seed, tstop_ms)), tstop_ms) for seed in seeds]
     stepped = []
     for seed in seeds:
@@ -125,23 +120,8 @@ def compare_statistics(n_seeds: int, tstop_ms: float) -> None:
         move_inputs_to_steps(model)
         stepped.append(measure(run_axil(model), tstop_ms))
     theirs = [measure(run_brians_own(seed, tstop_ms), tstop_ms) for seed in seeds]
-    print(f"| Mean and deviation of {n_seeds} runs | Axil | Axil, inputs on steps | Brian |\n|---|---|---|---|")
-    for name in ours[0]:
-        columns = ([figures[name] for figures in runs] for runs in (ours, stepped, theirs))
-        print(f"| {name} |", *(f"{np.mean(c):.2f} ± {np.std(c, ddof=1):.2f} |" for c in columns))
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--tstop", type=float, default=100000, metavar="MS")
-    parser.add_argument("--seeds", type=int, default=4, metavar="N", help="for the statistics; under 2 skips them")
-    args = parser.parse_args()
-    b2.defaultclock.dt = DT_MS * b2.ms
-    agrees = compare_same(args.tstop)
-    if args.seeds > 1:
-        compare_statistics(args.seeds, args.tstop)
-    return 0 if agrees else 1
+    print_statistics("runs", {"Axil": ours, "Axil, inputs on steps": stepped, "Brian": theirs}, decimals=2)
 
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(main(__doc__, compare_same, compare_statistics, dt_ms=DT_MS, tstop_ms=100000, n_seeds=4))

@@ -7,18 +7,17 @@ import csv
 import itertools
 import json
 import math
-import os
 import random
 import unittest
 from pathlib import Path
 
 from harness import EXAMPLES, CommandTest
+from same_bits import GPU_PLUGIN, assert_same_bits
 
 FOLDER = Path(__file__).with_name("exact")
 RING = json.loads((FOLDER / "model.json").read_text())
 ADAPTING = json.loads((EXAMPLES / "adaptation.json").read_text())
 SILENT = {"capacitance": 0.25, "leak": 0.025, "v_rest": -65, "v_threshold": 500}
-GPU_PLUGIN = os.environ.get("AXIL_EMULATED_GPU")
 
 # One step's decay is in a table, as in many older files. Each event adds its lateness to `late`.
 TABLED = """NEURON { POINT_PROCESS Tabled RANGE x, late, seen }
@@ -169,18 +168,8 @@ class Exact(CommandTest):
             self.assertLess(max(abs(a - b) for a, b in zip(found[0][name], found[1][name], strict=True)), tolerance)
 
     def test_bits_do_not_depend_on_the_split_or_the_back_end(self):
-        model = mixed_network("crank-nicolson")
-        self.simulate(model, "--threads", 1)
-        expected = self.contents()
+        assert_same_bits(self, mixed_network("crank-nicolson"), group_sizes=(1, 3))
         self.assertEqual({row[1] for row in self.table("spikes.csv")[1:]}, {"cables", "points"})
-        has_fused_operations = self.report()["processor"] != "sse2"
-        for words in (["--threads", 3], ["--group-size", 1], ["--group-size", 3]):
-            self.simulate(model, *words)
-            self.assertEqual(self.contents(), expected, words)
-        if GPU_PLUGIN and has_fused_operations:
-            self.set_environment(AXIL_GPU_PLUGIN=GPU_PLUGIN)
-            self.run_model(model, "--backend", "gpu", "--threads", 1)
-            self.assertEqual(self.contents(), expected)
 
     def test_the_earliest_failure_is_named_though_its_cell_is_behind(self):
         # Cell 1 is delayed by its many events, so cell 0 reaches its own, later failure first.

@@ -4,13 +4,12 @@ Every model has the same mechanisms, so that the emulated GPU compiles one kerne
 """
 
 import math
-import os
 import unittest
 from pathlib import Path
 
 from harness import CommandTest
+from same_bits import GPU_PLUGIN, assert_same_bits
 
-GPU_PLUGIN = os.environ.get("AXIL_EMULATED_GPU")
 SLOW = Path(__file__).with_name("precision") / "slow.mod"
 
 
@@ -115,17 +114,7 @@ class Precision(CommandTest):
 
     def test_bits_do_not_depend_on_the_split_or_the_back_end(self):
         for method in ("backward-euler", "crank-nicolson"):
-            model = firing_trees(method=method, tstop=5)
-            self.simulate(model, "--threads", 1)
-            expected = self.contents()
-            has_fused_operations = self.report()["processor"] != "sse2"
-            for words in (["--threads", 3], ["--group-size", 1]):
-                self.simulate(model, *words)
-                self.assertEqual(self.contents(), expected, words)
-            if GPU_PLUGIN and has_fused_operations:
-                self.set_environment(AXIL_GPU_PLUGIN=GPU_PLUGIN)
-                self.run_model(model, "--backend", "gpu", "--threads", 1)
-                self.assertEqual(self.contents(), expected)
+            assert_same_bits(self, firing_trees(method=method, tstop=5), group_sizes=(1,))
 
     def test_copies_abreast_have_the_bits_of_one(self):
         alone = self.simulate(firing_trees(tstop=5))
