@@ -87,6 +87,46 @@ class Inspect(CommandTest):
         model["cells"]["ball"]["morphology"] = {"file": "thin.swc"}
         self.assertIn("warning:", self.run_model(model, "--quiet").stderr)
 
+    def warnings(self, model, vary=None):
+        ensemble = {"ensemble": {"copies": 2, "vary": {vary: [1, 2]}}} if vary else {}
+        return "".join(json.loads(self.axil("inspect", self.save(model | ensemble), "--json").stdout)["warnings"])
+
+    def test_a_clamp_without_a_duration_gives_a_warning(self):
+        for mechanism, values, vary, message in (
+            ("IClamp", {"amp": 0.1, "del": 5}, None, "place.step.set.amp: has no effect while dur is 0"),
+            ("IClamp", {}, "ball.step.amp", "ball.step.amp: has no effect while cells.ball.place.step.set.dur is 0"),
+            ("SEClamp", {"amp1": -65, "dur1": 5, "amp2": -20}, None, "set.amp2: has no effect while dur2 is 0"),
+            ("IClamp", {}, None, None),
+            ("IClamp", {"amp": 0}, None, None),
+            ("IClamp", {"amp": 0.1, "dur": 0}, None, None),
+            ("IClamp", {"amp": 0.1}, "ball.step.dur", None),
+            ("SEClamp", {"amp1": -65, "dur1": 5}, None, None),
+        ):
+            with self.subTest(values=values, vary=vary):
+                model = soma_model()
+                model["cells"]["ball"]["place"]["step"] |= {"mechanism": mechanism, "set": values}
+                self.assertRegex(self.warnings(model, vary), message or "^$")
+
+    def test_a_varied_gradient_gives_a_warning(self):
+        model = soma_model()
+        cell = model["cells"]["ball"]
+        cell["morphology"]["sections"] += [
+            {"name": "dend", "parent": "soma(1)", "length": 100, "diameter": 1, "segments": 2}
+        ]
+        leak = {"e": "-distance", "g": "diam/1000"}
+        cell["paint"] += [
+            {"on": "dend", "cm": {"each": [1, 2]}, "insert": {"pas": leak, "hh": {}}, "ions": {"ek": "-2*distance"}}
+        ]
+        self.assertEqual(self.warnings(model), "")
+        for vary, message in (
+            ("ball.dend.pas.e", r"ball.dend.pas.e: .* gradient from -85 to -35 of cells.ball.paint\[1\].insert.pas.e;"),
+            ("ball.all.cm", r"gradient from 1 to 2 of cells.ball.paint\[1\].cm"),
+            ("ball.dend.ek", "gradient from -170 to -70"),
+            *((f"ball.{path}", "^$") for path in ("soma.cm", "dend.pas.g", "dend.hh.gl", "dend.Ra", "step.amp")),
+        ):
+            with self.subTest(vary):
+                self.assertRegex(self.warnings(model, vary), message)
+
 
 if __name__ == "__main__":
     unittest.main()

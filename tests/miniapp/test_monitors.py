@@ -177,7 +177,7 @@ class OtherCommands(MonitorTest):
 
     def test_segments_on_request(self):
         model = monitored()
-        model["cells"]["bare"] = soma_model()["cells"]["ball"]
+        model["cells"]["bare"] = {"point": {"capacitance": 0.2}}
         model["populations"]["others"] = {"cell": "bare"}
         words = ("export", self.save(model), "--out", self.out)
         self.axil(*words, "--segments", "cell")

@@ -214,12 +214,11 @@ class Refusals(MonitorTest):
                 self.assertIn("model.json: monitors.m", refusal)
                 self.assertIn(message, refusal)
 
-    def test_names_that_make_no_file_and_cells_without_coordinates(self):
+    def test_names_that_make_no_file(self):
         monitor = {"population": "cell", "at": "soma(0.5)"}
         for monitors, message in (
             ({"../v": monitor}, "a monitor's name is part of its file's"),
             ({"v": monitor, "V": monitor}, 'differs from "v" only in case'),
-            ({"p": {"population": "cell", "dipole": True}}, 'needs coordinates, which soma[0] of cell type "ball"'),
         ):
             self.assertIn(message, self.run_model({**soma_model(), "monitors": monitors}, status=2).stderr)
 

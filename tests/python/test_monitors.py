@@ -183,8 +183,12 @@ class Pitfalls(Case):
     def test_what_a_ball_cannot_give(self):
         with axil.Simulation(ball()) as simulation, self.refused("exists only in records and monitors"):
             simulation.get("i_membrane", on="soma")
+
+    def test_a_point_neuron_has_no_segments(self):
+        model = ball()
+        model.population("points", cell=model.cell("point", point={"capacitance": 0.2}))
         with self.assertRaisesRegex(axil.InputError, "^segments: needs coordinates"):
-            ball().export(segments="cells")
+            model.export(segments="points")
 
 
 class Files(MonitorCase):

@@ -119,25 +119,15 @@ class PlotsTest(unittest.TestCase):
     def boxes(self, segments):
         return [[*path.vertices.min(axis=0), *path.vertices.max(axis=0)] for path in segments.get_paths()]
 
-    def test_a_schematic_cell_has_its_true_sizes(self):
+    def test_a_cell_without_points_has_its_true_sizes(self):
         simulation = stick(length=100, diameter=2)
         ax, bar = self.drawn(axil.plots.morphology(simulation, "hh.gnabar"))
         [segments] = ax.collections
-        expected = [[x, -1, x + 25, 1] for x in (10, 35, 60, 85)] + [[-10, -10, 10, 10]]
+        expected = [[x, -1, x + 25, 1] for x in (20, 45, 70, 95)] + [[0, -10, 20, 10]]
         np.testing.assert_allclose(self.boxes(segments), expected, atol=1e-9)
         self.assertEqual(segments.get_array().tolist(), [None] * 4 + [0.12])
         self.assertEqual(segments.get_facecolor()[0].tolist(), [0.7, 0.7, 0.7, 1])
         self.assertEqual((ax.get_aspect(), bar.get_ylabel()), (1, "hh.gnabar"))
-
-    def test_a_child_at_a_branchs_near_end_is_drawn_as_its_sibling(self):
-        def drawn_boxes(*parents):
-            model = support.ball()
-            for index, parent in enumerate(["soma(1)", *parents]):
-                model.cells["ball"].section(f"dend[{index}]", parent=parent, length=100, diameter=2, segments=1)
-            ax, _ = self.drawn(axil.plots.morphology(axil.Simulation(model, backend="multicore")))
-            return self.boxes(ax.collections[0])
-
-        np.testing.assert_allclose(drawn_boxes("dend[0](0)", "dend[1](0)"), drawn_boxes("soma(1)", "soma(1)"))
 
     def test_the_expected_type_is_named(self):
         model = support.ball()

@@ -52,8 +52,7 @@ static void compare_values(const char *selector, double tolerance, const double 
     numbers got = get_values(sim, selector);
     ck_assert_int_eq(got.count, count);
     for (int i = 0; i < count; i++)
-        ck_assert_msg(isnan(expected[i]) ? isnan(got.at[i])
-                                         : fabs(got.at[i] - expected[i]) <= tolerance,
+        ck_assert_msg(fabs(got.at[i] - expected[i]) <= tolerance,
                       "%s: value %d is %.17g, not %.17g", selector, i, got.at[i], expected[i]);
 }
 
@@ -62,7 +61,8 @@ START_TEST(geometry_is_that_of_the_cones)
     assert_values(ONE("'on': 'all', 'variable': 'diam'"), 1e-12, 2, 2, 7, 5);
     assert_values(ONE("'on': 'all', 'variable': 'area'"), 1e-12, 40 * M_PI, 40 * M_PI,
                   7 * M_PI * hypot(5, 1), 5 * M_PI * hypot(5, 1));
-    assert_values(ONE("'on': 'all', 'variable': 'x0'"), 0, 1, 1, NAN, NAN);
+    assert_values(ONE("'on': 'all', 'variable': 'x0'"), 0, 1, 1, 0, 5);
+    assert_values(ONE("'on': 'all', 'variable': 'distance'"), 0, 20, 0, 37.5, 32.5);
     assert_values(ONE("'on': 'dend', 'variable': 'x1'"), 0, 1, 1);
     assert_values(ONE("'on': 'dend', 'variable': 'y0'"), 0, 2, 12);
     assert_values(ONE("'on': 'dend', 'variable': 'y1'"), 0, 12, 12);

@@ -13,11 +13,12 @@ static const struct {
     ax_meaning_kind kind;
     int32_t end, axis;
 } plain_names[] = {
-    {"v", AX_MEANS_VOLTAGE, 0, 0},     {"cm", AX_MEANS_CM, 0, 0},
-    {"diam", AX_MEANS_DIAMETER, 0, 0}, {"area", AX_MEANS_AREA, 0, 0},
-    {"x0", AX_MEANS_COORDINATE, 0, 0}, {"x1", AX_MEANS_COORDINATE, 1, 0},
-    {"y0", AX_MEANS_COORDINATE, 0, 1}, {"y1", AX_MEANS_COORDINATE, 1, 1},
-    {"z0", AX_MEANS_COORDINATE, 0, 2}, {"z1", AX_MEANS_COORDINATE, 1, 2},
+    {"v", AX_MEANS_VOLTAGE, 0, 0},         {"cm", AX_MEANS_CM, 0, 0},
+    {"diam", AX_MEANS_DIAMETER, 0, 0},     {"area", AX_MEANS_AREA, 0, 0},
+    {"x0", AX_MEANS_COORDINATE, 0, 0},     {"x1", AX_MEANS_COORDINATE, 1, 0},
+    {"y0", AX_MEANS_COORDINATE, 0, 1},     {"y1", AX_MEANS_COORDINATE, 1, 1},
+    {"z0", AX_MEANS_COORDINATE, 0, 2},     {"z1", AX_MEANS_COORDINATE, 1, 2},
+    {"distance", AX_MEANS_DISTANCE, 0, 0},
 };
 
 static int32_t find_parameter(const ax_parameter *parameters, int32_t count, const char *name)

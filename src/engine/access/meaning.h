@@ -9,6 +9,7 @@ typedef enum {
     AX_MEANS_CM,
     AX_MEANS_DIAMETER,
     AX_MEANS_AREA,
+    AX_MEANS_DISTANCE,
     AX_MEANS_COORDINATE,
     AX_MEANS_FIELD,
     AX_MEANS_MEMBER /* Of a mechanism. */

@@ -8,12 +8,6 @@
 axil_status ax_mark_sections(const ax_selector *selector, const ax_cell_type *type,
                              bool *is_selected, axil_error **err);
 
-/* The segment whose membrane is nearest to a position. */
-static inline int32_t ax_segment_of(const ax_named_section *section, double x)
-{
-    return AX_MIN((int32_t)(x * section->n_segments), section->n_segments - 1);
-}
-
 /* The node whose voltage is the position's. */
 int32_t ax_voltage_node_of(const ax_cell_type *type, const ax_named_section *section, double x);
 

@@ -7,6 +7,7 @@
 #include "engine/access/meaning.h"
 #include "engine/access/sections.h"
 #include "engine/model/editor.h"
+#include "engine/model/layout.h"
 
 typedef struct finder {
     const axil_model *model;
@@ -14,7 +15,9 @@ typedef struct finder {
     const ax_cell_type *type;
     bool is_setting;
     ax_meaning meaning;
-    int32_t instances, leak; /* The mechanism's among the cell's, or -1. */
+    int32_t instances, leak;          /* The mechanism's among the cell's, or -1. */
+    const ax_named_section *sections; /* Laid out, for a coordinate. */
+    const ax_route *routes;           /* Only for a distance. */
     ax_slots *out;
     axil_error **err;
 } finder;
@@ -188,6 +191,9 @@ static axil_status add_segment(const finder *find, const ax_named_section *secti
     case AX_MEANS_AREA:
         slot->live.value = sizes[index].area_um2;
         return AXIL_OK;
+    case AX_MEANS_DISTANCE:
+        slot->live.value = ax_segment_distance_um(&find->routes[section - find->sections], index);
+        return AXIL_OK;
     case AX_MEANS_COORDINATE:
         slot->live.value = ax_segment_end_um(section, index + meaning->end, meaning->axis);
         return AXIL_OK;
@@ -215,6 +221,19 @@ static axil_status add_section(const finder *find, const ax_named_section *secti
     return AXIL_OK;
 }
 
+static axil_status prepare_geometry(finder *find)
+{
+    const ax_cell_naming *naming = find->type->naming;
+    if (find->meaning.kind == AX_MEANS_COORDINATE) {
+        AX_TRY(ax_lay_out_sections(naming, find->err));
+        find->sections = ax_sections_in_space(naming);
+    }
+    if (find->meaning.kind != AX_MEANS_DISTANCE)
+        return AXIL_OK;
+    find->routes = ax_find_routes(naming, &find->selector->arena);
+    return find->routes ? AXIL_OK : ax_out_of_memory(find->err);
+}
+
 static axil_status find_in_sections(finder *find)
 {
     ax_selector *selector = find->selector;
@@ -229,9 +248,10 @@ static axil_status find_in_sections(finder *find)
     for (int32_t i = 0; i < naming->n_sections; i++)
         count += is_selected[i] ? naming->sections[i].n_segments : 0;
     AX_TRY(begin_slots(find, selector->at.section.region ? 1 : count));
+    AX_TRY(prepare_geometry(find));
     for (int32_t i = 0; i < naming->n_sections; i++)
         if (is_selected[i])
-            AX_TRY(add_section(find, &naming->sections[i]));
+            AX_TRY(add_section(find, &find->sections[i]));
     return AXIL_OK;
 }
 
@@ -349,6 +369,7 @@ axil_status ax_find_slots(const axil_model *model, ax_selector *selector, const 
                    .selector = selector,
                    .type = type,
                    .is_setting = is_setting,
+                   .sections = type->naming->sections,
                    .out = out,
                    .err = err};
     bool has_place = selector->at.section.region || selector->on.count > 0;

@@ -5,6 +5,10 @@
 #include "backend/instruments.h"
 #include "engine/description/csv.h"
 #include "engine/instruments/segments.h"
+#include "engine/model/layout.h"
+
+/* In reconstructions, neurites often start this far outside the soma. */
+static const double widest_gap_um = 20;
 
 static axil_status add_population(const ax_compiler *compiler, const ax_cell_list_entry *entry,
                                   int32_t *populations, int32_t index)
@@ -146,36 +150,65 @@ axil_status ax_compile_matrix(const ax_compiler *compiler, const ax_cell_list *l
     return status;
 }
 
+static axil_status lay_out_type(const ax_cell_type *type, axil_error **err)
+{
+    if (type->naming->point)
+        return ax_fail(err, AXIL_E_INPUT, "needs coordinates, which the point neuron \"%s\" lacks",
+                       type->name);
+    return ax_lay_out_sections(type->naming, err);
+}
+
 axil_status ax_check_coordinates(const axil_model *model, const ax_cell_list *list,
                                  axil_error **err)
 {
-    const ax_cell_type *checked = NULL;
-    for (int32_t place = 0; place < list->count; place++) {
-        const ax_cell_type *type = type_at(model, list, place);
-        if (type->naming->point)
-            return ax_fail(err, AXIL_E_INPUT,
-                           "needs coordinates, which the point neuron \"%s\" lacks", type->name);
-        for (int32_t i = 0; type != checked && i < type->naming->n_sections; i++) {
-            const ax_named_section *section = &type->naming->sections[i];
-            if (section->form != AX_TRACED)
-                return ax_fail(err, AXIL_E_INPUT,
-                               "needs coordinates, which %s[%d] of cell type \"%s\" lacks; "
-                               "give it \"points\" in place of its length and diameter",
-                               section->region, section->index, type->name);
-        }
-        checked = type;
-    }
+    for (int32_t place = 0; place < list->count; place++)
+        AX_TRY(lay_out_type(type_at(model, list, place), err));
     return AXIL_OK;
+}
+
+/* A cell's added sections are its last. A file's lie as they were traced. */
+static axil_status check_gaps(const ax_compiler *compiler, const ax_cell_type *type)
+{
+    const ax_description *description = compiler->description;
+    const ax_morphology_spec *spec =
+        &description->cells[type - compiler->model->cell_types].morphology;
+    const int32_t first_added = type->naming->n_sections - spec->n_sections;
+    int32_t n_apart = 0, first_apart = 0;
+    for (int32_t i = spec->n_sections - 1; i >= 0; i--) {
+        if (spec->sections[i].points &&
+            ax_gap_to_parent_um(type->naming, first_added + i) > widest_gap_um) {
+            first_apart = i;
+            n_apart++;
+        }
+    }
+    if (n_apart == 0)
+        return AXIL_OK;
+    const ax_named_section *own = &type->naming->sections[first_added + first_apart];
+    const ax_named_section *parent = &type->naming->sections[own->parent];
+    return ax_warn(
+        &compiler->model->warnings, compiler->err,
+        "%s: %s.points: %s[%d] starts far from %s[%d](%g), where it hangs (%d section%s "
+        "so). Electrodes and fields see it at its points, whereas NEURON's define_shape() "
+        "would move it; move the points, or give a length and a diameter in their place",
+        description->origin, spec->sections[first_apart].where, own->region, own->index,
+        parent->region, parent->index, own->parent_x, n_apart, n_apart == 1 ? " does" : "s do");
 }
 
 axil_status ax_check_places(const ax_compiler *compiler, const ax_cell_list *list,
                             const char *where, const char *key, bool needs_positions)
 {
     axil_model *model = compiler->model;
-    axil_status status = ax_check_coordinates(model, list, compiler->err);
-    if (status != AXIL_OK) {
-        ax_prefix_error(compiler->err, "%s.%s: ", where, key);
-        return status;
+    /* Only a type's first use warns. */
+    for (int32_t place = 0; place < list->count; place++) {
+        const ax_cell_type *type = type_at(model, list, place);
+        if (ax_is_laid_out(type->naming))
+            continue;
+        axil_status status = lay_out_type(type, compiler->err);
+        if (status != AXIL_OK) {
+            ax_prefix_error(compiler->err, "%s.%s: ", where, key);
+            return status;
+        }
+        AX_TRY(check_gaps(compiler, type));
     }
     for (int32_t i = 0; needs_positions && i < list->n_populations; i++) {
         const ax_population *population = &model->populations[list->populations[i]];

@@ -34,11 +34,12 @@ axil_status ax_compile_matrix(const ax_compiler *compiler, const ax_cell_list *l
                               const ax_matrix_entry *entry, const char *where, const char *key,
                               ax_segment_matrix *out);
 
-/* Refuses cells whose segments have no coordinates. */
+/* Gives all the cells' segments coordinates, and refuses point neurons. */
 axil_status ax_check_coordinates(const axil_model *model, const ax_cell_list *list,
                                  axil_error **err);
 
-/* The same for a key of the model. With `needs_positions`, it warns of cells that have none. */
+/* The same for a key of the model. It warns of sections that lie apart and, with `needs_positions`,
+ * of cells that have none. */
 axil_status ax_check_places(const ax_compiler *compiler, const ax_cell_list *list,
                             const char *where, const char *key, bool needs_positions);
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "engine/model/layout.h"
 #include "engine/model/positions.h"
 
 static void locate(ax_node_walk *walk, const ax_named_section *section, int32_t index)
@@ -23,7 +24,7 @@ bool ax_walk_on(ax_node_walk *walk)
 {
     const ax_cell_naming *naming = ax_type_of_cell(walk->model, walk->cell)->naming;
     for (; walk->section < naming->n_sections; walk->section++, walk->in_section = 0) {
-        const ax_named_section *section = &naming->sections[walk->section];
+        const ax_named_section *section = &ax_sections_in_space(naming)[walk->section];
         int32_t n_own = section->n_segments + section->has_far_end_node, k = walk->in_section++;
         if (k < n_own || (k == n_own && section->parent < 0 && naming->near_end_node >= 0)) {
             walk->at.node = k < n_own ? section->first_node + k : naming->near_end_node;

@@ -4,7 +4,7 @@
 
 #include "engine/model/naming.h"
 
-/* A node with its segment. Coordinates are NaN in a section without points. */
+/* A node with its segment. Coordinates may be NaN until ax_check_coordinates has passed. */
 typedef struct ax_sited_node {
     int32_t node, segment; /* The latter counts through the cell's sections. */
     bool is_end;           /* It has no membrane, and the segment is the nearest. */

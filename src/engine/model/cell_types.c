@@ -142,6 +142,8 @@ static axil_status lower_type(const type_tasks *all, int64_t index, ax_draft *ce
     AX_TRY(list_monitors(all->compiler, index, cell));
     axil_status status = run_passes(cell);
     if (status == AXIL_OK && model->ensemble)
+        status = ax_check_varied_gradients(cell);
+    if (status == AXIL_OK && model->ensemble)
         status = ax_vary_Ra(cell, model->n_copies);
     if (!cell->keeps_membrane) {
         ax_lowered_cell *lowered = &cell->type->lowered;

@@ -3,6 +3,7 @@
 #ifndef AX_ENGINE_MODEL_DRAFT_H
 #define AX_ENGINE_MODEL_DRAFT_H
 
+#include "engine/model/distances.h"
 #include "engine/model/membrane.h"
 #include "engine/model/names.h"
 #include "engine/model/naming.h"
@@ -34,9 +35,6 @@ typedef struct ax_draft_section {
     int32_t n_segments, first_node;
     bool has_far_end_node;
     ax_segment_geometry *segments;
-
-    /* For formulas: where the path from the origin of `distance` enters, and its length there. */
-    double entry_along_um, entry_distance_um;
 } ax_draft_section;
 
 /* Then the spec has its geometry, and the shape's points say nothing of its width. */
@@ -147,6 +145,7 @@ typedef struct ax_draft {
     ax_draft_section *sections;
     int32_t *tree_order;  /* Depth first, from the root. */
     ax_section_key *keys; /* Sorted by region and index. */
+    ax_route *routes;     /* For formulas; NULL without varying values. */
     int32_t *selected, n_selections;
 
     ax_draft_mechanism *mechanisms; /* By catalogue id. */
@@ -184,7 +183,10 @@ axil_status ax_bind_references(const ax_draft *cell);
 axil_status ax_bind_monitors(const ax_draft *cell);
 axil_status ax_keep_naming(ax_draft *cell);
 axil_status ax_keep_membrane(const ax_draft *cell);
-axil_status ax_vary_Ra(ax_draft *cell, int32_t n_copies); /* For an ensemble. */
+
+/* For an ensemble. */
+axil_status ax_check_varied_gradients(ax_draft *cell);
+axil_status ax_vary_Ra(ax_draft *cell, int32_t n_copies);
 
 /* Parts of those. */
 void ax_cut_section(const ax_draft *cell, const ax_draft_section *section);

@@ -5,51 +5,25 @@
 #include "engine/model/draft.h"
 #include "mechanisms/syntax/formula.h"
 
-/* From the section's near end to the node of a position. */
-static double node_along_um(const ax_draft *cell, ax_site site)
+static axil_status measure_distances(ax_draft *cell)
 {
-    const ax_draft_section *section = &cell->sections[site.section];
-    if (site.x <= 0 || site.x >= 1)
-        return site.x * section->length_um;
-    return (ax_segment_at(cell, site) + 0.5) / section->n_segments * section->length_um;
-}
-
-static double distance_um(const ax_draft_section *section, double along_um)
-{
-    return section->entry_distance_um + fabs(along_um - section->entry_along_um);
-}
-
-/* The first section need not be the root, so paths climb to the root and descend elsewhere. */
-static void measure_distances(ax_draft *cell)
-{
-    ax_draft_section *sections = cell->sections;
-    for (int32_t i = 0; i < cell->n_sections; i++)
-        sections[i].entry_distance_um = i == 0 ? 0 : NAN;
-    sections[0].entry_along_um = node_along_um(cell, (ax_site){0, 0.5});
-    for (int32_t i = 0; sections[i].shape.parent >= 0; i = sections[i].shape.parent) {
-        ax_site joint = {sections[i].shape.parent, sections[i].shape.parent_x};
-        sections[joint.section].entry_along_um = node_along_um(cell, joint);
-        sections[joint.section].entry_distance_um = distance_um(&sections[i], 0);
-    }
+    cell->routes = AX_NEW(&cell->scratch, ax_route, cell->n_sections);
+    if (!cell->routes)
+        return ax_out_of_memory(cell->err);
     for (int32_t i = 0; i < cell->n_sections; i++) {
-        ax_draft_section *section = &sections[cell->tree_order[i]];
-        ax_site joint = {section->shape.parent, section->shape.parent_x};
-        if (isnan(section->entry_distance_um))
-            section->entry_distance_um =
-                distance_um(&sections[joint.section], node_along_um(cell, joint));
+        const ax_draft_section *section = &cell->sections[i];
+        cell->routes[i] = (ax_route){section->shape.parent, section->n_segments,
+                                     section->shape.parent_x, .length_um = section->length_um};
     }
-}
-
-static double segment_distance_um(const ax_draft_section *section, int32_t index)
-{
-    return distance_um(section, (index + 0.5) / section->n_segments * section->length_um);
+    ax_measure_routes(cell->routes, cell->tree_order, cell->n_sections);
+    return AXIL_OK;
 }
 
 double ax_formula_in(const ax_draft *cell, const ax_formula_spec *formula, ax_segment segment)
 {
     const ax_draft_section *section = &cell->sections[segment.section];
     return ax_formula_value(formula->parsed, section->segments[segment.index].diameter_um,
-                            segment_distance_um(section, segment.index));
+                            ax_segment_distance_um(&cell->routes[segment.section], segment.index));
 }
 
 static axil_status check_value(const ax_draft *cell, ax_draft_value value, int32_t index,
@@ -73,7 +47,8 @@ static axil_status check_value(const ax_draft *cell, ax_draft_value value, int32
                        "is %g; expected %s",
                        value.setting->formula->where, isnan(result) ? NAN : result,
                        section->shape.region, section->shape.index, (k + 0.5) / section->n_segments,
-                       section->segments[k].diameter_um, segment_distance_um(section, k), expected);
+                       section->segments[k].diameter_um,
+                       ax_segment_distance_um(&cell->routes[index], k), expected);
     }
     return AXIL_OK;
 }
@@ -102,7 +77,7 @@ axil_status ax_check_varying_values(ax_draft *cell)
 {
     if (!cell->has_varying_values)
         return AXIL_OK;
-    measure_distances(cell);
+    AX_TRY(measure_distances(cell));
     for (int32_t i = 0; i < cell->n_sections; i++)
         AX_TRY(check_section(cell, i));
     return AXIL_OK;

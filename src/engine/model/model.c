@@ -10,6 +10,7 @@
 
 #include "engine/checkpoint/outline.h"
 #include "engine/instruments/monitors.h"
+#include "engine/model/layout.h"
 #include "support/clock.h"
 #include "support/sized.h"
 #include "support/text.h"
@@ -143,6 +144,8 @@ void axil_model_destroy(axil_model *model)
 {
     if (!model || atomic_fetch_sub(&model->references, 1) > 1)
         return;
+    for (int32_t i = 0; i < model->n_cell_types; i++)
+        ax_release_layout(model->cell_types[i].naming);
     for (int32_t i = 0; i < model->n_worker_arenas; i++)
         ax_arena_release(&model->worker_arenas[i]);
     ax_arena_release(&model->catalogue.arena);

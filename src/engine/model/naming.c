@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "engine/connectivity/sort.h"
 #include "engine/model/firing.h"
 
 static ax_named_section name_section(const ax_draft_section *section, const char *region)
@@ -107,6 +108,39 @@ axil_status ax_keep_naming(ax_draft *cell)
     }
     AX_TRY(keep_sections(cell, naming));
     return keep_mechanisms(cell, naming);
+}
+
+/* Nodes are numbered from the root outwards. */
+const int32_t *ax_order_sections(const ax_cell_naming *naming, ax_arena *arena)
+{
+    const int32_t count = naming->n_sections;
+    ax_keyed *by_node = AX_NEW(arena, ax_keyed, 2 * (int64_t)count);
+    int32_t *order = AX_NEW(arena, int32_t, count), last_node = 0;
+    if (!by_node || !order)
+        return NULL;
+    for (int32_t i = 0; i < count; i++) {
+        by_node[i] = (ax_keyed){naming->sections[i].first_node, i};
+        last_node = AX_MAX(last_node, naming->sections[i].first_node);
+    }
+    ax_sort_by_key(by_node, by_node + count, count, last_node + 1);
+    for (int32_t i = 0; i < count; i++)
+        order[i] = by_node[i].index;
+    return order;
+}
+
+const ax_route *ax_find_routes(const ax_cell_naming *naming, ax_arena *arena)
+{
+    const int32_t *order = ax_order_sections(naming, arena);
+    ax_route *routes = AX_NEW(arena, ax_route, naming->n_sections);
+    if (!order || !routes)
+        return NULL;
+    for (int32_t i = 0; i < naming->n_sections; i++) {
+        const ax_named_section *section = &naming->sections[i];
+        routes[i] = (ax_route){section->parent, section->n_segments, section->parent_x,
+                               .length_um = section->length_um};
+    }
+    ax_measure_routes(routes, order, naming->n_sections);
+    return routes;
 }
 
 void ax_cell_type_name_node(const ax_cell_type *type, int32_t node, char *text, size_t capacity)

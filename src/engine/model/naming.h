@@ -4,6 +4,7 @@
 #ifndef AX_ENGINE_MODEL_NAMING_H
 #define AX_ENGINE_MODEL_NAMING_H
 
+#include "engine/model/distances.h"
 #include "engine/model/model.h"
 #include "engine/morphology/geometry.h"
 #include "mechanisms/mechanism.h"
@@ -29,10 +30,16 @@ typedef struct ax_named_section {
     };
 } ax_named_section;
 
+/* The segment whose membrane is nearest to a position. */
+static inline int32_t ax_segment_of(const ax_named_section *section, double x)
+{
+    return AX_MIN((int32_t)(x * section->n_segments), section->n_segments - 1);
+}
+
 /* Gives each segment's area and diameter, with the bits that the model was lowered from. */
 void ax_measure_section(const ax_named_section *section, ax_segment_geometry *out);
 
-/* Segment k lies between ends k and k + 1. NaN in a section without 3-D points. */
+/* Segment k lies between ends k and k + 1. NaN in a section that is not traced. */
 double ax_segment_end_um(const ax_named_section *section, int32_t end, int32_t axis);
 
 typedef struct ax_label {
@@ -58,6 +65,11 @@ typedef struct ax_cell_naming {
     const ax_label *labels;    /* Sorted by name. */
     const ax_label *point;     /* That of a point neuron's own mechanism; NULL in other cells. */
     const int32_t *mechanisms; /* Catalogue ids of all that is painted or placed. */
+    _Atomic(const ax_named_section *) laid_out; /* See layout.h. */
 } ax_cell_naming;
+
+/* The sections' indices, each after its parent's. This and the next are NULL without memory. */
+const int32_t *ax_order_sections(const ax_cell_naming *naming, ax_arena *arena);
+const ax_route *ax_find_routes(const ax_cell_naming *naming, ax_arena *arena);
 
 #endif

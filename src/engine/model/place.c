@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "engine/ensemble/spec.h"
 #include "engine/model/firing.h"
 
 /* Site k lies at (k + 0.5) / n of the region's length. */
@@ -29,20 +30,56 @@ static axil_status spread_points(ax_draft *cell, const ax_place_spec *spec, ax_d
     return AXIL_OK;
 }
 
-/* A clamp's amp2 acts for its dur2, which is easy to forget when a waveform has its own times. */
-static axil_status check_duration(const ax_draft *cell, const ax_draft_label *label,
-                                  const char *amplitude)
+/* NULL unless the ensemble varies that parameter of the label. */
+static const ax_variation *find_variation(const ax_draft *cell, const ax_draft_label *label,
+                                          int32_t parameter)
 {
+    const ax_variation *one = cell->spec->variations;
+    while (one && !(one->place && strcmp(one->place, label->spec->label) == 0 &&
+                    strcmp(one->variable, label->mechanism->parameters[parameter].name) == 0))
+        one = one->next;
+    return one;
+}
+
+/* A clamp's amp2 acts for its dur2. Gives NULL unless that is zero because nothing sets it. */
+static const char *find_forgotten_duration(const ax_draft *cell, const ax_draft_label *label,
+                                           const char *amplitude)
+{
+    if (strncmp(amplitude, "amp", 3) != 0)
+        return NULL;
     for (int32_t p = 0; p < label->mechanism->n_parameters; p++) {
         const char *name = label->mechanism->parameters[p].name;
         if (strncmp(name, "dur", 3) == 0 && strcmp(name + 3, amplitude + 3) == 0 &&
-            !label->values[p].setting && label->values[p].number == 0)
-            return ax_warn(cell->warnings, cell->err,
-                           "%s: %s.set.%s: the waveform has no effect while %s is 0; set that "
-                           "too, such as to 1e9",
-                           cell->origin, label->spec->where, amplitude, name);
+            !label->values[p].setting && label->values[p].number == 0 &&
+            !find_variation(cell, label, p))
+            return name;
     }
-    return AXIL_OK;
+    return NULL;
+}
+
+static axil_status check_duration(const ax_draft *cell, const ax_draft_label *label,
+                                  int32_t parameter)
+{
+    const ax_mechanism *mechanism = label->mechanism;
+    const char *amplitude = mechanism->parameters[parameter].name;
+    const char *duration = find_forgotten_duration(cell, label, amplitude);
+    if (!duration)
+        return AXIL_OK;
+    /* In a mechanism of the user's, no duration may well mean no end. */
+    bool is_clamp =
+        strcmp(mechanism->name, "IClamp") == 0 || strcmp(mechanism->name, "SEClamp") == 0;
+    const ax_draft_value value = label->values[parameter];
+    if (ax_is_played(value) || (is_clamp && value.number != 0))
+        return ax_warn(cell->warnings, cell->err,
+                       "%s: %s.set.%s: %shas no effect while %s is 0; set that too, such as to 1e9",
+                       cell->origin, label->spec->where, amplitude,
+                       ax_is_played(value) ? "the waveform " : "", duration);
+    const ax_variation *varied = is_clamp ? find_variation(cell, label, parameter) : NULL;
+    if (!varied)
+        return AXIL_OK;
+    return ax_warn(cell->warnings, cell->err,
+                   "%s: %s: has no effect while %s.set.%s is 0; set that too, such as to 1e9",
+                   cell->origin, varied->where, label->spec->where, duration);
 }
 
 static axil_status read_point_process(ax_draft *cell, ax_draft_label *label)
@@ -64,8 +101,7 @@ static axil_status read_point_process(ax_draft *cell, ax_draft_label *label)
                                                      : (ax_key_path){spec->where, "set"};
     AX_TRY(ax_read_parameters(mechanism, spec->parameters, path, label->values, cell->err));
     for (int32_t p = 0; p < mechanism->n_parameters; p++)
-        if (ax_is_played(label->values[p]) && strncmp(mechanism->parameters[p].name, "amp", 3) == 0)
-            AX_TRY(check_duration(cell, label, mechanism->parameters[p].name));
+        AX_TRY(check_duration(cell, label, p));
     cell->mechanisms[mechanism->id].is_placed = true;
     return AXIL_OK;
 }
