@@ -49,6 +49,7 @@ void *ax_arena_array(ax_arena *arena, int64_t count, size_t element_bytes, size_
     if (count < 0 || __builtin_mul_overflow((size_t)count, element_bytes, &bytes) ||
         bytes > PTRDIFF_MAX / 2)
         return NULL;
+    arena->used_bytes += bytes;
     if (!arena->next || padding_bytes(arena->next, alignment) + bytes > arena->free_bytes) {
         /* Chunks stay a small share of the arena, which bounds the unused remainder. */
         size_t chunk_bytes = SMALLEST_CHUNK_BYTES + arena->held_bytes / 16;

@@ -23,7 +23,7 @@ bool ax_grow(void *array_address, int64_t *capacity, int64_t needed, size_t elem
 typedef struct ax_arena {
     struct ax_arena_chunk *chunks;
     char *next;
-    size_t free_bytes, held_bytes;
+    size_t free_bytes, held_bytes, used_bytes;
 } ax_arena;
 
 /* Zeroed memory, or NULL. A count of zero succeeds. */

@@ -61,6 +61,32 @@ def of_many_types(model, count):
     return model
 
 
+def of_unlike_types(count, **keys):
+    cells = {f"c{i}": cable(**keys)["cells"]["c"] for i in range(count)}
+    for i, cell in enumerate(cells.values()):
+        cell["morphology"]["sections"][0]["points"][1][0] += i
+    return {**cable(), "cells": cells, "populations": {"p": {"cell": list(cells), "count": count}}}
+
+
+def star(count, segments):
+    """Its branches fill every lane of a tile."""
+    model = cable(sections=count + 1, segments=segments, sites=0, run={"tstop": 0})
+    root, *branches = model["cells"]["c"]["morphology"]["sections"]
+    root["segments"] = 1
+    for branch in branches:
+        branch["parent"] = "dend[0](1)"
+    return model
+
+
+def twice_wired(count):
+    return cable(count, projections=wired("all") + wired("all", weight=1, delay=2))
+
+
+def with_varied_leak(copies, **keys):
+    return cable(insert=["pas"], ensemble={"copies": copies, "vary": {"c.all.pas.g": [1e-4] * copies}}, **keys)
+
+
+POINTS = {**cable(100_000), "cells": {"c": {"point": {"capacitance": 0.2}}}}
 FIELD = {"to": "p", "field": [1, 0, 0], "play": 1}
 LATE_PULSE = {"time": [5e5, 5e5, 5.1e5, 5.1e5], "rate": [0, 1e8, 1e8, 0]}
 UNMERGED = {"merge_synapses": False}
@@ -130,6 +156,22 @@ FITTING = [
     cable(trains={"poisson": {"rate": 1}, "count": 400_000}, projections=wired("all", "g")),
     cable(250, sites=2000, drives=driven(regular={"interval": 0.04})),
     cable(100, segments=100, monitors=monitored(electrodes=[[0, 9, 0]] * 400, start=0.1)),
+    star(32, 8000),
+    twice_wired(1000),
+    POINTS,
+    cable(600, junctions=coupled("all")),
+    cable(700, synapse="ExpSynSTP", projections=wired("all")),
+]
+
+# Each with a cap in MB, which is over half of what a run takes.
+JUST_TOO_LARGE = [
+    ("populations.p.count", cable(2_000_000, insert=["pas"]), 150),
+    ("cells.c.morphology.sections[0].segments", cable(sections=15, segments=20000, insert=["hh"]), 85),
+    ("cells.c0.morphology.sections[0].segments", of_unlike_types(200, sections=15, segments=200, insert=["hh"]), 62),
+    ("ensemble.copies", with_varied_leak(8000, sections=3, segments=100), 95),
+    ("projections[0].rule", twice_wired(3000), 300),
+    ("projections[0].rule.file", cable(projections=wired({"file": "edges.npy"})), 140),
+    ("junctions[0].rule", cable(900, junctions=coupled("all")), 65),
 ]
 
 
@@ -165,9 +207,22 @@ class LimitsTest(CommandTest):
             with self.subTest(index=index, key=key):
                 self.assertRegex(self.assert_refused(key, model), "at least .* GB of memory, .* can have 2.15 GB")
 
+    def test_model_just_too_large_is_refused_by_the_estimate(self):
+        self.need_cap()
+        n_rows = 12_000_000
+        header = f"{{'descr': [('source', '<i4'), ('cell', '<i4')], 'fortran_order': False, 'shape': ({n_rows},)}}"
+        with open(self.folder / "edges.npy", "wb") as table:
+            table.write(b"\x93NUMPY\1\0\x76\0" + header.ljust(117).encode() + b"\n")
+            table.truncate(128 + 8 * n_rows)
+        for index, (key, model, cap_mb) in enumerate(JUST_TOO_LARGE):
+            with self.subTest(index=index, key=key):
+                self.assertIn("at least", self.assert_refused(key, model, cap_mb * 10**6))
+
     def test_model_that_passes_the_estimate_and_runs_out_is_refused_too(self):
         self.need_cap()
-        self.assertIn("ran out of memory", self.assert_refused("populations.p.count", cable(1_000_000), 70_000_000))
+        self.assertIn("ran out of memory", self.assert_refused("populations.p.count", cable(1_000_000), 90_000_000))
+        model = of_unlike_types(50, sections=2, segments=20000)
+        self.assertIn("ran out", self.assert_refused("cells.c0.morphology.sections[0].segments", model, 70_000_000))
 
     def test_no_estimate_exceeds_what_a_run_takes(self):
         self.need_cap()

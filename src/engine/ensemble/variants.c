@@ -218,12 +218,11 @@ static bool make_variant(const plan *all, int32_t copy, ax_variant *out)
     return out->type.membrane != NULL;
 }
 
-/* Every copy gets the arrays that the first got. An arena wastes less than half of what it holds.
- */
-static axil_status demand_variants(const ax_compiler *compiler, double first_bytes)
+/* Every copy gets the arrays that the first got. */
+static axil_status demand_variants(const ax_compiler *compiler, size_t first_bytes)
 {
     ax_need need = {AX_IN_MODEL, .count = 1, .things = "varied cell types",
-                    .bytes = AX_MAX(first_bytes, 0) / 2, .is_for_each_copy = true};
+                    .bytes = (double)(sizeof(ax_variant) + first_bytes), .is_for_each_copy = true};
     return ax_demand_memory(compiler, need);
 }
 
@@ -247,14 +246,13 @@ static axil_status make_all(const ax_compiler *compiler, plan *all, ax_arena *sc
     if (!varied->items)
         return ax_out_of_memory(err);
     AX_TRY(ax_settle_claims(varied, all->variations, err));
-    const size_t held_bytes = kept->held_bytes;
+    const size_t used_bytes = kept->used_bytes;
     for (int32_t copy = 0; copy < all->model->n_copies; copy++) {
         variants[copy].varied = varied;
         if (!make_variant(all, copy, &variants[copy]))
             return ax_out_of_memory(err);
         if (copy == 0)
-            AX_TRY(demand_variants(compiler, (double)(kept->held_bytes - held_bytes) -
-                                                 (double)kept->free_bytes));
+            AX_TRY(demand_variants(compiler, kept->used_bytes - used_bytes));
     }
     const ax_slots *slots = all->slots;
     for (const ax_variation *one = all->variations; one; one = one->next)

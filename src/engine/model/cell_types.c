@@ -14,7 +14,6 @@ enum { LARGEST_IN_FIRST_ROUND = 50000 };
 
 typedef struct type_task {
     bool is_simulated, is_lowered;
-    ax_type_size size;
     int32_t n_records;
     ax_draft_record *records;
     ax_warnings warnings;
@@ -23,6 +22,7 @@ typedef struct type_task {
 typedef struct type_tasks {
     const ax_compiler *compiler;
     type_task *tasks;
+    ax_type_size *sizes;
     ax_cell_type *types;
     bool is_second_round;
 } type_tasks;
@@ -133,7 +133,7 @@ static bool keeps_membrane(const type_tasks *all, int64_t type)
     const ax_description *description = all->compiler->description;
     return description->n_cells <= FEW_TYPES || description->n_junction_sets > 0 ||
            !description->cells[type].morphology.where ||
-           all->tasks[type].size.n_cells * all->compiler->model->n_copies > 1;
+           all->sizes[type].n_cells * all->compiler->model->n_copies > 1;
 }
 
 static axil_status lower_type(const type_tasks *all, int64_t index, ax_draft *cell)
@@ -159,6 +159,7 @@ static axil_status compile_type(void *context, int64_t index, int worker, axil_e
     const ax_description *description = all->compiler->description;
     axil_model *model = all->compiler->model;
     type_task *task = &all->tasks[index];
+    ax_type_size *size = &all->sizes[index];
     if (task->is_lowered)
         return AXIL_OK;
     ax_draft cell = {
@@ -176,12 +177,25 @@ static axil_status compile_type(void *context, int64_t index, int worker, axil_e
         .warnings = &task->warnings,
         .err = err,
     };
-    axil_status status = measure(&cell, &task->size);
-    task->is_lowered = all->is_second_round ||
-                       task->size.segments.size + task->size.sites.size <= LARGEST_IN_FIRST_ROUND;
+    axil_status status = measure(&cell, size);
+    task->is_lowered =
+        all->is_second_round || size->segments.size + size->sites.size <= LARGEST_IN_FIRST_ROUND;
     if (status == AXIL_OK && task->is_lowered)
         status = lower_type(all, index, &cell);
     ax_arena_release(&cell.scratch);
+    return status;
+}
+
+/* If memory runs out, the types that were measured by then must explain it. */
+static axil_status run_first_round(type_tasks *all, ax_pool *pool)
+{
+    ax_compiler quiet = *all->compiler;
+    quiet.err = NULL;
+    const int32_t n_types = quiet.model->n_cell_types;
+    axil_status status = ax_pool_run(pool, n_types, compile_type, all, all->compiler->err);
+    for (int32_t type = 0; status == AXIL_E_MEMORY && type < n_types; type++)
+        if (all->sizes[type].segments.size > 0)
+            (void)ax_require_cells(&quiet, &all->sizes[type]);
     return status;
 }
 
@@ -193,20 +207,19 @@ static axil_status run_tasks(type_tasks *all, ax_pool *pool)
     if (!model->worker_arenas)
         return ax_out_of_memory(all->compiler->err);
     model->n_worker_arenas = n_workers;
-    AX_TRY(ax_pool_run(pool, model->n_cell_types, compile_type, all, all->compiler->err));
+    AX_TRY(run_first_round(all, pool));
     for (int32_t type = 0; type < model->n_cell_types; type++) {
-        AX_TRY(ax_require_cells(all->compiler, &all->tasks[type].size));
+        AX_TRY(ax_require_cells(all->compiler, &all->sizes[type]));
         all->is_second_round |= !all->tasks[type].is_lowered;
     }
     if (all->is_second_round)
         AX_TRY(ax_pool_run(pool, model->n_cell_types, compile_type, all, all->compiler->err));
     for (int32_t type = 0; type < model->n_cell_types; type++)
-        AX_TRY(
-            ax_require_instances(all->compiler, &all->tasks[type].size, &all->types[type].lowered));
-    return AXIL_OK;
+        AX_TRY(ax_require_lowered(all->compiler, &all->sizes[type], &all->types[type]));
+    return ax_require_unlike_types(all->compiler, all->sizes);
 }
 
-static axil_status count_cells(const ax_compiler *compiler, type_task *tasks)
+static axil_status count_cells(const ax_compiler *compiler, const type_tasks *all)
 {
     for (int32_t p = 0; p < compiler->description->n_populations; p++) {
         const ax_population_spec *spec = &compiler->description->populations[p];
@@ -214,11 +227,11 @@ static axil_status count_cells(const ax_compiler *compiler, type_task *tasks)
         AX_TRY(ax_find_population(compiler, spec->name, spec->where, "name", &index));
         const ax_population *population = &compiler->model->populations[index];
         for (int32_t k = 0; k < population->n_cell_types; k++) {
-            type_task *task = &tasks[population->cell_types[k]];
-            task->is_simulated = true;
-            task->size.n_cells += ax_count_cells_of_entry(population, k);
-            task->size.count = ax_larger_factor(
-                task->size.count, (ax_factor){population->count, spec->where, "count"});
+            all->tasks[population->cell_types[k]].is_simulated = true;
+            ax_type_size *size = &all->sizes[population->cell_types[k]];
+            size->n_cells += ax_count_cells_of_entry(population, k);
+            size->count =
+                ax_larger_factor(size->count, (ax_factor){population->count, spec->where, "count"});
         }
     }
     return AXIL_OK;
@@ -276,14 +289,15 @@ axil_status ax_compile_cell_types(ax_compiler *compiler, int64_t threads)
     type_tasks all = {
         .compiler = compiler,
         .tasks = AX_NEW(&compiler->scratch, type_task, n_types),
+        .sizes = AX_NEW(&compiler->scratch, ax_type_size, n_types),
         .types = AX_NEW(&compiler->model->arena, ax_cell_type, n_types),
     };
-    if (!all.tasks || !all.types)
+    if (!all.tasks || !all.sizes || !all.types)
         return ax_out_of_memory(compiler->err);
     compiler->model->n_cell_types = n_types;
     compiler->model->cell_types = all.types;
     AX_TRY(assign_records(compiler, all.tasks));
-    AX_TRY(count_cells(compiler, all.tasks));
+    AX_TRY(count_cells(compiler, &all));
 
     ax_pool *pool = NULL;
     if (n_types > 1)

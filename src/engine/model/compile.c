@@ -5,6 +5,7 @@
 #include "engine/instruments/monitors.h"
 #include "engine/instruments/stimuli.h"
 #include "engine/junctions/spec.h"
+#include "engine/model/network_needs.h"
 
 static void count_compartments(axil_model *model)
 {
@@ -29,8 +30,10 @@ static axil_status run_steps(ax_compiler *compiler, const char *path,
     AX_TRY(ax_place_populations(compiler));
     AX_TRY(ax_find_used_mechanisms(compiler));
     AX_TRY(ax_compile_projections(compiler));
+    AX_TRY(ax_require_weights_and_delays(compiler));
     AX_TRY(ax_compile_drives(compiler));
     AX_TRY(ax_compile_junctions(compiler));
+    AX_TRY(ax_require_coupled_cells(compiler));
     AX_TRY(ax_compile_stimuli(compiler));
     AX_TRY(ax_finish_monitors(compiler));
     AX_TRY(ax_finish_ensemble(compiler));

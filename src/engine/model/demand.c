@@ -40,12 +40,12 @@ static estimate estimate_rank(const ax_demand *demand, int64_t n_ranks, bool wit
 {
     const ax_held *model = &demand->by[AX_IN_MODEL], *shared = &demand->by[AX_IN_SIMULATION],
                   *setup = &demand->by[AX_IN_SETUP], *reserve = &demand->by[AX_IN_RESERVE];
-    if (n_ranks == 0)
-        return (estimate){model->bytes, model};
+    estimate own = {demand->by[AX_IN_LOADING].bytes, &demand->by[AX_IN_LOADING]};
     double reserved_bytes = with_reserve ? reserve->bytes : 0;
-    estimate own = {(shared->bytes + reserved_bytes) / (double)n_ranks,
-                    reserved_bytes > shared->bytes ? reserve : shared};
-    if (setup->bytes > own.bytes)
+    double share_bytes = n_ranks > 0 ? (shared->bytes + reserved_bytes) / (double)n_ranks : 0;
+    if (share_bytes > own.bytes)
+        own = (estimate){share_bytes, reserved_bytes > shared->bytes ? reserve : shared};
+    if (n_ranks > 0 && setup->bytes > own.bytes)
         own = (estimate){setup->bytes, setup};
     return (estimate){model->bytes + own.bytes, model->bytes > own.bytes ? model : own.largest};
 }

@@ -9,6 +9,7 @@
 
 typedef enum {
     AX_IN_MODEL,      /* Every rank holds all of it. */
+    AX_IN_LOADING,    /* The same, until the model is compiled. */
     AX_IN_SIMULATION, /* The ranks share it. */
     AX_IN_SETUP,      /* One rank holds it, and only for a while. */
     AX_IN_RESERVE,    /* As in a simulation, but it may never be touched. */

@@ -26,6 +26,7 @@ library_sources += files(
   'monitored.c',
   'names.c',
   'naming.c',
+  'network_needs.c',
   'paint.c',
   'parameters.c',
   'place.c',

@@ -83,6 +83,7 @@ typedef struct ax_projection {
     bool copies_scale;            /* Those are factors. */
     /* An estimate where the count is by chance, but zero only if there are none. */
     int64_t n_connections;
+    double n_sure_connections; /* It will not make fewer. */
     double min_delay_ms; /* A lower bound where delays are drawn. Infinite without connections. */
 } ax_projection;
 

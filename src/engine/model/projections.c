@@ -260,13 +260,15 @@ static axil_status require_trains(const linker *link)
 static axil_status require_connections(const linker *link)
 {
     const ax_projection *out = link->out;
-    AX_TRY(ax_demand_memory(link->compiler,
-                            ax_connection_need(link->spec, (double)out->n_connections)));
+    const double n_sure = out->n_sure_connections;
+    ax_need table = ax_connection_need(link->spec, (double)out->n_connections);
+    table.bytes = n_sure * (double)(sizeof(int32_t) +
+                                    sizeof(double) * (!!out->drawn_weight + !!out->drawn_delay));
+    AX_TRY(ax_demand_memory(link->compiler, table));
     if (!link->synapse || link->synapse->n_connection_values == 0)
         return require_trains(link);
     /* Each copy keeps a connection's first weight, and its values. */
-    ax_need kept = ax_connection_need(link->spec, (double)out->n_connections);
-    double n_sure = ax_count_sure_connections(link->spec, kept.count);
+    ax_need kept = table;
     kept.bytes = n_sure * sizeof(double) * (1 + link->synapse->n_connection_values);
     kept.is_for_each_copy = true;
     AX_TRY(ax_demand_memory(link->compiler, kept));

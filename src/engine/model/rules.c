@@ -23,12 +23,7 @@ ax_need ax_connection_need(const ax_projection_spec *spec, double count)
     const char *key = spec->rule == AX_RULE_IN_DEGREE     ? "rule.in_degree"
                       : spec->rule == AX_RULE_PROBABILITY ? "rule.probability"
                                                           : "rule";
-    size_t bytes = sizeof(int32_t) + sizeof(double) * (!!spec->drawn_weight + !!spec->drawn_delay);
-    return (ax_need){AX_IN_SIMULATION,
-                     {count, spec->where, key},
-                     count,
-                     "connections",
-                     .bytes = (double)bytes * ax_count_sure_connections(spec, count)};
+    return (ax_need){AX_IN_SIMULATION, {count, spec->where, key}, count, .things = "connections"};
 }
 
 axil_status ax_blame_edge(const ax_compiler *compiler, const ax_projection_spec *spec, int64_t edge)
@@ -36,6 +31,21 @@ axil_status ax_blame_edge(const ax_compiler *compiler, const ax_projection_spec 
     ax_prefix_row(spec->edges.file, spec->edges.line, edge, compiler->err);
     ax_prefix_error(compiler->err, "%s.rule.file: ", spec->where);
     return AXIL_E_INPUT;
+}
+
+/* The model has its own copy of all but the table's cells and lines. */
+static axil_status require_edges(const ax_compiler *compiler, const ax_projection_spec *spec)
+{
+    const ax_edge_table *table = &spec->edges;
+    size_t row_bytes = sizeof(int32_t) * (1 + !!table->site) +
+                       sizeof(double) * (!!table->weight + !!table->delay_ms);
+    ax_need need = {
+        AX_IN_LOADING, {1, spec->where, "rule.file"}, (double)table->count, .things = "rows"};
+    need.bytes = need.count * (double)(row_bytes + sizeof(int32_t) * (1 + !!table->line));
+    AX_TRY(ax_demand_memory(compiler, need));
+    need.holder = AX_IN_MODEL;
+    need.bytes = need.count * (double)row_bytes;
+    return ax_demand_memory(compiler, need);
 }
 
 static axil_status compile_edges(const ax_compiler *compiler, const ax_projection_spec *spec,
@@ -55,6 +65,7 @@ static axil_status compile_edges(const ax_compiler *compiler, const ax_projectio
         return ax_blame_edge(compiler, spec, i);
     }
     out->n_connections = table->count;
+    AX_TRY(require_edges(compiler, spec));
     if (!ax_sort_edges(table, to->count, &compiler->model->arena, &out->edges))
         return ax_out_of_memory(compiler->err);
     return AXIL_OK;
@@ -87,23 +98,27 @@ static axil_status check_in_degree(const ax_compiler *compiler, const ax_project
                    n_candidates > 0 ? "; expected no more, or \"repeats\": true" : "");
 }
 
-/* From a few cells, since the exact mean would take a pass over all pairs. */
+/* From a few cells, since the exact mean would take a pass over all pairs. `least` is a lower
+ * bound, with room for five standard errors, and for a fifth of the cells that were all missed. */
 static bool estimate_in_degree(const axil_model *model, const ax_projection *projection,
-                               double *mean)
+                               double *mean, double *least)
 {
     int32_t n_to = model->populations[projection->to].count;
     int32_t n_tried = AX_MIN(n_to, CELLS_IN_ESTIMATE);
     ax_source_list list = {0};
     bool has_room = true;
     int32_t i = 0;
-    double n_drawn = 0;
+    double n_drawn = 0, squares = 0;
     for (; has_room && i < n_tried && n_drawn < MOST_SOURCES_IN_ESTIMATE; i++) {
         /* Steps of the golden ratio do not fall in with the rows of a grid. */
         int32_t cell = n_tried == n_to ? i : (int32_t)(fmod(i * 0.6180339887498949, 1) * n_to);
         has_room = ax_draw_sources(model, projection, cell, &list);
         n_drawn += list.count;
+        squares += (double)list.count * list.count;
     }
     *mean = n_drawn / i;
+    double error = sqrt(fmax(squares / i - *mean * *mean, 0) / i);
+    *least = i == n_to ? *mean : i == CELLS_IN_ESTIMATE ? 0.8 * (*mean - 5 * error) : 0;
     ax_source_list_release(&list);
     return has_room;
 }
@@ -133,6 +148,7 @@ static axil_status count_by_chance(const ax_compiler *compiler, const ax_project
         ax_space *space = from->positions->space;
         if (from->count >= MANY_CELLS)
             AX_TRY(foresee_by_distance(compiler, spec, out));
+        double least_in_degree = 0;
         if (!space->boxes)
             AX_TRY(ax_demand_memory(
                 compiler, (ax_need){AX_IN_MODEL,
@@ -142,8 +158,9 @@ static axil_status count_by_chance(const ax_compiler *compiler, const ax_project
                                     .bytes = (double)from->count * sizeof(ax_located_cell)}));
         if ((!space->boxes &&
              !ax_divide_space(from->positions->at, from->count, &model->arena, space)) ||
-            !estimate_in_degree(model, out, &in_degree))
+            !estimate_in_degree(model, out, &in_degree, &least_in_degree))
             return ax_out_of_memory(compiler->err);
+        out->n_sure_connections = floor(least_in_degree * model->populations[out->to].count);
     }
     out->n_connections = (int64_t)fmax(round(in_degree * model->populations[out->to].count), 1);
     return AXIL_OK;
@@ -169,8 +186,8 @@ static axil_status compile_random_rule(const ax_compiler *compiler, const ax_pro
     return check_in_degree(compiler, spec, out);
 }
 
-axil_status ax_compile_rule(const ax_compiler *compiler, const ax_projection_spec *spec,
-                            uint64_t key, ax_projection *out)
+static axil_status compile_rule(const ax_compiler *compiler, const ax_projection_spec *spec,
+                                uint64_t key, ax_projection *out)
 {
     out->rule = spec->rule;
     if (spec->rule == AX_RULE_EDGES)
@@ -190,6 +207,15 @@ axil_status ax_compile_rule(const ax_compiler *compiler, const ax_projection_spe
     if (spec->rule == AX_RULE_SHIFT)
         out->shift = (int32_t)((spec->shift % n_to + n_to) % n_to);
     out->n_connections = spec->rule == AX_RULE_ALL ? n_from * n_to : n_from;
+    return AXIL_OK;
+}
+
+axil_status ax_compile_rule(const ax_compiler *compiler, const ax_projection_spec *spec,
+                            uint64_t key, ax_projection *out)
+{
+    AX_TRY(compile_rule(compiler, spec, key, out));
+    out->n_sure_connections =
+        fmax(out->n_sure_connections, ax_count_sure_connections(spec, (double)out->n_connections));
     return AXIL_OK;
 }
 

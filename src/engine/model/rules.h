@@ -5,7 +5,7 @@
 #include "engine/description/wiring.h"
 #include "engine/model/compile.h"
 
-/* Given out->from and out->to, fills `rule`, `shift`, `edges`, `random` and `n_connections`. `key`
+/* Given out->from and out->to, fills `rule`, `shift`, `edges`, `random` and both counts. `key`
  * is that of the rule's streams. */
 axil_status ax_compile_rule(const ax_compiler *compiler, const ax_projection_spec *spec,
                             uint64_t key, ax_projection *out);
@@ -25,7 +25,7 @@ axil_status ax_blame_edge(const ax_compiler *compiler, const ax_projection_spec 
 /* Of a rule's count, which may be an estimate: so many that it will not make fewer. */
 double ax_count_sure_connections(const ax_projection_spec *spec, double count);
 
-/* What the table of a projection's connections takes. */
+/* A need for so many of a projection's connections, but for its bytes. */
 ax_need ax_connection_need(const ax_projection_spec *spec, double count);
 
 #endif
