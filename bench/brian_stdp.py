@@ -73,7 +73,7 @@ def run_brian(inputs: Any, weights: Any, equations: str, method: str, tstop_ms: 
 
 
 def move_inputs_to_steps(model: axil.Model) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    drawn = model.export(population="input")
+    drawn = model.export(spikes="input")
     # Brian allows a source one spike in a step.
     step, source = np.divmod(np.unique(in_steps(drawn["time"]) * N_INPUTS + drawn["cell"]), N_INPUTS)
     del model.populations["input"]

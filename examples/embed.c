@@ -43,7 +43,7 @@ static void print_highest_voltage(axil_sim *sim)
 {
     double v_mV[CAPACITY]; /* A sample has a value for each trace, and this model has one. */
     double highest_mV = -1000;
-    for (int64_t count; (count = axil_sim_take_samples(sim, CAPACITY, NULL, v_mV)) > 0;)
+    for (int64_t count; (count = axil_sim_take_traces(sim, CAPACITY, NULL, v_mV)) > 0;)
         for (int64_t i = 0; i < count; i++)
             highest_mV = v_mV[i] > highest_mV ? v_mV[i] : highest_mV;
     printf("The stage to %g ms reached %.1f mV\n", axil_sim_time_ms(sim), highest_mV);

@@ -82,7 +82,7 @@ static const flag_spec flags[] = {
      "also write where its cells' segments lie; may be repeated", 0},
     {"--checkpoint", "FILE", AX_RUN, TEXT, FIELD(checkpoint),
      "save the state at the end, and when a signal stops the run", 0},
-    {"--checkpoint-every", "SECONDS", AX_RUN, POSITIVE, FIELD(checkpoint_seconds),
+    {"--checkpoint-seconds", "SECONDS", AX_RUN, POSITIVE, FIELD(checkpoint_seconds),
      "also save it at this interval of wall time", 0},
     {"--resume", "FILE", AX_RUN, TEXT, FIELD(resume),
      "go on from a checkpoint, and continue its results in DIR", 0},
@@ -296,7 +296,7 @@ static int check_combination(const command_spec *command, const ax_arguments *ar
     if ((command->command & (AX_RUN | AX_EXPORT)) && !arguments->out)
         return ax_refuse("%s needs --out DIR, the folder for the results", command->name);
     if (arguments->checkpoint_seconds > 0 && !arguments->checkpoint)
-        return ax_refuse("--checkpoint-every needs --checkpoint FILE, where the state is saved");
+        return ax_refuse("--checkpoint-seconds needs --checkpoint FILE, where the state is saved");
     if (arguments->dry_run_ranks > 0 && (arguments->checkpoint || arguments->resume))
         return ax_refuse("--dry-run simulates only a part of the model, so it cannot go with %s",
                          arguments->resume ? "--resume" : "--checkpoint");

@@ -61,7 +61,7 @@ static void print_measurements(json_object *report)
 {
     static const char *const phases[] = {"load",   "build",    "integrate",
                                          "events", "exchange", "progress"};
-    ax_print_summary(report);
+    ax_print_summary(report, true);
     for (size_t i = 0; i < sizeof phases / sizeof *phases; i++)
         printf("%-10s %-10s %8.3f s\n", i == 0 ? "Phases" : "", phases[i],
                ax_json_real(ax_json_member(report, "phase_seconds"), phases[i]));

@@ -15,9 +15,10 @@ enum { MOST_COLUMNS = 8, MOST_LABELS = 4, NAME_BYTES = 64 };
 static const char index_name[] = "index.json", model_name[] = "exported.json";
 
 /* One sort of table. There is one for each entry of the model file's `section`, or for each that
- * has one of `keys`. Files are named by `name` and the entry's number, never by the user's text. */
+ * has one of `keys`. `name` is the selector's key. Files are named by it and the entry's number,
+ * never by the user's text. */
 typedef struct table_kind {
-    const char *name, *selector, *section, *keys[MOST_LABELS];
+    const char *name, *section, *keys[MOST_LABELS];
     bool ends_at_tstop, needs_request; /* By --segments. */
     int64_t n_columns;
     ax_column columns[MOST_COLUMNS];
@@ -27,7 +28,6 @@ typedef struct table_kind {
 
 static const table_kind kinds[] = {
     {.name = "projection",
-     .selector = "projection",
      .section = "projections",
      .n_columns = 5,
      .columns = {{.name = "source", .is_index = true},
@@ -37,8 +37,7 @@ static const table_kind kinds[] = {
                  {.name = "delay"}},
      .labels = {"from", "to", "target", "detector"},
      .use_table = ax_use_edge_table},
-    {.name = "trains",
-     .selector = "population",
+    {.name = "spikes",
      .section = "populations",
      .keys = {"poisson", "regular", "spikes"},
      .ends_at_tstop = true,
@@ -46,7 +45,6 @@ static const table_kind kinds[] = {
      .columns = {{.name = "time"}, {.name = "cell", .is_index = true}},
      .use_table = ax_use_spike_table},
     {.name = "drive",
-     .selector = "drive",
      .section = "drives",
      .ends_at_tstop = true,
      .n_columns = 3,
@@ -55,14 +53,12 @@ static const table_kind kinds[] = {
                  {.name = "site", .is_index = true}},
      .labels = {"to", "target", "weight"}},
     {.name = "positions",
-     .selector = "positions",
      .section = "populations",
      .keys = {"positions"},
      .n_columns = 3,
      .columns = {{.name = "x"}, {.name = "y"}, {.name = "z"}},
      .use_table = ax_use_position_table},
     {.name = "segments",
-     .selector = "segments",
      .section = "populations",
      .needs_request = true,
      .n_columns = 8,
@@ -74,8 +70,7 @@ static const table_kind kinds[] = {
                  {.name = "y1"},
                  {.name = "z1"},
                  {.name = "diameter"}}},
-    {.name = "junctions",
-     .selector = "junctions",
+    {.name = "junction",
      .section = "junctions",
      .n_columns = 3,
      .columns = {{.name = "source", .is_index = true},
@@ -167,7 +162,7 @@ static int fill_table(const export_state *state, table_job *job)
     json_object *selector = json_object_new_object();
     const char *text = NULL;
     if (selector &&
-        ax_json_set(selector, job->kind->selector,
+        ax_json_set(selector, job->kind->name,
                     job->population ? json_object_new_string(job->population)
                                     : json_object_new_int64((int64_t)job->number)) &&
         (!job->kind->ends_at_tstop ||

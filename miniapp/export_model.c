@@ -39,7 +39,7 @@ bool ax_use_spike_table(json_object *population, const char *file)
         return false;
     json_object_object_del(population, "poisson");
     json_object_object_del(population, "regular");
-    return ax_json_set_text(population, "spikes", file);
+    return name_file(population, "spikes", file);
 }
 
 bool ax_use_position_table(json_object *population, const char *file)
@@ -120,19 +120,21 @@ static int anchor_cell(json_object *cell, const char *folder)
 /* That of a drive or of junctions, for which no exported table stands in. */
 static int anchor_table(json_object *entry, const char *folder)
 {
-    json_object *rule = ax_json_member(entry, "rule");
-    return rule ? anchor_file(rule, folder) : anchor_path(ax_json_member(entry, "spikes"), folder);
+    json_object *rule = ax_json_member(entry, "rule"), *spikes = ax_json_member(entry, "spikes");
+    if (json_object_is_type(spikes, json_type_string))
+        return anchor_path(spikes, folder);
+    return anchor_file(rule ? rule : spikes, folder);
 }
 
 static int anchor_stimulus(json_object *stimulus, const char *folder)
 {
-    int status = anchor_path(ax_json_member(stimulus, "transfer"), folder);
+    int status = anchor_file(ax_json_member(stimulus, "transfer"), folder);
     return status == AX_EXIT_OK ? anchor_waveform(stimulus, folder) : status;
 }
 
 static int anchor_monitor(json_object *monitor, const char *folder)
 {
-    return anchor_path(ax_json_member(monitor, "weights"), folder);
+    return anchor_file(ax_json_member(monitor, "weights"), folder);
 }
 
 static const struct {

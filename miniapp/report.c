@@ -69,7 +69,7 @@ static void print_ranks(json_object *report)
            ax_json_real(exchange, "wait_seconds"));
 }
 
-void ax_print_summary(json_object *report)
+void ax_print_summary(json_object *report, bool has_detectors)
 {
     if (ax_json_flag(ax_json_member(report, "exchange"), "dry_run"))
         printf("Dry run    Only rank 0's cells ran, and the other ranks' spikes were made up.\n"
@@ -96,6 +96,8 @@ void ax_print_summary(json_object *report)
     printf("Activity   ");
     print_count(report, "spikes", "spike", ", ");
     print_count(report, "events", "event", "\n");
+    if (!has_detectors)
+        printf("           No cell has a detector. To get spikes, place a \"threshold\".\n");
     printf("Wall time  %.3f s to set up, %.3f s to run\n", ax_json_real(report, "setup_seconds"),
            ax_json_real(report, "run_seconds"));
 }

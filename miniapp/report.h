@@ -13,6 +13,6 @@ int64_t ax_resident_bytes(void);
 json_object *ax_make_report(const axil_sim *sim, int64_t setup_resident_bytes);
 
 /* Says what was simulated, on what, and how much happened. */
-void ax_print_summary(json_object *report);
+void ax_print_summary(json_object *report, bool has_detectors);
 
 #endif

@@ -321,7 +321,7 @@ int ax_results_conclude(ax_results *results, bool is_interrupted, const char *fa
     } else if (failure || is_interrupted) {
         tell_early_end(results, report, failure ? "failed" : "interrupted", !is_no_copy_left);
     } else if (!results->arguments->quiet) {
-        ax_print_summary(report);
+        ax_print_summary(report, axil_model_count(results->model, AXIL_DETECTORS) > 0);
         print_files(results, report);
     } else if (results->arguments->dry_run_ranks > 0) {
         ax_complain("warning: this was a dry run, so its results are not the model's");

@@ -253,7 +253,7 @@ static int64_t take_samples(ax_tables *tables, axil_sim *sim, int64_t monitor, i
     int64_t batch =
         width * BATCH <= tables->values_capacity ? BATCH : tables->values_capacity / width;
     if (monitor == NO_MONITOR)
-        return axil_sim_take_samples(sim, batch, tables->time_ms, tables->values);
+        return axil_sim_take_traces(sim, batch, tables->time_ms, tables->values);
     return axil_sim_take_monitor(sim, monitor, batch, tables->time_ms, tables->values);
 }
 

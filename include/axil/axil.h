@@ -195,7 +195,7 @@ AXIL_API double axil_sim_time_ms(const axil_sim *sim);
 
 /* Results wait in the simulation until they are taken. */
 AXIL_API int64_t axil_sim_spike_count(const axil_sim *sim);
-AXIL_API int64_t axil_sim_sample_count(const axil_sim *sim);
+AXIL_API int64_t axil_sim_trace_sample_count(const axil_sim *sim);
 
 /* The caller's arrays, each of `capacity` elements, or NULL if not wanted. */
 typedef struct axil_spike_arrays {
@@ -216,11 +216,11 @@ AXIL_API int64_t axil_sim_take_spikes(axil_sim *sim, const axil_spike_arrays *ar
 /* Moves up to `capacity` of the oldest samples out. Each is one element of time_ms and one row
  * of `values`, with a column for each of AXIL_TRACES. Either array may be NULL. Returns how
  * many, or -1 if an argument is wrong. A model that records nothing makes no samples. */
-AXIL_API int64_t axil_sim_take_samples(axil_sim *sim, int64_t capacity, double *time_ms,
-                                       double *values);
+AXIL_API int64_t axil_sim_take_traces(axil_sim *sim, int64_t capacity, double *time_ms,
+                                      double *values);
 
 /* The same two for one of AXIL_MONITORS, whose rows have its width. */
-AXIL_API int64_t axil_sim_monitor_count(const axil_sim *sim, int64_t monitor);
+AXIL_API int64_t axil_sim_monitor_sample_count(const axil_sim *sim, int64_t monitor);
 AXIL_API int64_t axil_sim_take_monitor(axil_sim *sim, int64_t monitor, int64_t capacity,
                                        double *time_ms, double *values);
 
@@ -242,11 +242,11 @@ AXIL_API axil_status axil_sim_set(axil_sim *sim, const char *selector, const dou
 AXIL_API axil_status axil_sim_inject(axil_sim *sim, const char *selector, const double *time_ms,
                                      const double *weights, int64_t count, axil_error **err);
 
-/* Makes the spikes of an "external" population from from_ms up to, but not with, until_ms, by
+/* Makes the spikes of an "external" population from start_ms up to, but not with, stop_ms, by
  * calling axil_sim_emit. It is called about once a period, on the thread that called axil_sim_run,
  * and each span of time is asked for once. A result other than zero cancels the run, and the span
  * is asked for again when that goes on. */
-typedef int32_t (*axil_generator_fn)(axil_sim *sim, double from_ms, double until_ms, void *context);
+typedef int32_t (*axil_generator_fn)(axil_sim *sim, double start_ms, double stop_ms, void *context);
 
 AXIL_API axil_status axil_sim_set_generator(axil_sim *sim, const char *population,
                                             axil_generator_fn generate, void *context,

@@ -17,12 +17,12 @@ from typing import TYPE_CHECKING, Any
 
 from . import _library
 from ._cell import Cell
-from ._convergence import Convergence, convergence
+from ._convergence import Convergence, converge
+from ._errors import Error, InputError, ModelWarning, NumericalError, OutOfMemoryError, PlatformError
+from ._model import Model
 from ._monitors import Monitor
-from .errors import Error, InputError, ModelWarning, NumericalError, OutOfMemoryError, PlatformError
-from .model import Model
-from .result import Result
-from .simulation import Simulation
+from ._result import Result
+from ._simulation import Simulation
 
 __all__ = [
     "Cell",
@@ -38,9 +38,15 @@ __all__ = [
     "Result",
     "Simulation",
     "compare_with_neuron",
-    "convergence",
+    "converge",
     "from_neuron",
+    "plots",
 ]
+
+# Tracebacks and pickles then name the package, and not a private module.
+for _class in filter(lambda member: isinstance(member, type), [*globals().values()]):
+    if _class.__name__ in __all__:
+        _class.__module__ = __name__
 
 if TYPE_CHECKING:
     from . import plots as plots
@@ -59,4 +65,4 @@ else:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return [*__all__, "plots", "__version__"]
+        return [*__all__, "__version__"]

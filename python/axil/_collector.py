@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from ._compiled import Compiled
 from ._library import Handle, SpikeArrays, function
 from ._monitors import Monitor
+from ._result import Result
 from ._spikes import with_names
-from .result import Result
 
 # A run that is meant to be stopped may name a time whose samples would never fit. Its arrays grow instead.
 _MOST_BYTES_AHEAD = 8 << 30
@@ -82,13 +82,13 @@ class Collector:
         copies = (model.copies,) if model.copies else ()
         self._samples = _Rows(
             [np.empty(0), np.empty((0, len(model.traces), *copies))],
-            lambda: function("axil_sim_sample_count")(pointer),
-            lambda *arguments: function("axil_sim_take_samples")(pointer, *arguments),
+            lambda: function("axil_sim_trace_sample_count")(pointer),
+            lambda *arguments: function("axil_sim_take_traces")(pointer, *arguments),
         )
         self._monitors = [
             _Rows(
                 [np.empty(0), np.empty((0, len(plan.columns), *copies))],
-                functools.partial(function("axil_sim_monitor_count"), pointer, index),
+                functools.partial(function("axil_sim_monitor_sample_count"), pointer, index),
                 functools.partial(function("axil_sim_take_monitor"), pointer, index),
             )
             for index, plan in enumerate(model.monitors)
@@ -121,7 +121,7 @@ class Collector:
         for plan, rows in zip(self._model.monitors, self._monitors, strict=True):
             own_time_ms, matrix = rows.columns()
             monitors[plan.name] = Monitor(own_time_ms, matrix, plan.columns, plan.variable, plan.unit)
-        return Result(time_ms, traces, spikes, report, self._model.files, self._rank, monitors=monitors)
+        return Result(time_ms, traces, spikes, report, monitors)._made_from(self._model.files, self._rank)
 
     def clear(self) -> None:
         for rows in self._samples, self._spikes, *self._monitors:

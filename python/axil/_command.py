@@ -11,10 +11,10 @@ import sys
 import warnings
 from pathlib import Path
 
-from ._convergence import convergence
-from .errors import Error, InputError
-from .model import Model
-from .result import Result
+from ._convergence import converge
+from ._errors import Error, InputError
+from ._model import Model
+from ._result import Result
 
 _FAILED, _BAD_INPUT = 1, 2
 _DOTS_PER_INCH = 150
@@ -62,7 +62,7 @@ def _converge_command(words: list[str]) -> int:
     try:
         model = Model.load(arguments.model, arguments.mechanisms)
         model.run.update({key: value for key, value in settings.items() if value is not None})
-        check = convergence(model, threads=arguments.threads, backend=arguments.backend)
+        check = converge(model, threads=arguments.threads, backend=arguments.backend)
     except Error as error:
         return _complain(str(error), _BAD_INPUT if isinstance(error, InputError) else _FAILED)
     print(json.dumps(check.to_dict(), indent=2) if arguments.json else check)

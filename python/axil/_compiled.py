@@ -11,11 +11,11 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from . import _library
+from ._errors import ModelWarning
 from ._library import Handle, ModelOptions, call, function
 from ._messages import reworded
 from ._tables import Table
 from ._values import c_text
-from .errors import ModelWarning
 
 
 def _stamp(path: str) -> tuple[int, ...] | None:
@@ -97,7 +97,7 @@ class Compiled:
     def _monitor(self, index: int, entries: dict[str, Any]) -> MonitorPlan:
         facts = _library.call_for_json("axil_model_monitor_describe", self.handle.pointer, index)
         entry = entries[facts["name"]]
-        times_ms = entry.get("every", self.sample_ms), entry.get("start", 0), entry.get("stop", math.inf)
+        times_ms = entry.get("sample", self.sample_ms), entry.get("start", 0), entry.get("stop", math.inf)
         return MonitorPlan(facts["name"], tuple(facts["columns"]), facts["variable"], facts["unit"], *times_ms)
 
     def _list_mod_files(self) -> set[tuple[str, str]]:

@@ -4,18 +4,26 @@ from collections.abc import Mapping
 from typing import Any
 
 from . import _tables
+from ._errors import InputError
 from ._tables import Table
 from ._values import Index, absolute, floats, given, is_path, plain, vector, whole
-from .errors import InputError
 
 
-def _add(tables: dict[str, Table], stem: str, table: Table) -> str:
+def _add(tables: dict[str, Table], stem: str, table: Table) -> dict[str, str]:
     name, number = f"{stem}.csv", len(tables)
     while name in tables:
         number += 1
         name = f"{stem}-{number}.csv"
     tables[name] = table
-    return name
+    return {"file": name}
+
+
+def _names_file(value: Any) -> bool:
+    return is_path(value) or (isinstance(value, Mapping) and value.keys() == {"file"})
+
+
+def _file(value: Any, place: str) -> dict[str, str]:
+    return {"file": absolute(value if is_path(value) else value["file"], place)}
 
 
 def _with_absolute_file(value: Any, place: str) -> Any:
@@ -31,16 +39,17 @@ def wiring(tables: dict[str, Table], stem: str, place: str, rule: Any, edges: An
         raise InputError(f"{place}: has {'neither' if rule is None else 'both'} of rule and edges; expected one")
     arrays = {key: value for key, value in values.items() if _tables.is_column(value)}
     rest = given(place, **{key: value for key, value in values.items() if key not in arrays})
-    if edges is not None and not is_path(edges):
-        return {"rule": {"file": _add(tables, stem, _tables.table_of_edges(edges, arrays, f"{place}.edges"))}, **rest}
+    if edges is not None and not _names_file(edges):
+        return {"rule": _add(tables, stem, _tables.table_of_edges(edges, arrays, f"{place}.edges")), **rest}
     if arrays:
         raise InputError(f"{place}.{next(iter(arrays))}: is an array; expected one number, or edges as columns")
-    return {"rule": _with_absolute_file(rule if edges is None else {"file": edges}, f"{place}.rule"), **rest}
+    named = _with_absolute_file(rule, f"{place}.rule") if edges is None else _file(edges, f"{place}.edges")
+    return {"rule": named, **rest}
 
 
 def spike_trains(tables: dict[str, Table], stem: str, place: str, spikes: Any, count: Index | None) -> dict[str, Any]:
-    if is_path(spikes):
-        return {"spikes": absolute(spikes, f"{place}.spikes")}
+    if _names_file(spikes):
+        return {"spikes": _file(spikes, f"{place}.spikes")}
     wanted = None if count is None else whole(count, f"{place}.count")
     if _tables.has_columns(spikes):
         table = _tables.make_table(spikes, f"{place}.spikes")
@@ -56,8 +65,8 @@ def spike_trains(tables: dict[str, Table], stem: str, place: str, spikes: Any, c
 
 
 def given_spikes(tables: dict[str, Table], stem: str, place: str, spikes: Any) -> Any:
-    if is_path(spikes):
-        return absolute(spikes, place)
+    if _names_file(spikes):
+        return _file(spikes, place)
     return (
         _add(tables, stem, _tables.make_table(spikes, place)) if _tables.has_columns(spikes) else plain(spikes, place)
     )
@@ -71,12 +80,12 @@ def positions(tables: dict[str, Table], stem: str, place: str, value: Any) -> di
     if isinstance(value, Mapping) and not value.keys() & {"x", "y", "z"}:
         return {"positions": _with_absolute_file(value, place)}
     table = _tables.table_of_positions(value, place)
-    return {"count": _tables.count_rows(table), "positions": {"file": _add(tables, stem, table)}}
+    return {"count": _tables.count_rows(table), "positions": _add(tables, stem, table)}
 
 
-def weights(tables: dict[str, Table], stem: str, place: str, value: Any) -> str:
-    if is_path(value):
-        return absolute(value, place)
+def weights(tables: dict[str, Table], stem: str, place: str, value: Any) -> dict[str, str]:
+    if _names_file(value):
+        return _file(value, place)
     if _tables.has_columns(value):
         return _add(tables, stem, _tables.make_table(value, place))
     matrix = floats(value, place)
@@ -86,9 +95,9 @@ def weights(tables: dict[str, Table], stem: str, place: str, value: Any) -> str:
     return _add(tables, stem, _tables.table_of_matrix(matrix))
 
 
-def transfer(tables: dict[str, Table], stem: str, place: str, value: Any) -> str:
-    if is_path(value):
-        return absolute(value, place)
+def transfer(tables: dict[str, Table], stem: str, place: str, value: Any) -> dict[str, str]:
+    if _names_file(value):
+        return _file(value, place)
     columns = value if _tables.has_columns(value) else {"value": vector(value, place)}
     return _add(tables, stem, _tables.make_table(columns, place))
 

@@ -8,18 +8,18 @@ from numpy.typing import NDArray
 
 from ._callback import Callback, Rows, take_exception
 from ._compiled import Compiled
+from ._errors import InputError
 from ._library import Cancelled, call
 from ._tables import INDEX_COLUMNS
 from ._values import to_json
-from .errors import InputError
 
 _COLUMNS = {
     "projection": ("source", "cell", "site", "weight", "delay"),
-    "population": ("time", "cell"),
+    "spikes": ("time", "cell"),
     "drive": ("time", "cell", "site"),
     "positions": ("x", "y", "z"),
     "segments": ("cell", "x0", "y0", "z0", "x1", "y1", "z1", "diameter"),
-    "junctions": ("source", "cell", "conductance"),
+    "junction": ("source", "cell", "conductance"),
 }
 
 

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from . import _csv, _npy
+from ._errors import InputError
 from ._tables import INDEX_COLUMNS, Table, count_rows, structured
 from ._values import PathLike, absolute
-from .errors import InputError
 
 _LINE_WIDTH = 100
 # Nobody reads more rows than this, and as text they are slow to write and to load.
@@ -36,28 +36,33 @@ def _settings(cell: dict[str, Any]) -> list[dict[str, Any]]:
     return [setting for parameters in holders for setting in _objects(parameters)]
 
 
-def path_slots(data: dict[str, Any]) -> Iterator[tuple[Any, Any]]:
-    """The container and key of every path. What is malformed is left for the library to report."""
-    keyed = [(cell.get("morphology"), "file") for cell in _objects(data.get("cells"))]
-    keyed += [(part, "file") for cell in _objects(data.get("cells")) for part in _played_parts(_settings(cell))]
-    keyed += [(population, "spikes") for population in _objects(data.get("populations"))]
-    keyed += [(population.get("positions"), "file") for population in _objects(data.get("populations"))]
-    keyed += [(drive, "spikes") for drive in _objects(data.get("drives"))]
-    keyed += [(entry.get("rule"), "file") for key in ("projections", "junctions") for entry in _objects(data.get(key))]
-    keyed += [(monitor, "weights") for monitor in _objects(data.get("monitors"))]
-    keyed += [(stimulus, "transfer") for stimulus in _objects(data.get("stimuli"))]
-    keyed += [(part, "file") for part in _played_parts(_objects(data.get("stimuli")))]
-    for parent, key in keyed:
-        if isinstance(parent, dict) and isinstance(parent.get(key), str) and parent[key]:
-            yield parent, key
+def _spike_slots(data: dict[str, Any]) -> Iterator[tuple[Any, Any]]:
+    for entry in *_objects(data.get("populations")), *_objects(data.get("drives")):
+        if "spikes" in entry:
+            yield entry, "spikes"
     ensemble = data.get("ensemble")
     varied = ensemble.get("vary") if isinstance(ensemble, dict) else None
     for path, values in varied.items() if isinstance(varied, dict) else ():
-        if path.endswith(".spikes") and isinstance(values, list):
-            yield from ((values, i) for i, name in enumerate(values) if isinstance(name, str) and name)
+        if path.endswith((".spikes", ".spikes.file")) and isinstance(values, list):
+            yield from ((values, i) for i in range(len(values)))
+
+
+def path_slots(data: dict[str, Any]) -> Iterator[tuple[Any, Any]]:
+    """The container and key of every path. What is malformed is left for the library to report."""
+    cells, stimuli, bare = _objects(data.get("cells")), _objects(data.get("stimuli")), list(_spike_slots(data))
+    holders = [cell.get("morphology") for cell in cells]
+    holders += [part for cell in cells for part in _played_parts(_settings(cell))]
+    holders += [parent[key] for parent, key in bare]
+    holders += [population.get("positions") for population in _objects(data.get("populations"))]
+    holders += [entry.get("rule") for key in ("projections", "junctions") for entry in _objects(data.get(key))]
+    holders += [monitor.get("weights") for monitor in _objects(data.get("monitors"))]
+    holders += [stimulus.get("transfer") for stimulus in stimuli] + _played_parts(stimuli)
     mechanisms = data.get("mechanisms")
     if isinstance(mechanisms, list):
-        yield from ((mechanisms, i) for i, path in enumerate(mechanisms) if isinstance(path, str) and path)
+        bare += [(mechanisms, i) for i in range(len(mechanisms))]
+    for parent, key in [(holder, "file") for holder in _objects(holders) if "file" in holder] + bare:
+        if isinstance(parent[key], str) and parent[key]:
+            yield parent, key
 
 
 def make_paths_absolute(data: dict[str, Any], tables: Collection[str], folder: PathLike = ".") -> None:

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from . import _tables
 from ._callback import Callback, Span
+from ._errors import InputError
 from ._library import Handle, call
 from ._values import brief, floats
-from .errors import InputError
 
 _ANSWERS = '(times, cells), {"time": times, "cell": cells} or None'
 
@@ -22,7 +22,7 @@ class Generator:
         self.callback = Callback(Span, raised)
         self._place = f'the generator of "{population}"'
         self._simulation = simulation
-        self._function: Callable[[float, float], Any] = lambda start, end: None
+        self._function: Callable[[float, float], Any] = lambda start, stop: None
         self._latest: tuple[tuple[float, float], Any] | None = None
 
     def use(self, function: Callable[[float, float], Any]) -> None:

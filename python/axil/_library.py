@@ -10,8 +10,8 @@ from ctypes import POINTER, byref, c_char_p, c_double, c_int32, c_int64, c_uint6
 from pathlib import Path
 from typing import Any
 
+from ._errors import Error, InputError, NumericalError, OutOfMemoryError, PlatformError
 from ._messages import reworded
-from .errors import Error, InputError, NumericalError, OutOfMemoryError, PlatformError
 
 POPULATIONS, DETECTORS, TRACES, WARNINGS, FILES, MONITORS = 1, 2, 3, 4, 5, 6
 
@@ -39,6 +39,7 @@ class ModelOptions(_Sized):
         ("tables", c_void_p),
         ("unvaried", c_int64),
         ("subdivide", c_int64),
+        ("n_ranks", c_int64),
     ]
 
 
@@ -96,6 +97,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "axil_model_export": (c_int32, c_void_p, c_char_p, c_void_p, c_void_p, _OUT),
     "axil_ranks_create": (c_int32, POINTER(RanksOptions), _OUT, _OUT),
     "axil_ranks_destroy": (None, c_void_p),
+    "axil_ranks_count": (c_int64, c_void_p),
     "axil_ranks_index": (c_int64, c_void_p),
     "axil_ranks_agree": (c_int32, c_void_p, c_int32, c_char_p, _OUT),
     "axil_sim_create": (c_int32, c_void_p, POINTER(SimOptions), _OUT, _OUT),
@@ -104,10 +106,10 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "axil_sim_reset": (c_int32, c_void_p, _OUT),
     "axil_sim_time_ms": (c_double, c_void_p),
     "axil_sim_spike_count": (c_int64, c_void_p),
-    "axil_sim_sample_count": (c_int64, c_void_p),
+    "axil_sim_trace_sample_count": (c_int64, c_void_p),
     "axil_sim_take_spikes": (c_int64, c_void_p, POINTER(SpikeArrays)),
-    "axil_sim_take_samples": (c_int64, c_void_p, c_int64, c_void_p, c_void_p),
-    "axil_sim_monitor_count": (c_int64, c_void_p, c_int64),
+    "axil_sim_take_traces": (c_int64, c_void_p, c_int64, c_void_p, c_void_p),
+    "axil_sim_monitor_sample_count": (c_int64, c_void_p, c_int64),
     "axil_sim_take_monitor": (c_int64, c_void_p, c_int64, c_int64, c_void_p, c_void_p),
     "axil_sim_get": (c_int32, c_void_p, c_char_p, c_void_p, c_int64, POINTER(c_int64), _OUT),
     "axil_sim_set": (c_int32, c_void_p, c_char_p, c_void_p, c_int64, _OUT),

@@ -7,7 +7,7 @@ _REWORDINGS = (
     (r'^((?:projections|junctions)\[\d+\])\.rule\.file: table "[^"]*"', r"\1.edges"),
     (r"^((?:projections|junctions)\[\d+\])\.rule\.file: (?=the table )", r"\1.edges: "),
     (r'^(populations\..*\.(?:spikes|positions)|drives\[\d+\]\.spikes)(?:\.file)?: table "[^"]*"', r"\1"),
-    (r'^(monitors\.[\w-]+\.weights|stimuli\[\d+\]\.transfer): table "[^"]*"', r"\1"),
+    (r'^(monitors\.[\w-]+\.weights|stimuli\[\d+\]\.transfer)\.file: table "[^"]*"', r"\1"),
     (r"axil_sim_set_generator in C or (Simulation.set_generator) in Python", r"\1"),
     (r"since the edge file has this column$", "since the edges have this column"),
     (r'(unknown column ".*"); did you mean "\w+"\? The columns are', r"\1; the columns are"),

@@ -8,15 +8,15 @@ from types import TracebackType
 from typing import Any
 
 from . import _library
+from ._errors import Error, InputError
 from ._library import Handle, RanksOptions, function
-from .errors import Error, InputError
 
 
 class Alone:
     """A process that shares its simulation with none. Calls are made within `with`, as for `Ranks`."""
 
     handle: Handle | None = None
-    index = 0
+    index, count = 0, 1
 
     def __enter__(self) -> None:
         pass
@@ -38,6 +38,7 @@ class Ranks(Alone):
         options = RanksOptions(communicator=_address_of(communicator))
         self.handle = Handle("axil_ranks_create", "axil_ranks_destroy", options)
         self.index = function("axil_ranks_index")(self.handle.pointer)
+        self.count = function("axil_ranks_count")(self.handle.pointer)
         self._agree = functools.partial(function("axil_ranks_agree"), self.handle.pointer)
         # The library stores this itself, so that no interrupt can hide that an agreement has failed.
         self._failure = c_void_p()

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ._compiled import Compiled
+from ._errors import InputError
 from ._values import given, only, plain, to_json
-from .errors import InputError
 
 _KEYS = ("variable", "population", "cell", "at", "on", "of", "site", "projection", "connection", "mechanism", "copy")
 _FIXED_SETTINGS = ("celsius", "dt", "tstop", "v_init")

@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from ._errors import InputError
 from ._values import Floats, c_text, floats, vector
-from .errors import InputError
 
 Table: TypeAlias = Mapping[str, Floats]
 

@@ -11,7 +11,7 @@ from typing import Any, SupportsFloat, SupportsIndex, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import InputError
+from ._errors import InputError
 
 Number: TypeAlias = SupportsFloat
 Index: TypeAlias = SupportsIndex

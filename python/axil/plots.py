@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 from ._drawing import cell as _cell
 from ._drawing import raster as _raster
 from ._drawing import traces as _traces
+from ._errors import InputError
 from ._extras import require
-from .errors import InputError
-from .result import Result
-from .simulation import Simulation
+from ._result import Result
+from ._simulation import Simulation
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

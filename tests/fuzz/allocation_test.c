@@ -91,7 +91,7 @@ static axil_status carry_out(study *s, const char *name, results *out)
     const axil_spike_arrays arrays = {
         .size = sizeof arrays, .capacity = MOST_VALUES, .time_ms = out->spikes_ms};
     ck_assert_int_gt(axil_sim_take_spikes(s->sim, &arrays), 0);
-    ck_assert_int_gt(axil_sim_take_samples(s->sim, 100, NULL, out->samples), 0);
+    ck_assert_int_gt(axil_sim_take_traces(s->sim, 100, NULL, out->samples), 0);
     return AXIL_OK;
 }
 

@@ -52,19 +52,35 @@ class Export(CommandTest):
         self.axil("export", self.save(model).name, "--out", self.out)
         self.assertEqual((self.out / "exported.json").read_text().count(f'"{self.folder.resolve()}/wave.csv"'), 3)
 
+    def test_spikes_name_their_file_in_either_way(self):
+        self.write("spikes.csv", "time,cell\n1,0\n5,0\n")
+
+        def results(spikes):
+            model = soma_model(amp=0, tstop=10)
+            model["populations"]["given"] = {"spikes": spikes}
+            model["projections"] = [{"from": "given", "to": "cell", "target": "syn", "rule": "all"}]
+            model["projections"][0] |= {"weight": 0.01, "delay": 1}
+            model["drives"] = [{"to": "cell", "target": "syn", "weight": 0.02, "spikes": spikes}]
+            self.export(model)
+            self.assertEqual(self.results_of(self.out / "exported.json"), self.results_of(self.folder / "model.json"))
+            return self.results_of(self.folder / "model.json")
+
+        self.assertEqual(results("spikes.csv"), results([[1, 5]]))
+        self.assertEqual(results({"file": "spikes.csv"}), results([[1, 5]]))
+
     def test_tables_and_index(self):
         self.assertIn("clock -> cell.syn", self.export(random_model(), "--tstop", 35).stdout)
         tables = {table["file"]: table for table in self.index()["tables"]}
         self.assertEqual({path.name for path in self.out.iterdir()}, {*tables, "index.json", "exported.json"})
         kinds = {table["kind"] for table in tables.values()}
-        self.assertEqual(kinds, {"projection", "trains", "drive", "positions", "junctions"})
+        self.assertEqual(kinds, {"projection", "spikes", "drive", "positions", "junction"})
         for name, table in tables.items():
             self.assertEqual(table["rows"], len(self.table(name)) - 1)
-        self.assertEqual((tables["projection-0.csv"]["from"], tables["trains-1.csv"]["population"]), (ODD, ODD))
+        self.assertEqual((tables["projection-0.csv"]["from"], tables["spikes-1.csv"]["population"]), (ODD, ODD))
         edges = [[str(source), str(cell), str(source), "0.001", "1"] for cell in range(12) for source in range(2)]
         self.assertEqual(self.table("projection-2.csv"), [["source", "cell", "site", "weight", "delay"], *edges])
         ticks = [[time, cell] for time in ("1", "16", "31") for cell in "01"]
-        self.assertCountEqual(self.table("trains-2.csv"), [["time", "cell"], *ticks])
+        self.assertCountEqual(self.table("spikes-2.csv"), [["time", "cell"], *ticks])
 
     def test_arrays_hold_the_same_numbers_and_replace_the_tables(self):
         self.export(random_model())

@@ -88,7 +88,7 @@ def with_varied_leak(copies, **keys):
 
 POINTS = {**cable(100_000), "cells": {"c": {"point": {"capacitance": 0.2}}}}
 FIELD = {"to": "p", "field": [1, 0, 0], "play": 1}
-LATE_PULSE = {"time": [5e5, 5e5, 5.1e5, 5.1e5], "rate": [0, 1e8, 1e8, 0]}
+LATE_PULSE = {"time": [5e5, 5e5, 5.1e5, 5.1e5], "value": [0, 1e8, 1e8, 0]}
 UNMERGED = {"merge_synapses": False}
 
 PAST_A_LIMIT = [

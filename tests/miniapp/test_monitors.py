@@ -22,7 +22,7 @@ def monitored(tstop=10):
     model["record"] = {name: {"population": "cell", "cell": 1, "at": site} for name, site in sites.items()}
     model["monitors"] = {
         "dend": {"population": "cell", "cell": 1, "on": "dend"},
-        "late-somas": {"population": "cell", "at": "soma(0.5)", "every": 1.5, "start": 6},
+        "late-somas": {"population": "cell", "at": "soma(0.5)", "sample": 1.5, "start": 6},
     }
     return model
 
@@ -122,7 +122,7 @@ class Resumed(MonitorTest):
         for form in ("--format", "csv"), NPY:
             with self.subTest(form):
                 self.run_model(monitored(tstop=5), *form, *SAVE)
-                self.run_model(monitored(tstop=7.5), *form, *SAVE, *RESUME, "--checkpoint-every", 1e-9)
+                self.run_model(monitored(tstop=7.5), *form, *SAVE, *RESUME, "--checkpoint-seconds", 1e-9)
                 self.run_model(monitored(tstop=30), *form, *RESUME)
                 self.assertIn("replaces those after 7.5 ms", self.run_model(monitored(12), *form, *RESUME).stderr)
                 self.axil("run", "model.json", "--out", "whole", *form)
@@ -138,7 +138,7 @@ class Resumed(MonitorTest):
         self.assertEqual([row[0] for row in self.table("monitor-late-somas.csv")[1:]], ["7.5", "9"])
 
     def test_a_table_with_more_channels_starts_anew(self):
-        model = monitored(tstop=1) | {"monitors": {"sum": {"population": "cell", "weights": "weights.csv"}}}
+        model = monitored(tstop=1) | {"monitors": {"sum": {"population": "cell", "weights": {"file": "weights.csv"}}}}
         self.write("weights.csv", "channel,segment,weight\n0,5,1\n")
         self.run_model(model, *SAVE)
         self.write("weights.csv", "channel,segment,weight\n1,5,1\n")
@@ -157,9 +157,9 @@ class OtherCommands(MonitorTest):
         self.write("transfer.csv", "value\n0\n1\n3\n")
         self.write("wave.csv", "time,value\n0,0\n1,5\n")
         model = monitored(tstop=1)
-        model["monitors"]["sum"] = {"population": "cell", "weights": "weights.csv"}
+        model["monitors"]["sum"] = {"population": "cell", "weights": {"file": "weights.csv"}}
         model["stimuli"] = [
-            {"to": "cell", "transfer": "transfer.csv", "play": {"file": "wave.csv"}},
+            {"to": "cell", "transfer": {"file": "transfer.csv"}, "play": {"file": "wave.csv"}},
             {"to": "cell", "field": [1, 0, 0], "play": [1, {"file": "wave.csv"}]},
         ]
         return self.save(model)

@@ -66,7 +66,7 @@ class SameBytes(ResumeTest):
             with self.subTest(form):
                 self.run_model(relay_model(), "--format", form, *SAVE, "--tstop", 10)
                 self.assertEqual(self.results(form), self.uninterrupted(relay_model(), 10, form))
-                self.run_model(relay_model(), "--format", form, *SAVE, *RESUME, "--checkpoint-every", 1e-9)
+                self.run_model(relay_model(), "--format", form, *SAVE, *RESUME, "--checkpoint-seconds", 1e-9)
                 self.assertEqual(self.results(form), self.uninterrupted(relay_model(), 30, form))
         self.run_model(relay_model(), "--tstop", 10)
         self.assertEqual([row[0] for row in self.table("spikes.csv")[1:]], ["3", "10"])
@@ -91,7 +91,7 @@ class SameBytes(ResumeTest):
         model = soma_model(tstop=1e7)
         for form in FORMATS:
             with self.subTest(form):
-                process = self.start_endless_run(model, form, "--checkpoint-every", 1e-9)
+                process = self.start_endless_run(model, form, "--checkpoint-seconds", 1e-9)
                 self.wait_until(process, (self.folder / "state").exists)
                 process.kill()
                 process.wait()

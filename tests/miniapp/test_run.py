@@ -41,6 +41,12 @@ class Results(CommandTest):
         self.assertEqual(done.stderr, "")
         self.assertEqual(self.run_model(soma_model(), "--quiet").stdout, "")
 
+    def test_summary_says_why_there_can_be_no_spikes(self):
+        model = soma_model()
+        self.assertNotIn("detector", self.run_model(model).stdout)
+        del model["cells"]["ball"]["place"]["spike"]
+        self.assertIn("No cell has a detector", self.run_model(model).stdout)
+
     def test_dry_run_says_that_its_results_are_not_the_models(self):
         words = ("run", NETWORK, "--out", self.out, "--tstop", 10, "--dry-run", 4)
         self.assertIn("results are not the model's", self.axil(*words).stdout)

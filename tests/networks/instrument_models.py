@@ -63,11 +63,12 @@ def network(count=21, tstop=6, **run):
 
 def instrumented(count=21, **run):
     """One monitor of each kind, all on different schedules, and a stimulus."""
+    late = {"start": 0.3, "sample": 0.175}
     monitors = {
-        "lfp": {"population": ["pair", "cells"], "electrodes": ELECTRODES, "every": 0.05},
-        "dipole": {"population": "cells", "cell": sorted({0, count - 1}), "dipole": True, "start": 0.3, "every": 0.175},
-        "currents": {"population": "cells", "on": "all", "variable": "i_membrane", "every": 0.5, "stop": 5},
-        "synapses": {"population": "cells", "of": "syn", "variable": "i", "every": 0.25},
+        "lfp": {"population": ["pair", "cells"], "electrodes": ELECTRODES, "sample": 0.05},
+        "dipole": {"population": "cells", "cell": sorted({0, count - 1}), "dipole": True, **late},
+        "currents": {"population": "cells", "on": "all", "variable": "i_membrane", "sample": 0.5, "stop": 5},
+        "synapses": {"population": "cells", "of": "syn", "variable": "i", "sample": 0.25},
         "sodium": {"population": "pair", "at": ["axon(0.1)", "soma(0.5)"], "variable": "ina"},
     }
     stimuli = [{"to": "cells", "electrode": [30, -120, 40], "play": PULSES}]

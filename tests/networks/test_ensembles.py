@@ -199,6 +199,19 @@ class Branching(EnsembleTest):
             later = [[rows[0], *(row for row in rows[1:] if float(row[0]) > 5.3)] for rows in (spikes, traces)]
             self.assertEqual(self.of_copy(together, index), tuple(later))
 
+    def test_varied_trains_count_by_their_spikes_and_not_by_their_files(self):
+        def driven(trains):
+            drive = {"to": "cell", "target": "syn", "weight": 0.01, "spikes": [1]}
+            ensemble = {"copies": 2, "vary": {"drives[0].spikes": trains}}
+            return {**soma_model(tstop=4), "drives": [drive], "ensemble": ensemble}
+
+        for name, time in ("first", 1), ("moved", 1), ("later", 3):
+            self.write(f"{name}.csv", f"time,cell\n{time},0\n")
+        self.results(driven(["first.csv", [2]]), "--checkpoint", "state")
+        self.results(driven([{"file": "moved.csv"}, [2]]), "--resume", "state", "--tstop", 5)
+        done = self.run_model(driven(["later.csv", [2]]), "--resume", "state", status=2)
+        self.assertIn("is a checkpoint of another model: ensemble.vary", done.stderr)
+
     def test_another_ensemble_is_refused(self):
         self.results(balls([0.1, 0.2]), "--checkpoint", "state")
         for other, words in ((balls([0.1, 0.3]), ()), (balls([0.1]), ()), (balls([0.1, 0.2]), ("--unvaried",))):

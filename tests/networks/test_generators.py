@@ -16,7 +16,7 @@ def driven_model(timing="steps"):
     model["projections"] = [
         {"from": "noise", "to": "cell", "target": "syn", "rule": {"in_degree": 3}, "weight": 0.01, "delay": 0.5}
     ]
-    rate = {"time": [2, 8], "rate": [0, 500]}
+    rate = {"time": [2, 8], "value": [0, 500]}
     model["drives"] = [{"to": "cell", "target": "syn", "weight": 0.002, "poisson": {"rate": rate}}]
     return model
 
@@ -31,7 +31,7 @@ class GeneratorTest(CommandTest):
         model = driven_model("exact")
         expected = self.results(model)
         self.axil("export", self.save(model), "--out", "tables")
-        model["populations"]["noise"] = {"spikes": "tables/trains-1.csv", "count": 6}
+        model["populations"]["noise"] = {"spikes": "tables/spikes-1.csv", "count": 6}
         del model["drives"][0]["poisson"]
         model["drives"][0]["spikes"] = "tables/drive-0.csv"
         self.assertEqual(self.results(model), expected)

@@ -211,7 +211,7 @@ class RuleTest(JunctionTest):
     def export(self, *sets, **options):
         """Each set's rows."""
         self.warnings = self.axil("export", self.save(network(*sets, **options)), "--out", self.out).stderr
-        tables = (self.table(f"junctions-{i}.csv")[1:] for i in range(len(sets)))
+        tables = (self.table(f"junction-{i}.csv")[1:] for i in range(len(sets)))
         return [[(int(source), int(cell), float(g)) for source, cell, g in table] for table in tables]
 
     def pairs(self, *sets, **options):

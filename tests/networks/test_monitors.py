@@ -31,11 +31,11 @@ class Values(MonitorTest):
     def test_they_are_those_of_records_on_their_own_schedule(self):
         for run in METHODS[::2]:
             model = models.network(4, **run)
-            schedule = {"start": 0.5, "every": 0.075, "stop": 4}
+            schedule = {"start": 0.5, "sample": 0.075, "stop": 4}
             model["monitors"] = {
                 "gate": {"population": "cells", "cell": [1, 3], "on": "axon", "variable": "hh.m", **schedule},
                 "synapse": {"population": "cells", "cell": 2, "of": "syn", "variable": "i"},
-                "current": {"population": "cells", "at": "dend[0](0.3)", "variable": "i_membrane", "every": 1},
+                "current": {"population": "cells", "at": "dend[0](0.3)", "variable": "i_membrane", "sample": 1},
             }
             model["record"] = {
                 "gate": {"population": "cells", "cell": 3, "at": "axon(0.7)", "variable": "hh.m"},
@@ -85,9 +85,9 @@ class Values(MonitorTest):
         for cell in model["cells"].values():
             cell["place"]["middle"] = {"at": "dend[0](0.5)", "mechanism": "ExpSyn"}
         model["monitors"] = {
-            "all": {"population": "cells", "on": "all", "variable": "i_membrane", "every": 0.1},
-            "listed": {"population": "cells", "weights": rows, "every": 0.1},
-            "tiny": {"population": "cells", "weights": "weights.csv", "every": 0.1},
+            "all": {"population": "cells", "on": "all", "variable": "i_membrane", "sample": 0.1},
+            "listed": {"population": "cells", "weights": rows, "sample": 0.1},
+            "tiny": {"population": "cells", "weights": {"file": "weights.csv"}, "sample": 0.1},
         }
         tables = self.results(model)
         for currents, listed, tiny in zip(*(self.numbers(tables[name]) for name in model["monitors"]), strict=True):
@@ -133,8 +133,8 @@ class Splits(MonitorTest):
     def test_coupled_cells_in_several_tiles(self):
         model = models.instrumented(90, tstop=1)
         model["junctions"][0].update({"from": "cells", "to": "cells"})
-        model["monitors"]["all"] = {"population": "cells", "on": "all", "variable": "i_membrane", "every": 0.1}
-        model["monitors"]["total"] = {"population": "cells", "weights": [[1] * 1350], "every": 0.1}
+        model["monitors"]["all"] = {"population": "cells", "on": "all", "variable": "i_membrane", "sample": 0.1}
+        model["monitors"]["total"] = {"population": "cells", "weights": [[1] * 1350], "sample": 0.1}
         tables = self.results(model, "--threads", 3)
         for row in self.numbers(tables["total"]):
             self.assertAlmostEqual(row[1], 60 * 0.4 + 30 * 0.25, delta=1e-10)
@@ -197,7 +197,7 @@ class Refusals(MonitorTest):
             ({"on": "all", "cell": [2, 1]}, ".cell: has 1 after 2"),
             ({"on": "all", "cell": 3}, ".cell: there is no cell 3"),
             ({"on": "all", "population": ["cells", "pair"]}, ".population: only a sum can have several"),
-            ({"on": "all", "start": 2, "stop": 1}, ".stop: is 1 ms, which is before"),
+            ({"on": "all", "start": 2, "stop": 1}, ".stop: is 1 ms; expected no less than"),
             ({"dipole": True, "population": ["pair", "pair"]}, '.population: "pair" is listed twice'),
             ({"dipole": False}, ".dipole: is false; expected true"),
             ({"dipole": True, "conductivity": 1}, '.conductivity: has no meaning without "electrodes"'),
@@ -205,8 +205,8 @@ class Refusals(MonitorTest):
             ({"electrodes": [[1, 2, 3]], "sources": "disc"}, '.sources: is "disc"'),
             ({"weights": [[1, 2], [1]]}, ".weights[1]: is not a list of 2 weights"),
             ({"weights": [[1] * 16]}, ".weights: has numbers for 16 segments, but the cells have together 45"),
-            ({"weights": "far.csv"}, ".weights: has numbers for 46 segments"),
-            ({"weights": "twice.csv"}, "twice.csv:3: channel 0 has a weight for segment 3 already"),
+            ({"weights": {"file": "far.csv"}}, ".weights: has numbers for 46 segments"),
+            ({"weights": {"file": "twice.csv"}}, "twice.csv:3: channel 0 has a weight for segment 3 already"),
         ):
             with self.subTest(keys=keys):
                 model = {**models.network(3), "monitors": {"m": {"population": "cells", **keys}}}

@@ -73,7 +73,7 @@ class Stimuli(CommandTest):
         by_electrode = self.voltages(cable(20, {"electrode": [200, 150, 60], "conductivity": 0.5, "play": -4}))
         self.write("transfer.csv", "\n".join(["value", *map(repr, transfer)]))
         model = cable(20, {"transfer": transfer, "play": -1})
-        model["stimuli"].append({"to": "cell", "transfer": "transfer.csv", "play": -3})
+        model["stimuli"].append({"to": "cell", "transfer": {"file": "transfer.csv"}, "play": -3})
         model["populations"]["cell"]["count"] = 2
         for ours, expected in zip(self.voltages(model), 2 * by_electrode, strict=True):
             self.assertAlmostEqual(ours, expected, delta=1e-11)

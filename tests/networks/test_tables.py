@@ -99,14 +99,14 @@ class NumpyTableTest(CommandTest):
         model = model_with(count=2)
         model["run"]["tstop"] = 5
         model["populations"]["cell"]["positions"] = {"file": "positions-0.npy"}
-        model["populations"]["given"] = {"spikes": "trains-1.npy", "count": 2}
+        model["populations"]["given"] = {"spikes": "spikes-1.npy", "count": 2}
         model["drives"] = [{"to": "cell", "target": "syn", "weight": 1, "spikes": "drive-0.npy"}]
-        model["junctions"] = [{"from": "cell", "to": "cell", "rule": {"file": "junctions-0.npy"}}]
+        model["junctions"] = [{"from": "cell", "to": "cell", "rule": {"file": "junction-0.npy"}}]
         tables = {
             "positions-0": (["x", "y", "z"], [(1, 2, -3), (4.5, 5, 6)]),
-            "trains-1": (["time", "cell"], [(0.1, 1), (2, 0)]),
+            "spikes-1": (["time", "cell"], [(0.1, 1), (2, 0)]),
             "drive-0": (["time", "cell", "site"], [(0.3, 1, 0)]),
-            "junctions-0": (["source", "cell", "conductance"], [(1, 0, 0.001)]),
+            "junction-0": (["source", "cell", "conductance"], [(1, 0, 0.001)]),
         }
         for name, (columns, rows) in tables.items():
             (self.folder / f"{name}.npy").write_bytes(structured([(column, "<f8") for column in columns], rows))

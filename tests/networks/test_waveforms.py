@@ -96,7 +96,7 @@ class Waveforms(CommandTest):
     def test_parts_have_their_closed_forms_and_need_no_compiler(self):
         self.set_environment(AXIL_CACHE=str(self.cache), AXIL_CC="/nonexistent")
         self.write("wave.csv", "Value;Time\n0;-1\n0,2;1\n0,2;1,1\n-0,1;1,1\n")
-        sine = {"amplitude": 0.2, "frequency": 700, "phase": -30, "start": 0.3, "duration": 2.5}
+        sine = {"amplitude": 0.2, "frequency": 700, "phase": -30, "start": 0.3, "stop": 2.8}
         train = {"amplitude": 0.1, "width": 0.1, "start": 0.2, "interval": 0.3}
         grid = [k / 40 for k in range(200)]
         # Times are in microseconds here, so that edges are exact.
@@ -105,7 +105,7 @@ class Waveforms(CommandTest):
             "held": ({"time": grid, "value": [t / 50 for t in grid], "hold": True}, lambda us: us // 25 / 2000),
             "file": ({"file": "wave.csv"}, lambda us: min(0.1 + us / 1e4, 0.2) if us < 1100 else -0.1),
             "ramp": (
-                {"ramp": {"start": 1, "duration": 2, "from": 0.1, "to": -0.1}},
+                {"ramp": {"start": 1, "stop": 3, "from": 0.1, "to": -0.1}},
                 lambda us: 0.1 - min(max(us - 1000, 0), 2000) / 1e4,
             ),
             "sine": (
@@ -225,7 +225,7 @@ class Waveforms(CommandTest):
         self.assertEqual(self.simulate(model), merged)
 
     def test_a_point_neuron_fires_when_its_threshold_falls_to_it(self):
-        threshold = {"play": {"ramp": {"duration": 10, "from": -50, "to": -70}}}
+        threshold = {"play": {"ramp": {"stop": 10, "from": -50, "to": -70}}}
         point = {"capacitance": 0.2, "v_rest": -65, "v_reset": -80, "v_threshold": threshold}
         model = {
             "format": 1,
@@ -277,7 +277,7 @@ class Waveforms(CommandTest):
             ({"sin": {}}, 'did you mean "sine"'),
             ({"sine": {"amplitude": 1}}, "play.sine.frequency: is missing"),
             ({"sine": {}, "ramp": {}}, 'has both "ramp" and "sine"'),
-            ({"ramp": {"duration": 1, "to": 1}, "hold": True}, 'has both "ramp" and "hold"'),
+            ({"ramp": {"stop": 1, "to": 1}, "hold": True}, 'has both "ramp" and "hold"'),
             ({"pulses": {"amplitude": 1, "width": 1, "count": 2}}, "play.pulses.interval: is missing"),
             ({"pulses": {"amplitude": 1, "width": 2, "interval": 1}}, 'expected no less than the "width" of 2 ms'),
             ({"noise": {"sd": 1, "tau": 0}}, "play.noise.tau: is 0; expected a finite, positive number"),

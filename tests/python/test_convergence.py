@@ -1,4 +1,4 @@
-"""run.subdivide, axil.convergence and `axil converge`."""
+"""run.subdivide, axil.converge and `axil converge`."""
 
 import json
 import math
@@ -15,7 +15,7 @@ from axil._convergence.distances import compare_spikes
 
 
 def check(model):
-    return axil.convergence(model, threads=1, backend="multicore")
+    return axil.converge(model, threads=1, backend="multicore")
 
 
 def cable(segments=5, **run):
@@ -66,8 +66,7 @@ class Subdivide(Case):
         expected = run(tree(repeats=3))
         self.assertGreater(len(expected.spikes), 0)
         self.assert_same(run(tree(subdivide=3)), expected)
-        self.assert_same(run(tree(subdivide=5), subdivide=3), expected)
-        tree().save(self.folder / "tree.json")
+        tree(subdivide=5).save(self.folder / "tree.json")
         self.assert_same(axil.Result.load(self.run_command(self.folder / "tree.json", "--subdivide", 3)), expected)
 
     def test_keeps_wiring_and_trains(self):
@@ -83,14 +82,12 @@ class Subdivide(Case):
         for factor in 0, 2, -1, 1.5:
             with self.refused("run.subdivide: is"):
                 ball(subdivide=factor).describe()
-            with self.refused("subdivide", f"is {factor}"):
-                axil.Simulation(ball(), subdivide=factor)
         with self.refused("cells.cable.morphology: subdividing by 3 cuts dend[0] into 33000 segments"):
             cable(11000, subdivide=3).describe()
 
     def test_counts_in_a_checkpoint_only_where_it_cuts(self):
         axil.Simulation(points(subdivide=3)).resume(axil.Simulation(points()))
-        axil.Simulation(ball(subdivide=3)).resume(axil.Simulation(ball(), subdivide=3))
+        axil.Simulation(ball(subdivide=3)).resume(axil.Simulation(ball(subdivide=3)))
         for ours, theirs in (1, 3), (3, 1), (3, 5):
             with self.refused("run.subdivide"):
                 axil.Simulation(ball(subdivide=ours)).resume(axil.Simulation(ball(subdivide=theirs)))
@@ -218,8 +215,9 @@ class Caveats(Case):
             axil.Model.from_dict(cable().to_dict() | part) for part in ({"monitors": monitors}, {"stimuli": stimuli})
         )
         for model, key in (watched, "monitors.sum.weights"), (stimulated, "stimuli[0].transfer"):
+            model.run["subdivide"] = 3
             with self.refused(key, "cannot go with a subdivide of 3"):
-                axil.Simulation(model, subdivide=3)
+                axil.Simulation(model)
         found = check(watched)
         self.assertEqual(found.to_dict()["refinements"], check(cable()).to_dict()["refinements"])
         self.assertIn("Monitors are left out", found.notes[0])

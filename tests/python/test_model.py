@@ -132,7 +132,7 @@ class Building(Case):
         model = driven(columns, edges=edges, weight=np.full(3, 0.02), delay=1)
         columns["time"][:] = 0
         self.assert_same(run(model), expected)
-        self.assertIsInstance(model.to_dict()["populations"]["input"]["spikes"], str)
+        self.assertIsInstance(model.to_dict()["populations"]["input"]["spikes"]["file"], str)
         self.assert_same(run(axil.Model.from_dict(model.to_dict(), model.tables)), expected)
         with self.refused("typo.csv"):
             axil.Model.from_dict(data, {"typo.csv": columns})

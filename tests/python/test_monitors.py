@@ -15,7 +15,7 @@ AMPS = np.array([0, 0.1, 0.2])
 
 def monitored(tstop=3, amps=None):
     model = ball(count=2, tstop=tstop)
-    model.monitor("somas", at="soma(0.5)", every=0.5, start=1)
+    model.monitor("somas", at="soma(0.5)", sample=0.5, start=1)
     if amps is not None:
         model.ensemble(vary={"ball.step.amp": amps})
     return model

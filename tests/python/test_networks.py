@@ -37,7 +37,7 @@ class Exports(Case):
     def test_exported_tables_make_the_same_network(self):
         model, twin = random_network(), ball("hh", amp=0, count=12)
         twin.record("last", cell=11, at="soma(0.5)")
-        twin.population("input", spikes=model.export(population="input"), count=5)
+        twin.population("input", spikes=model.export(spikes="input"), count=5)
         for index, source in enumerate(["input", "cells"]):
             twin.projection(source, "cells", target="syn", edges=model.export(projection=index))
         simulation, drive = axil.Simulation(twin, backend="multicore"), model.export(drive=0)
@@ -58,9 +58,9 @@ class Exports(Case):
 
     def test_regular_trains_end_at_tstop_or_until(self):
         model = listeners(count=1, regular={"interval": 6, "start": 1})
-        self.assertEqual(model.export(population="input").tolist(), [(1, 0), (7, 0), (13, 0), (19, 0)])
-        self.assertEqual(len(model.export(population="input", until=60_000)), 10_000)
-        self.assertEqual(model.export(population="input", until=0.5).dtype.names, ("time", "cell"))
+        self.assertEqual(model.export(spikes="input").tolist(), [(1, 0), (7, 0), (13, 0), (19, 0)])
+        self.assertEqual(len(model.export(spikes="input", until=60_000)), 10_000)
+        self.assertEqual(model.export(spikes="input", until=0.5).dtype.names, ("time", "cell"))
 
     def test_mistakes(self):
         model = random_network()
@@ -115,7 +115,7 @@ class Building(Case):
             self.assertEqual(model.junction("cells", "quiet", at="soma(0.5)", **keys), 0)
             model.save(self.folder / "model.json")
             loaded = axil.Model.load(self.folder / "model.json")
-            self.assertAlmostEqual(loaded.export(junctions=0)["conductance"].sum(), junction_uS)
+            self.assertAlmostEqual(loaded.export(junction=0)["conductance"].sum(), junction_uS)
             simulation = axil.Simulation(loaded)
             simulation.set("amp", 0, population="quiet", of="step")
             simulation.run()

@@ -49,7 +49,7 @@ class PlotsTest(unittest.TestCase):
 
     def test_a_monitor_keeps_its_own_times(self):
         model = support.ball("hh", count=2, tstop=5)
-        model.monitor("somas", at="soma(0.5)", every=0.5, start=1)
+        model.monitor("somas", at="soma(0.5)", sample=0.5, start=1)
         result = support.run(model)
         [ax] = self.drawn(axil.plots.traces(result, ["v", "somas"]))
         self.assertEqual(len(ax.lines), 3)

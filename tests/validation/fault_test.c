@@ -67,7 +67,7 @@ START_TEST(fault_names_its_line_cell_time_and_cause)
         axil_error *error = NULL;
         ck_assert_int_eq(axil_sim_run(sim, 2, &error), AXIL_E_NUMERICAL);
         assert_fault(error, _i, "in the step from 1 ms", causes[_i]);
-        ck_assert_int_eq(axil_sim_sample_count(sim), 41);
+        ck_assert_int_eq(axil_sim_trace_sample_count(sim), 41);
         ck_assert_int_eq(axil_sim_run(sim, 2, NULL), AXIL_E_INPUT);
         ck_assert_int_eq(axil_sim_reset(sim, NULL), AXIL_OK);
     }

@@ -217,10 +217,10 @@ void take_results(axil_sim *sim, results *to)
     while (axil_sim_take_spikes(sim, &one) == 1)
         add_spike(to, next);
 
-    int64_t first = to->n_samples, waiting = axil_sim_sample_count(sim);
+    int64_t first = to->n_samples, waiting = axil_sim_trace_sample_count(sim);
     add_samples(to, waiting);
-    to->n_samples = first + axil_sim_take_samples(sim, waiting, to->time_ms + first,
-                                                  to->values + first * to->n_traces);
+    to->n_samples = first + axil_sim_take_traces(sim, waiting, to->time_ms + first,
+                                                 to->values + first * to->n_traces);
 }
 
 /* Expected times may have been through text. */

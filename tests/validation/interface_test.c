@@ -76,10 +76,10 @@ START_TEST(calls_without_a_status_accept_null)
     ck_assert_int_le(axil_model_count(NULL, AXIL_TRACES), 0);
     ck_assert_ptr_null(axil_model_text(NULL, AXIL_TRACES, 0));
     ck_assert_int_le(axil_sim_spike_count(NULL), 0);
-    ck_assert_int_le(axil_sim_sample_count(NULL), 0);
+    ck_assert_int_le(axil_sim_trace_sample_count(NULL), 0);
     ck_assert_int_eq(axil_sim_take_spikes(NULL, &arrays), -1);
     ck_assert_int_eq(axil_sim_take_spikes(sim, NULL), -1);
-    ck_assert_int_eq(axil_sim_take_samples(NULL, 1, NULL, NULL), -1);
+    ck_assert_int_eq(axil_sim_take_traces(NULL, 1, NULL, NULL), -1);
 }
 END_TEST
 
@@ -156,7 +156,7 @@ START_TEST(impossible_end_is_refused_and_the_run_can_go_on)
     for (int i = 0; i < COUNT(ends_ms); i++)
         assert_refused(axil_sim_run(sim, ends_ms[i], &error), "until");
     run_to(sim, 1);
-    ck_assert_int_eq(axil_sim_sample_count(sim), 41);
+    ck_assert_int_eq(axil_sim_trace_sample_count(sim), 41);
 }
 END_TEST
 
@@ -174,13 +174,13 @@ START_TEST(results_are_taken_in_pieces_within_the_capacity)
 
     double times_ms[2] = {-1, -1}, values[3] = {-1, -1, -1};
     run_to(sim, 1);
-    ck_assert_int_eq(axil_sim_take_samples(sim, -1, times_ms, values), -1);
-    ck_assert_int_eq(axil_sim_take_samples(sim, 0, times_ms, values), 0);
-    ck_assert_int_eq(axil_sim_take_samples(sim, 1, NULL, values), 1);
+    ck_assert_int_eq(axil_sim_take_traces(sim, -1, times_ms, values), -1);
+    ck_assert_int_eq(axil_sim_take_traces(sim, 0, times_ms, values), 0);
+    ck_assert_int_eq(axil_sim_take_traces(sim, 1, NULL, values), 1);
     ck_assert(values[0] == -65 && values[1] > 0 && values[2] == -1);
-    ck_assert_int_eq(axil_sim_take_samples(sim, 1, times_ms, NULL), 1);
+    ck_assert_int_eq(axil_sim_take_traces(sim, 1, times_ms, NULL), 1);
     ck_assert(times_ms[0] == DT_MS && times_ms[1] == -1);
-    ck_assert_int_eq(axil_sim_take_samples(sim, INT64_MAX, NULL, NULL), 39);
+    ck_assert_int_eq(axil_sim_take_traces(sim, INT64_MAX, NULL, NULL), 39);
 }
 END_TEST
 

@@ -113,7 +113,7 @@ START_TEST(reset_forgets_events_in_flight_and_results)
     ck_assert_int_gt(axil_sim_spike_count(sim), 0);
     ck_assert_int_eq(axil_sim_reset(sim, NULL), AXIL_OK);
     ck_assert_double_eq(axil_sim_time_ms(sim), 0);
-    ck_assert_int_eq(axil_sim_sample_count(sim), 1);
+    ck_assert_int_eq(axil_sim_trace_sample_count(sim), 1);
     run_to(sim, 10);
     results got = empty_results(model);
     assert_same_as_one_run(model, sim, &got);

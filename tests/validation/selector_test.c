@@ -116,7 +116,7 @@ START_TEST(a_set_voltage_decays_at_the_set_rate_until_a_reset)
     assert_values(VOLTAGE, 1e-9, -65 + distance_mV * pow(1 + DT_MS / 8, -40));
 
     double first[3];
-    ck_assert_int_eq(axil_sim_take_samples(sim, 1, NULL, first), 1);
+    ck_assert_int_eq(axil_sim_take_traces(sim, 1, NULL, first), 1);
     ck_assert_double_eq(first[0], -35);
     ck_assert_double_eq(first[1], 5e-4);
     ck_assert_int_eq(axil_sim_reset(sim, NULL), AXIL_OK);

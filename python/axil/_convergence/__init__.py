@@ -1,6 +1,6 @@
-"""axil.convergence: how far a model's results move with half the step and with finer segments."""
+"""axil.converge: how far a model's results move with half the step and with finer segments."""
 
-from .check import convergence
+from .check import converge
 from .outcome import Convergence
 
-__all__ = ["Convergence", "convergence"]
+__all__ = ["Convergence", "converge"]

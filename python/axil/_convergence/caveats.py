@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
+from .._result import Result
 from .._values import counted, listed
-from ..result import Result
 
 # These draw once for a cell or for a spike, so their numbers do not depend on the step.
 _SAME_DRAWS = {"NetStim", "StartingVoltage"}

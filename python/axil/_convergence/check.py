@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from .._errors import InputError, ModelWarning, NumericalError, OutOfMemoryError
+from .._model import Model
+from .._result import Result
+from .._simulation import Simulation
 from .._values import Index, listed
-from ..errors import InputError, ModelWarning, NumericalError, OutOfMemoryError
-from ..model import Model
-from ..result import Result
-from ..simulation import Simulation
 from . import caveats
 from .distances import compare_spikes, compare_traces
 from .outcome import Convergence, Refinement
@@ -41,7 +41,7 @@ def _variant(model: Model, dt_ms: float, subdivide: int) -> Model:
     return variant
 
 
-def convergence(model: Model, *, threads: Index = 0, backend: str = "auto", progress: bool = True) -> Convergence:
+def converge(model: Model, *, threads: Index = 0, backend: str = "auto", progress: bool = True) -> Convergence:
     """Runs a model as given, with half the step, with three times the segments, and with both.
 
     The result says how far spikes and traces moved, and prints as a table. The model is not changed.

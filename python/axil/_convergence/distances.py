@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _spikes
+from .._result import Result
 from .._tables import structured
 from .._values import Floats
-from ..result import Result
 
 Indices = NDArray[np.intp]
 

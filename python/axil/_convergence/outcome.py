@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._result import Result
 from .._values import Floats, counted
-from ..result import Result
 
 _MOST_TRACES = 8
 _NOTE_WIDTH = 100

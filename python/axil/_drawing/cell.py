@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._errors import InputError
 from .._values import whole
-from ..errors import InputError
 from . import labels, layout
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from ..simulation import Simulation
+    from .._simulation import Simulation
 
 _GREY = "0.7"
 # An outline of this width keeps a thin dendrite in sight at any scale.

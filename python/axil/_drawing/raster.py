@@ -14,7 +14,7 @@ from . import labels
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from ..result import Result
+    from .._result import Result
 
 # More marks than this would merge into a block, so their density is drawn instead.
 _MOST_MARKS = 100_000

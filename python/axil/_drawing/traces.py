@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from .._errors import InputError
 from .._values import by_column
-from ..errors import InputError
 from . import labels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from .._monitors import Monitor
-    from ..result import Result
+    from .._result import Result
 
 _MOST_IN_LEGEND = 10
 _GREATEST_RATIO_IN_PANEL = 30

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..result import Result
-from ..simulation import Simulation
+from .._errors import InputError
+from .._result import Result
+from .._simulation import Simulation
 from .hoc import class_of, in_copy, interpreter, reference
 from .importer import Paths, translate
 from .network import Source

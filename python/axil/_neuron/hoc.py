@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
-from ..errors import InputError
+from .._errors import InputError
 
 Reply = Callable[[Any], NoReturn]
 

@@ -7,8 +7,8 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
-from ..errors import InputError, ModelWarning
-from ..model import Model
+from .._errors import InputError, ModelWarning
+from .._model import Model
 from .hoc import interpreter
 from .locations import Locations
 from .mechanisms import Catalogue

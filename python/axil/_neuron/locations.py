@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..errors import InputError
+from .._errors import InputError
 from .trees import Branch, Cell, site
 
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from .._errors import InputError
 from .._library import call_for_json
-from ..errors import InputError
 from .hoc import read, suffixed
 from .problems import Problems
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ..errors import InputError
+from .._errors import InputError
 
 # The kinds that `ignore` accepts. Without anything else, there would be no model to make.
 IGNORABLE = (

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from .._errors import InputError
 from .._values import Floats, counted
-from ..errors import InputError
 from . import trials
 from .hoc import class_of, read, reference, suffixed
 from .locations import Locations

@@ -189,7 +189,7 @@ static void add_tables(part_list *list)
     }
 }
 
-/* The outline has only the names of their tables. */
+/* The outline leaves given spikes out. */
 static void add_varied_trains(part_list *list)
 {
     const axil_model *model = list->model;

@@ -24,13 +24,24 @@ static bool is_one_of(const char *key, const char *const *keys, int count)
 #define IS_ONE_OF(key, ...)                                                                        \
     is_one_of(key, (const char *[]){__VA_ARGS__}, AX_COUNT_OF(((const char *[]){__VA_ARGS__})))
 
+/* As a path of "vary" does, unless it ends in a parameter of that name. */
+static bool varies_spikes(const char *key, json_object *values)
+{
+    const char *rest = strchr(key, '.');
+    if (!rest || !IS_ONE_OF(rest, ".spikes", ".spikes.file") ||
+        !json_object_is_type(values, json_type_array))
+        return false;
+    json_type kind = json_object_get_type(json_object_array_get_idx(values, 0));
+    return kind != json_type_int && kind != json_type_double;
+}
+
 /* Paths, and what can be written in several ways. The fingerprint has these from the model. */
-static bool is_left_out(context where, const char *key)
+static bool is_left_out(context where, const char *key, json_object *value)
 {
     if (where == IN_POPULATION)
         return IS_ONE_OF(key, "cell", "count", "spikes");
     if (where == IN_ENTRY)
-        return strcmp(key, "spikes") == 0;
+        return strcmp(key, "spikes") == 0 || varies_spikes(key, value);
     return where == IN_FILE_HOLDER && strcmp(key, "file") == 0;
 }
 
@@ -52,7 +63,7 @@ static uint64_t digest_members(json_object *object, context where)
     struct json_object_iter member;
     json_object_object_foreachC(object, member)
     {
-        if (!is_left_out(where, member.key))
+        if (!is_left_out(where, member.key, member.val))
             sum += ax_digest_text(digest_of(member.val, context_of_member(where, member.key)),
                                   member.key);
     }

@@ -152,6 +152,14 @@ axil_status ax_check_one_of(const ax_field *object, const char *one, const char 
     return ax_check_not_both(object, one, other);
 }
 
+axil_status ax_check_stop(const ax_field *stop, double start_ms, double stop_ms)
+{
+    if (stop_ms >= start_ms)
+        return AXIL_OK;
+    return ax_refuse(stop, "is %.15g ms; expected no less than the \"start\" of %.15g ms", stop_ms,
+                     start_ms);
+}
+
 /* NaN if the field is no number. */
 static double number_of(const ax_field *field)
 {

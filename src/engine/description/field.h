@@ -72,6 +72,8 @@ axil_status ax_optional_count(const ax_field *object, const char *key, int32_t l
                               int32_t *value);
 axil_status ax_optional_flag(const ax_field *object, const char *key, bool *value);
 
+axil_status ax_check_stop(const ax_field *stop, double start_ms, double stop_ms);
+
 /* True if the field is this string. */
 bool ax_is_text(const ax_field *field, const char *text);
 

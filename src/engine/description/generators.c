@@ -58,7 +58,7 @@ static axil_status read_points(const ax_field *times, const ax_field *rates, ax_
 
 static axil_status check_curve(const ax_field *curve, const ax_field *times, const ax_field *rates)
 {
-    AX_TRY(AX_CHECK_KEYS(curve, "time", "rate"));
+    AX_TRY(AX_CHECK_KEYS(curve, "time", "value"));
     if (ax_length_of(times) == 0)
         return ax_expected(times, "a list of one or more times in ms");
     if (ax_length_of(rates) == 0)
@@ -75,12 +75,12 @@ static axil_status read_poisson(const ax_field *field, ax_generator *generator)
         return ax_expected(field, "an object such as {\"rate\": 10}, in Hz");
     AX_TRY(AX_CHECK_KEYS(field, "rate", "start", "stop"));
     ax_field rate = ax_member(field, "rate");
-    ax_field times = ax_member(&rate, "time"), rates = ax_member(&rate, "rate");
+    ax_field times = ax_member(&rate, "time"), rates = ax_member(&rate, "value");
     bool varies = ax_is(&rate, json_type_object);
     if (varies)
         AX_TRY(check_curve(&rate, &times, &rates));
     else if (!ax_is(&rate, json_type_int) && !ax_is(&rate, json_type_double))
-        return ax_expected(&rate, "a rate in Hz, or {\"time\": [0, 100], \"rate\": [5, 20]}");
+        return ax_expected(&rate, "a rate in Hz, or {\"time\": [0, 100], \"value\": [5, 20]}");
     generator->n_points = 1 + ax_length_of(&times);
     ax_rate_point *points = AX_NEW(field->reader->arena, ax_rate_point, generator->n_points);
     if (!points)
@@ -107,10 +107,7 @@ static axil_status read_start_and_stop(const ax_field *field, ax_generator *gene
     generator->stop_ms = INFINITY;
     AX_TRY(ax_optional_number(field, "start", AX_NOT_NEGATIVE, &generator->start_ms));
     AX_TRY(ax_optional_number(field, "stop", AX_NOT_NEGATIVE, &generator->stop_ms));
-    if (generator->stop_ms < generator->start_ms)
-        return ax_refuse(&stop, "is %.15g ms; expected no less than the \"start\" of %.15g ms",
-                         generator->stop_ms, generator->start_ms);
-    return AXIL_OK;
+    return ax_check_stop(&stop, generator->start_ms, generator->stop_ms);
 }
 
 axil_status ax_read_generator(const ax_field *kind, const ax_generator **out)

@@ -25,7 +25,10 @@ axil_status ax_read_section_spec(const ax_field *field, void *section_spec);
 /* cell.c */
 axil_status ax_read_cell_spec(const ax_field *field, void *cell_spec);
 
-/* table_field.c: fills in the path, the rows and the columns' values. */
+/* table_field.c */
+/* Finds the path in {"file": path}. */
+axil_status ax_find_table_path(const ax_field *field, ax_field *file);
+/* Fills in the path, the rows and the columns' values. */
 axil_status ax_read_table(const ax_field *file, ax_arena *arena, ax_csv_table *table);
 
 /* positions.c */

@@ -63,6 +63,10 @@ static axil_status read_site(const ax_field *site, ax_projection_spec *projectio
 axil_status ax_read_projection_spec(const ax_field *field, void *projection_spec)
 {
     ax_projection_spec *projection = projection_spec;
+    ax_field edges = ax_member(field, "edges");
+    if (edges.is_given)
+        return ax_refuse(&edges,
+                         "a model file names its edges as \"rule\": {\"file\": \"edges.csv\"}");
     AX_TRY(AX_CHECK_KEYS(field, "from", "to", "target", "rule", "weight", "delay", "detector",
                          "site"));
     ax_field from = ax_member(field, "from"), to = ax_member(field, "to"),

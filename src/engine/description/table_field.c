@@ -14,6 +14,12 @@ static axil_status note_file(const ax_reader *reader, const char *path)
     return AXIL_OK;
 }
 
+axil_status ax_find_table_path(const ax_field *field, ax_field *file)
+{
+    *file = ax_member(field, "file");
+    return AX_CHECK_KEYS(field, "file");
+}
+
 axil_status ax_read_table(const ax_field *file, ax_arena *arena, ax_csv_table *table)
 {
     axil_error **err = file->reader->err;

@@ -115,33 +115,41 @@ static axil_status read_file(const ax_field *part, encoding *to)
     return status;
 }
 
+static axil_status read_span(const ax_field *part, double *start_ms, double *stop_ms)
+{
+    ax_field stop = ax_member(part, "stop");
+    *start_ms = 0;
+    *stop_ms = INFINITY;
+    AX_TRY(ax_optional_number(part, "start", AX_ANY_NUMBER, start_ms));
+    AX_TRY(ax_optional_number(part, "stop", AX_ANY_NUMBER, stop_ms));
+    return ax_check_stop(&stop, *start_ms, *stop_ms);
+}
+
 static axil_status read_ramp(const ax_field *ramp, encoding *to)
 {
-    AX_TRY(AX_CHECK_KEYS(ramp, "start", "duration", "from", "to"));
-    double *points = NULL, duration_ms = 0;
+    AX_TRY(AX_CHECK_KEYS(ramp, "start", "stop", "from", "to"));
+    double *points = NULL;
     AX_TRY(add_points(ramp, to, 2, &points));
-    points[0] = points[2] = 0;
-    AX_TRY(ax_optional_number(ramp, "start", AX_ANY_NUMBER, &points[0]));
-    AX_TRY(read_required(ramp, "duration", AX_NOT_NEGATIVE, &duration_ms));
-    points[1] = points[0] + duration_ms;
+    AX_TRY(read_required(ramp, "stop", AX_ANY_NUMBER, &points[1]));
+    AX_TRY(read_span(ramp, &points[0], &points[1]));
+    points[2] = 0;
     AX_TRY(ax_optional_number(ramp, "from", AX_ANY_NUMBER, &points[2]));
     return read_required(ramp, "to", AX_ANY_NUMBER, &points[3]);
 }
 
 static axil_status read_sine(const ax_field *field, encoding *to)
 {
-    AX_TRY(AX_CHECK_KEYS(field, "amplitude", "frequency", "phase", "start", "duration"));
-    double *sine = NULL, frequency_Hz = 0, phase_degrees = 0;
+    AX_TRY(AX_CHECK_KEYS(field, "amplitude", "frequency", "phase", "start", "stop"));
+    double *sine = NULL, frequency_Hz = 0, phase_degrees = 0, stop_ms = 0;
     AX_TRY(add_part(field, to, AX_WAVE_SINE, AX_SINE_LENGTH, &sine));
-    sine[AX_SINE_START_MS] = 0;
-    sine[AX_SINE_DURATION_MS] = INFINITY;
     AX_TRY(read_required(field, "amplitude", AX_ANY_NUMBER, &sine[AX_SINE_AMPLITUDE]));
     AX_TRY(read_required(field, "frequency", AX_NOT_NEGATIVE, &frequency_Hz));
     AX_TRY(ax_optional_number(field, "phase", AX_ANY_NUMBER, &phase_degrees));
-    AX_TRY(ax_optional_number(field, "start", AX_ANY_NUMBER, &sine[AX_SINE_START_MS]));
+    AX_TRY(read_span(field, &sine[AX_SINE_START_MS], &stop_ms));
+    sine[AX_SINE_DURATION_MS] = stop_ms - sine[AX_SINE_START_MS];
     sine[AX_SINE_TURNS_PER_MS] = frequency_Hz / 1000;
     sine[AX_SINE_FIRST_TURNS] = fmod(phase_degrees, 360) / 360;
-    return ax_optional_number(field, "duration", AX_NOT_NEGATIVE, &sine[AX_SINE_DURATION_MS]);
+    return AXIL_OK;
 }
 
 static axil_status read_train(const ax_field *field, double *pulses)

@@ -63,7 +63,7 @@ static axil_status write_spike_at_site(void *out, double time_ms, int32_t cell, 
     return AX_EXPORT_ROW(out, time_ms, cell, site);
 }
 
-static axil_status export_population(ax_export *out, const ax_field *field)
+static axil_status export_spikes(ax_export *out, const ax_field *field)
 {
     const ax_population *population = NULL;
     double until_ms = 0;
@@ -135,16 +135,16 @@ static const struct {
     bool has_times;
     axil_status (*write)(ax_export *out, const ax_field *field);
 } tables[] = {{"projection", false, export_projection},
-              {"population", true, export_population},
+              {"spikes", true, export_spikes},
               {"drive", true, export_drive},
               {"positions", false, export_positions},
               {"segments", false, export_segments},
-              {"junctions", false, export_junctions}};
+              {"junction", false, export_junctions}};
 
 static axil_status export_selected(ax_export *out, const ax_field *root)
 {
-    AX_TRY(AX_CHECK_KEYS(root, "projection", "population", "drive", "positions", "segments",
-                         "junctions", "until"));
+    AX_TRY(AX_CHECK_KEYS(root, "projection", "spikes", "drive", "positions", "segments", "junction",
+                         "until"));
     for (int i = 0; i < AX_COUNT_OF(tables); i++) {
         ax_field field = ax_member(root, tables[i].key);
         if (!field.is_given)
@@ -156,8 +156,8 @@ static axil_status export_selected(ax_export *out, const ax_field *root)
         AX_TRY(tables[i].write(out, &field));
         return ax_flush_export(out);
     }
-    return ax_refuse(root, "needs one of \"projection\", \"population\", \"drive\", \"positions\", "
-                           "\"segments\" and \"junctions\"");
+    return ax_refuse(root, "needs one of \"projection\", \"spikes\", \"drive\", \"positions\", "
+                           "\"segments\" and \"junction\"");
 }
 
 axil_status axil_model_export(const axil_model *model, const char *selector, axil_rows_fn take,

@@ -57,13 +57,15 @@ static axil_status check_channels(const ax_field *field, int64_t count)
                      AX_MOST_CHANNELS);
 }
 
-static axil_status read_weight_table(const ax_field *file, ax_matrix_entry *out)
+static axil_status read_weight_table(const ax_field *field, ax_matrix_entry *out)
 {
+    ax_field file;
+    AX_TRY(ax_find_table_path(field, &file));
     ax_csv_column columns[] = {{.name = "channel", .kind = AX_CSV_INDEX, .is_required = true},
                                {.name = "segment", .kind = AX_CSV_INDEX, .is_required = true},
                                {.name = "weight", .kind = AX_CSV_NUMBER, .is_required = true}};
     ax_csv_table table = {.n_columns = AX_COUNT_OF(columns), .columns = columns};
-    AX_TRY(ax_read_table(file, file->reader->arena, &table));
+    AX_TRY(ax_read_table(&file, field->reader->arena, &table));
     int64_t n_rows = 0;
     for (int64_t i = 0; i < table.n_rows; i++)
         n_rows = AX_MAX(n_rows, (int64_t)columns[0].indices[i] + 1);
@@ -75,17 +77,17 @@ static axil_status read_weight_table(const ax_field *file, ax_matrix_entry *out)
                              false,
                              table.path,
                              table.lines};
-    return check_channels(file, n_rows);
+    return check_channels(&file, n_rows);
 }
 
 static axil_status read_weights(const ax_field *field, ax_matrix_entry *out)
 {
-    if (ax_is(field, json_type_string))
+    if (ax_is(field, json_type_object))
         return read_weight_table(field, out);
     ax_field first = ax_element(field, 0);
     if (ax_length_of(field) == 0 || !ax_is(&first, json_type_array))
         return ax_expected(field, "a list of weights for each channel, such as [[1, 0], [0, 1]], "
-                                  "or a table's path");
+                                  "or {\"file\": \"weights.csv\"}");
     AX_TRY(check_channels(field, ax_length_of(field)));
     const int32_t length = ax_length_of(&first);
     for (int32_t r = 1; r < ax_length_of(field); r++) {
@@ -149,14 +151,11 @@ static axil_status read_variable(const ax_field *field, ax_monitor_entry *out)
 static axil_status read_times(const ax_field *field, ax_monitor_times *out)
 {
     *out = (ax_monitor_times){.stop_ms = INFINITY};
-    AX_TRY(ax_optional_number(field, "every", AX_POSITIVE, &out->every_ms));
+    AX_TRY(ax_optional_number(field, "sample", AX_POSITIVE, &out->every_ms));
     AX_TRY(ax_optional_number(field, "start", AX_NOT_NEGATIVE, &out->start_ms));
     AX_TRY(ax_optional_number(field, "stop", AX_NOT_NEGATIVE, &out->stop_ms));
     ax_field stop = ax_member(field, "stop");
-    if (out->stop_ms < out->start_ms)
-        return ax_refuse(&stop, "is %g ms, which is before the \"start\" of %g ms", out->stop_ms,
-                         out->start_ms);
-    return AXIL_OK;
+    return ax_check_stop(&stop, out->start_ms, out->stop_ms);
 }
 
 static axil_status check_only_with(const ax_field *field, const char *key, const char *other)
@@ -171,7 +170,7 @@ static axil_status check_monitor_keys(const ax_field *field)
 {
     static const char *const kinds[] = {"electrodes", "dipole", "weights", "at", "on", "of"};
     enum { N_SUMS = 3 };
-    AX_TRY(AX_CHECK_KEYS(field, "population", "cell", "every", "start", "stop", "variable", "at",
+    AX_TRY(AX_CHECK_KEYS(field, "population", "cell", "sample", "start", "stop", "variable", "at",
                          "on", "of", "electrodes", "sources", "conductivity", "dipole", "weights"));
     for (int i = 0; i < AX_COUNT_OF(kinds); i++) {
         for (int other = i + 1; other < AX_COUNT_OF(kinds); other++)
@@ -226,12 +225,15 @@ static axil_status read_transfer(const ax_field *field, ax_matrix_entry *out)
         out->count = ax_length_of(field);
         return AX_READ_ITEMS(field, AX_ELEMENTS, read_number, out->numbers, count);
     }
-    if (!ax_is(field, json_type_string))
-        return ax_expected(field, "a list with the mV outside each segment, or a table's path");
+    if (!ax_is(field, json_type_object))
+        return ax_expected(field, "a list with the mV outside each segment, or "
+                                  "{\"file\": \"transfer.csv\"}");
+    ax_field file;
+    AX_TRY(ax_find_table_path(field, &file));
     ax_csv_column value = {
         .name = "value", .unit = "mV", .kind = AX_CSV_NUMBER, .is_required = true};
     ax_csv_table table = {.n_columns = 1, .columns = &value};
-    AX_TRY(ax_read_table(field, field->reader->arena, &table));
+    AX_TRY(ax_read_table(&file, field->reader->arena, &table));
     out->count = table.n_rows;
     out->numbers = value.numbers;
     return AXIL_OK;

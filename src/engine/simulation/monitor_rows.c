@@ -279,7 +279,7 @@ axil_status ax_retake_first_rows(axil_sim *sim, axil_error **err)
     return AXIL_OK;
 }
 
-int64_t axil_sim_monitor_count(const axil_sim *sim, int64_t monitor)
+int64_t axil_sim_monitor_sample_count(const axil_sim *sim, int64_t monitor)
 {
     if (!sim || monitor < 0 || monitor >= sim->model->n_monitors)
         return 0;

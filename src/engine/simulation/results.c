@@ -112,12 +112,12 @@ axil_status ax_store_results(axil_sim *sim, int64_t end_step, axil_error **err)
     return ax_describe_failure(sim, health, failed->cells[health->cell], last_step + 1, err);
 }
 
-int64_t axil_sim_sample_count(const axil_sim *sim)
+int64_t axil_sim_trace_sample_count(const axil_sim *sim)
 {
     return sim ? sim->samples.count : 0;
 }
 
-int64_t axil_sim_take_samples(axil_sim *sim, int64_t capacity, double *time_ms, double *values)
+int64_t axil_sim_take_traces(axil_sim *sim, int64_t capacity, double *time_ms, double *values)
 {
     if (!sim || capacity < 0)
         return -1;

@@ -43,8 +43,8 @@ static double x_at(axil_sim *sim, double time_ms)
 {
     double x = NAN;
     ck_assert_int_eq(axil_sim_run(sim, time_ms, NULL), AXIL_OK);
-    while (axil_sim_sample_count(sim) > 0)
-        axil_sim_take_samples(sim, 1, NULL, &x);
+    while (axil_sim_trace_sample_count(sim) > 0)
+        axil_sim_take_traces(sim, 1, NULL, &x);
     return x;
 }
 

@@ -84,7 +84,7 @@ START_TEST(any_record_fits_at_time_zero)
         "b", 0, OF("alarm", 0, "rung")) "," TRACE("c", 1, OF("alarm", 0, "first")));
     static const char patience[] = "'population': 'cables', 'of': 'alarm', 'variable': 'patience'";
     axil_sim *sim = create_sim(model, NULL);
-    ck_assert_int_eq(axil_sim_take_samples(sim, 1, NULL, NULL), 1);
+    ck_assert_int_eq(axil_sim_take_traces(sim, 1, NULL, NULL), 1);
     set_to(sim, patience, 0.2);
     results expected = finish(sim, model);
     axil_sim_destroy(sim);

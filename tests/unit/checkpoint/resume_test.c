@@ -33,7 +33,7 @@ static axil_sim *hand_over(axil_sim *sim, const axil_model *model, axil_sim_opti
     ck_assert_double_eq(axil_sim_time_ms(next), axil_sim_time_ms(sim));
     ck_assert_double_eq(reported(next, "spikes"), (double)so_far->n_spikes);
     ck_assert_double_eq(reported(next, "events"), reported(sim, "events"));
-    ck_assert_int_eq(axil_sim_spike_count(next) + axil_sim_sample_count(next), 0);
+    ck_assert_int_eq(axil_sim_spike_count(next) + axil_sim_trace_sample_count(next), 0);
     axil_sim_destroy(sim);
     return next;
 }
@@ -215,7 +215,7 @@ START_TEST(external_generator_is_asked_for_the_rest)
         ck_assert_int_eq(axil_sim_set_generator(sims[k], "mine", every_third_of_a_ms, NULL, NULL),
                          AXIL_OK);
     run_to(sims[0], 2);
-    ck_assert_int_eq(axil_sim_take_samples(sims[0], 1000, NULL, NULL), 81);
+    ck_assert_int_eq(axil_sim_take_traces(sims[0], 1000, NULL, NULL), 81);
     save(sims[0]);
     resume_from(sims[1], checkpoint_path());
     expect_same(finish(sims[1], model), finish(sims[0], model));

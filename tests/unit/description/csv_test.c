@@ -96,7 +96,7 @@ END_TEST
     MODEL("'populations': {}, 'stimuli': [{'to': 'p', 'field': [1, 0, 0], 'play': {'file': "       \
           "'t.csv'}}]")
 #define TRANSFER                                                                                   \
-    MODEL("'populations': {}, 'stimuli': [{'to': 'p', 'play': 1, 'transfer': 't.csv'}]")
+    MODEL("'populations': {}, 'stimuli': [{'to': 'p', 'play': 1, 'transfer': {'file': 't.csv'}}]")
 #define POSITIONS MODEL("'populations': {'p': {'cell': 'c', 'positions': {'file': 't.csv'}}}")
 #define JUNCTIONS                                                                                  \
     MODEL("'populations': {}, 'junctions': [{'from': 'a', 'to': 'a', 'at': 'soma(0.5)', 'rule': "  \

@@ -88,14 +88,14 @@ static void take(axil_sim *sim, int64_t most, results *r)
                                 .detector = r->detector + n};
     r->n_spikes += axil_sim_take_spikes(sim, &arrays);
     n = r->n_samples;
-    r->n_samples += axil_sim_take_samples(sim, most, r->sample_ms + n, r->values[n]);
+    r->n_samples += axil_sim_take_traces(sim, most, r->sample_ms + n, r->values[n]);
 }
 
 static void finish(axil_sim *sim, results *r)
 {
     ck_assert_int_eq(axil_sim_run(sim, 20, NULL), AXIL_OK);
     take(sim, MOST_SAMPLES, r);
-    ck_assert_int_eq(axil_sim_spike_count(sim) + axil_sim_sample_count(sim), 0);
+    ck_assert_int_eq(axil_sim_spike_count(sim) + axil_sim_trace_sample_count(sim), 0);
     axil_sim_destroy(sim);
 }
 
@@ -225,7 +225,7 @@ START_TEST(a_failure_names_its_place_and_keeps_results)
         assert_contains(axil_error_message(err), "at 5.025 ms");
         assert_contains(axil_error_message(err), "200 mV (run.v_limit)");
         axil_error_destroy(err);
-        ck_assert_int_eq(axil_sim_sample_count(sim), 201);
+        ck_assert_int_eq(axil_sim_trace_sample_count(sim), 201);
         ck_assert_int_ge(axil_sim_spike_count(sim), 4);
         ck_assert_int_eq(axil_sim_run(sim, 20, NULL), AXIL_E_INPUT);
         ck_assert_int_eq(axil_sim_reset(sim, NULL), AXIL_OK);
@@ -259,7 +259,7 @@ START_TEST(wrong_arguments_are_refused)
     for (int i = 0; i < 5; i++)
         ck_assert_int_eq(axil_sim_run(sim, times_ms[i], NULL), AXIL_E_INPUT);
     ck_assert_int_eq(axil_sim_take_spikes(sim, NULL), -1);
-    ck_assert_int_eq(axil_sim_take_samples(sim, -1, NULL, NULL), -1);
+    ck_assert_int_eq(axil_sim_take_traces(sim, -1, NULL, NULL), -1);
     ck_assert_int_eq(axil_sim_run(sim, 4, NULL), AXIL_OK);
     axil_sim_destroy(sim);
 }

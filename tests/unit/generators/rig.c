@@ -98,7 +98,7 @@ void run_until(axil_sim *sim, double until_ms)
 
 void take_samples(axil_sim *sim, samples *out)
 {
-    out->count = axil_sim_take_samples(sim, N_STEPS + 1, NULL, &out->values[0][0]);
+    out->count = axil_sim_take_traces(sim, N_STEPS + 1, NULL, &out->values[0][0]);
 }
 
 void assert_ends_like(axil_sim *sim, const samples *expected)

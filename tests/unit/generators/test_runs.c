@@ -13,7 +13,7 @@ static const char *const timings[] = {"steps", "exact"};
     ", {'from': '" from "', 'to': 'net', 'target': 'syn', 'rule': " rule ", 'weight': 0.0003,"     \
     " 'delay': " delay "}"
 
-#define RAMP "'poisson': {'rate': {'time': [0, 20], 'rate': [200, 1500]}}"
+#define RAMP "'poisson': {'rate': {'time': [0, 20], 'value': [200, 1500]}}"
 #define TICKS "'regular': {'interval': 1.0125, 'start': 0.3}"
 
 static network generated(const char *timing)

@@ -122,7 +122,7 @@ END_TEST
 /* Held, a ramp up, a step down to silence, a ramp from nothing and one back, a step up, held. */
 #define CURVE                                                                                      \
     "'rate': {'time': [100, 300, 300, 400, 600, 800, 800],"                                        \
-    " 'rate': [100, 500, 0, 0, 600, 0, 200]}"
+    " 'value': [100, 500, 0, 0, 600, 0, 200]}"
 
 static double curve_Hz(double time_ms)
 {
@@ -236,7 +236,7 @@ static const char *const silent[] = {
     "'poisson': {'rate': 1e-300}",
     "'poisson': {'rate': 1e8, 'start': 1e300}",
     "'poisson': {'rate': 1e8, 'start': 5, 'stop': 5}",
-    "'poisson': {'rate': {'time': [0, 1e-320, 1e308, 1.7e308], 'rate': [1e8, 0, 0, 1e8]}}",
+    "'poisson': {'rate': {'time': [0, 1e-320, 1e308, 1.7e308], 'value': [1e8, 0, 0, 1e8]}}",
     "'regular': {'interval': 1e-5, 'start': 1e300}",
     "'regular': {'interval': 1, 'stop': 0}"};
 

@@ -114,12 +114,12 @@ static const struct {
     int n_columns, n_rows;
     double first_values[6];
 } small_tables[] = {
-    {"{\"population\": \"clock\"}", 2, 4, {0, 0, 0, 1, 2, 0}},
-    {"{\"population\": \"clock\", \"until\": 4.01}", 2, 6, {0, 0, 0, 1, 2, 0}},
-    {"{\"population\": \"in\"}", 2, 4, {0, 0, 1, 5, 2, 3}},
+    {"{\"spikes\": \"clock\"}", 2, 4, {0, 0, 0, 1, 2, 0}},
+    {"{\"spikes\": \"clock\", \"until\": 4.01}", 2, 6, {0, 0, 0, 1, 2, 0}},
+    {"{\"spikes\": \"in\"}", 2, 4, {0, 0, 1, 5, 2, 3}},
     {"{\"drive\": 0}", 3, 2 * N_CELLS, {1, 0, 0, 1, 0, 1}},
     {"{\"positions\": \"clock\"}", 3, 2, {1, 2, 3, 4, 5, 6}},
-    {"{\"junctions\": 0}", 3, 21, {0, 1, 0, 0, 2, 0}},
+    {"{\"junction\": 0}", 3, 21, {0, 1, 0, 0, 2, 0}},
 };
 
 START_TEST(other_tables_have_their_columns)
@@ -143,7 +143,7 @@ static int32_t cancel(const double *values, int64_t n_rows, void *n_calls)
 
 START_TEST(a_cancelled_export_stops_at_once)
 {
-    static const char *const selectors[] = {"{\"projection\": 0}", "{\"junctions\": 0}",
+    static const char *const selectors[] = {"{\"projection\": 0}", "{\"junction\": 0}",
                                             "{\"drive\": 0, \"until\": 1e15}"};
     axil_model *model = load(rules[0]);
     for (size_t i = 0; i < sizeof selectors / sizeof *selectors; i++) {
@@ -162,16 +162,16 @@ START_TEST(wrong_selectors_are_explained)
         {NULL, "selector is NULL"},
         {"{", "selector:1"},
         {"{}", "selector: needs one of \"projection\""},
-        {"{\"junction\": 0}", "did you mean \"junctions\"?"},
+        {"{\"junctions\": 0}", "did you mean \"junction\"?"},
         {"{\"projection\": 1}", "projection: there is no projection 1; the model has 1"},
         {"{\"drive\": 1}", "drive: there is no drive 1"},
-        {"{\"junctions\": 1}", "junctions: there is no set of junctions 1"},
+        {"{\"junction\": 1}", "junction: there is no set of junctions 1"},
         {"{\"projection\": 0, \"drive\": 0}", "has both \"projection\" and \"drive\""},
         {"{\"projection\": 0, \"until\": 1}", "has both \"projection\" and \"until\""},
         {"{\"drive\": 0, \"until\": -1}", "until: is -1"},
-        {"{\"population\": \"clok\"}", "the nearest is \"clock\""},
-        {"{\"population\": \"net\"}", "\"net\" holds simulated cells"},
-        {"{\"population\": \"own\"}", "\"own\" is external"},
+        {"{\"spikes\": \"clok\"}", "the nearest is \"clock\""},
+        {"{\"spikes\": \"net\"}", "\"net\" holds simulated cells"},
+        {"{\"spikes\": \"own\"}", "\"own\" is external"},
         {"{\"positions\": \"net\"}", "\"net\" has no \"positions\""}};
     axil_model *model = load(rules[0]);
     int n_calls = 0;

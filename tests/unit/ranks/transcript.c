@@ -56,7 +56,7 @@ void note_results(transcript *notes)
     for (; axil_sim_take_spikes(notes->sim, &spike) == 1; notes->n_spikes++)
         (void)fprintf(notes->spikes.file, "%a %d %" PRId64 " %d\n", time_ms, population, cell,
                       detector);
-    while (axil_sim_take_samples(notes->sim, 1, &time_ms, values) == 1)
+    while (axil_sim_take_traces(notes->sim, 1, &time_ms, values) == 1)
         for (int64_t i = 0; i < notes->n_traces; i++)
             (void)fprintf(notes->samples.file, "%a %a\n", time_ms, values[i]);
 }

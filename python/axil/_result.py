@@ -14,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _csv, _files, _monitors, _npy, _spikes
+from ._errors import InputError
 from ._extras import require
 from ._monitors import Monitor
 from ._tables import structured
 from ._values import Floats, Index, PathLike, absolute, brief, by_column, counted, listed, whole
-from .errors import InputError
 
 _FORMATS = ("csv", "npy")
 # The report's keys that describe the files, and not the run.
@@ -46,9 +46,6 @@ class Result:
         traces: dict[str, Floats],
         spikes: NDArray[np.void],
         report: dict[str, Any],
-        _inputs: Sequence[str] = (),
-        _rank: int = 0,
-        *,
         monitors: dict[str, Monitor] | None = None,
     ) -> None:
         self.time = time
@@ -56,8 +53,8 @@ class Result:
         self.monitors = monitors or {}
         self.spikes = spikes
         self.report = report
-        self._inputs = _inputs
-        self._rank = _rank
+        self._inputs: Sequence[str] = ()
+        self._rank = 0
 
     def of_copy(self, copy: Index) -> Result:
         """One copy's part of an ensemble's result, in the form that a model without an ensemble gives.
@@ -77,7 +74,7 @@ class Result:
         for stop in self.report["stopped"]:
             if stop["copy"] == index:
                 report |= {"status": "failed", "error": stop["error"]}
-        return Result(self.time, traces, spikes, report, self._inputs, self._rank, monitors=monitors)
+        return Result(self.time, traces, spikes, report, monitors)._made_from(self._inputs, self._rank)
 
     def traces_table(self) -> Any:
         """The traces as a pandas DataFrame, with the columns of traces.csv."""
@@ -148,7 +145,7 @@ class Result:
             with _reading(path):
                 loaded[name] = _monitors.read(path, entry, report)
         report = {key: value for key, value in report.items() if key not in _FILE_KEYS}
-        return cls(time, traces, spikes, report, monitors=loaded)
+        return cls(time, traces, spikes, report, loaded)
 
     def __repr__(self) -> str:
         traces = "no traces"
@@ -163,6 +160,11 @@ class Result:
         status = self.report.get("status", "completed")
         outcome = "" if status == "completed" else f", {status}"
         return f"<axil.Result{outcome}: {counted(len(self.spikes), 'spike')}; {traces}>"
+
+    def _made_from(self, inputs: Sequence[str], rank: int) -> Result:
+        """Tells `save` which files it must not replace, and whether it is this rank's to write."""
+        self._inputs, self._rank = inputs, rank
+        return self
 
     def _columns(self) -> dict[str, Floats]:
         """The traces as traces.csv has them."""

@@ -18,16 +18,16 @@ from numpy.typing import ArrayLike
 from ._callback import Callback, take_exception
 from ._cell import Region
 from ._collector import Collector
+from ._errors import Error, InputError, ModelWarning
 from ._files import one_of
 from ._generators import Generator
 from ._library import Cancelled, Handle, SimOptions, call, call_for_json, function
+from ._model import Model
 from ._progress import Bar
 from ._ranks import Alone, Ranks
+from ._result import Result
 from ._selectors import count_listed, selector
 from ._values import Floats, Index, Number, PathLike, absolute, brief, c_text, counted, floats, number, only, whole
-from .errors import Error, InputError, ModelWarning
-from .model import Model
-from .result import Result
 
 # Few values are read with one call; more need a first call to count them.
 _FEW_VALUES = 256
@@ -47,7 +47,6 @@ class Simulation:
         threads: Index = 0,
         backend: str = "auto",
         dt: Number | None = None,
-        subdivide: Index | None = None,
         group_size: Index = 0,
         communicator: Any = None,
         unvaried: bool = False,
@@ -55,7 +54,7 @@ class Simulation:
         """Checks the model and sets it up at time 0.
 
         `threads` is a count, 0 for all cores, or -n for all but n. `backend` is "auto", "multicore" or "gpu". `dt`
-        and `subdivide` override the model's. `group_size` is the number of cells in a group; 0 lets Axil choose.
+        overrides the model's. `group_size` is the number of cells in a group; 0 lets Axil choose.
 
         The ranks of an mpi4py `communicator` share the cells. Each must then make the same calls in the same order,
         and rank 0 alone gets spikes and samples. If a call raises on one rank, it raises on all.
@@ -79,10 +78,7 @@ class Simulation:
             )
             if dt is not None and options.dt_ms <= 0:
                 raise InputError(f"dt: is {dt}; expected a positive time in ms, or None for the model's")
-            factor = 0 if subdivide is None else whole(subdivide, "subdivide")
-            if subdivide is not None and factor == 0:
-                raise InputError("subdivide: is 0; expected an odd number, or None for the model's")
-            self._model = model._compile(options.threads, bool(unvaried), factor)
+            self._model = model._compile(options.threads, bool(unvaried), self._ranks.count)
             arguments = "axil_sim_create", "axil_sim_destroy", self._model.handle.pointer, options
             self._handle = Handle(*arguments, needs=self._ranks.handle, through=self._ranks.status_of)
             self._collector = Collector(self._handle, self._model, self._ranks.index)
@@ -177,7 +173,7 @@ class Simulation:
                     self._read_time()
 
     def set_generator(self, function: Callable[[float, float], Any], *, population: str | None = None) -> None:
-        """Makes `function(start, end)` give the spikes of an external population, from `start` up to but not at `end`.
+        """Makes `function(start, stop)` give an external population's spikes, from `start` up to but not at `stop`.
 
         It is asked about once a period, and returns (times, cells), {"time": times, "cell": cells} or None. Its
         exceptions stop the run as Ctrl-C does, and it is then asked for the same span again.
@@ -186,7 +182,7 @@ class Simulation:
         """
         with self._turn(), self._together():
             if not callable(function):
-                raise InputError(f"function: is {brief(function)}; expected a function of (start, end)")
+                raise InputError(f"function: is {brief(function)}; expected a function of (start, stop)")
             if population is None:
                 population = only(self._model.external, "external generators", "set_generator")
             name = c_text(population, "population")

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _compiled, _entries, _export, _files, _tables
 from ._cell import Cell, Region
+from ._errors import InputError, ModelWarning
 from ._values import (
     Floats,
     Index,
@@ -31,7 +32,6 @@ from ._values import (
     plain,
     to_json,
 )
-from .errors import InputError, ModelWarning
 
 _OPTIONAL_KEYS = (
     "mechanisms",
@@ -152,28 +152,26 @@ class Model:
         self,
         *,
         projection: Index | None = None,
-        population: str | None = None,
+        spikes: str | None = None,
         drive: Index | None = None,
         positions: str | None = None,
         segments: str | None = None,
-        junctions: Index | None = None,
+        junction: Index | None = None,
         until: Number | None = None,
     ) -> NDArray[np.void]:
         """Returns the table that a rule or generator stands for, as a structured array.
 
         export(projection=0)        source, cell, site, weight, delay
-        export(population="input")  time, cell: the spikes up to `until`, by default tstop
+        export(spikes="input")      time, cell: the spikes up to `until`, by default tstop
         export(drive=0)             time, cell, site; likewise
         export(positions="cells")   x, y, z
         export(segments="cells")    cell, x0, y0, z0, x1, y1, z1, diameter: the order of `weights` and `transfer`
-        export(junctions=0)         source, cell, conductance
+        export(junction=0)          source, cell, conductance
         """
-        tables = {"projection": projection, "drive": drive, "positions": positions, "junctions": junctions}
+        tables = {"projection": projection, "drive": drive, "positions": positions, "junction": junction}
         compiled = self._compile()
-        table = _export.export(
-            compiled, given("export", population=population, segments=segments, until=until, **tables)
-        )
-        if compiled.copies and positions is None and segments is None and junctions is None:
+        table = _export.export(compiled, given("export", spikes=spikes, segments=segments, until=until, **tables))
+        if compiled.copies and positions is None and segments is None and junction is None:
             message = "export: the table is that of the unvaried model, without its ensemble's values and trials"
             warnings.warn(message, ModelWarning, stacklevel=2)
         return table
@@ -227,7 +225,7 @@ class Model:
 
     @property
     def monitors(self) -> dict[str, Any]:
-        """The monitors by name, to read or change: `model.monitors["lfp"]["every"] = 1`."""
+        """The monitors by name, to read or change: `model.monitors["lfp"]["sample"] = 1`."""
         return self._object("monitors")
 
     @property
@@ -369,7 +367,7 @@ class Model:
         index = len(self.junctions)
         place = f"junctions[{index}]"
         entry = given(place, **{"from": from_}, to=to, at=at)
-        entry |= _entries.wiring(self._tables, f"junctions-{index}", place, rule, edges, conductance=conductance)
+        entry |= _entries.wiring(self._tables, f"junction-{index}", place, rule, edges, conductance=conductance)
         self.junctions.append(entry)
         return index
 
@@ -436,7 +434,7 @@ class Model:
         conductivity: Number | None = None,
         dipole: bool | None = None,
         weights: Any = None,
-        every: Number | None = None,
+        sample: Number | None = None,
         start: Number | None = None,
         stop: Number | None = None,
     ) -> None:
@@ -448,7 +446,7 @@ class Model:
             monitor("own", weights=matrix)                         the matrix times the segments' currents in nA
 
         The matrix has a column for each segment, in the order of `export(segments=...)`. `weights` may also be a
-        file's path, or the columns "channel", "segment" and "weight". Samples come `every` ms from `start` to `stop`.
+        file's path, or the columns "channel", "segment" and "weight". `sample` is the interval, from `start` to `stop`.
         """
         name = new_name(name, self.monitors, "monitors")
         place = f"monitors.{name}"
@@ -456,7 +454,7 @@ class Model:
             population = self._only_simulated(place)
         entry = given(place, population=population, cell=cell, at=at, on=on, of=of, variable=variable)
         entry |= given(place, electrodes=electrodes, sources=sources, conductivity=conductivity, dipole=dipole or None)
-        entry |= given(place, every=every, start=start, stop=stop)
+        entry |= given(place, sample=sample, start=start, stop=stop)
         if weights is not None:
             entry["weights"] = _entries.weights(self._tables, f"weights-{name}", f"{place}.weights", weights)
         self.monitors[name] = entry
@@ -527,14 +525,14 @@ class Model:
         named = {parent[key] for parent, key in _files.path_slots(self._data)}
         return {name: table for name, table in self._tables.items() if name in named}
 
-    def _compile(self, threads: int = 0, unvaried: bool = False, subdivide: int = 0) -> _compiled.Compiled:
+    def _compile(self, threads: int = 0, unvaried: bool = False, n_ranks: int = 0) -> _compiled.Compiled:
         data = self._contents()
         text = to_json(data)
-        if subdivide or (unvaried and "ensemble" in data):
-            return self._read(data, text, threads, unvaried=unvaried, subdivide=subdivide)
+        if unvaried and "ensemble" in data:
+            return self._read(data, text, threads, unvaried=unvaried, n_ranks=n_ranks)
         compiled = self._compiled
         if compiled is None or not compiled.is_current(text):
-            compiled = self._compiled = self._read(data, text, threads)
+            compiled = self._compiled = self._read(data, text, threads, n_ranks=n_ranks)
         return compiled
 
     def _read(self, data: dict[str, Any], text: bytes, threads: int, **options: Any) -> _compiled.Compiled:
