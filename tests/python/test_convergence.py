@@ -215,9 +215,10 @@ class Caveats(Case):
             axil.Model.from_dict(cable().to_dict() | part) for part in ({"monitors": monitors}, {"stimuli": stimuli})
         )
         for model, key in (watched, "monitors.sum.weights"), (stimulated, "stimuli[0].transfer"):
-            model.run["subdivide"] = 3
+            finer = model.to_dict()
+            finer["run"]["subdivide"] = 3
             with self.refused(key, "cannot go with a subdivide of 3"):
-                axil.Simulation(model)
+                axil.Simulation(axil.Model.from_dict(finer))
         found = check(watched)
         self.assertEqual(found.to_dict()["refinements"], check(cable()).to_dict()["refinements"])
         self.assertIn("Monitors are left out", found.notes[0])

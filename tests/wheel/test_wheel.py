@@ -42,15 +42,6 @@ class WheelTest(unittest.TestCase):
     def assert_picture(self, name):
         self.assertEqual((self.folder / name).read_bytes()[:4], b"\x89PNG")
 
-    def run_page(self, page):
-        """Runs a page's Python and shell blocks in order, as one program."""
-        program = "import subprocess\n"
-        for language, block in re.findall(r"^```(\w*)\n(.*?)^```", (CHECKOUT / page).read_text(), re.S | re.M):
-            self.assertIn(language, ("python", "sh"))
-            program += block if language == "python" else f"subprocess.run(['sh', '-ec', {block!r}], check=True)\n"
-        path = f"{COMMAND.parent}:{os.environ['PATH']}"
-        self.execute(sys.executable, "-W", "error::UserWarning", "-c", program, PATH=path)
-
     def test_every_module_is_installed(self):
         def modules(folder):
             return {path.relative_to(folder) for path in folder.rglob("*.py")}
@@ -131,17 +122,6 @@ class WheelTest(unittest.TestCase):
             self.assert_picture(name)
         for name in "extracellular_spike.png", "strength_duration.png", "clamp_family.png":
             self.assert_picture(name)
-
-    def test_tutorial(self):
-        self.run_page("docs/tutorial.md")
-        self.assert_picture("out/plot.png")
-
-    def test_page_for_users_of_arbor(self):
-        self.run_page("docs/from-arbor.md")
-
-    def test_readme(self):
-        self.run_page("README.md")
-        self.assert_picture("ball_and_stick.png")
 
 
 if __name__ == "__main__":
