@@ -13,7 +13,7 @@ model = axil.Model.load(Path(__file__).with_name("stdp.json"))
 seconds = np.arange(21)
 figure, (course, spread) = pyplot.subplots(1, 2, figsize=(8, 3), layout="constrained")
 for copies in 1, 16:
-    model.ensemble(copies, share=[{"projection": 0, "every": 50, "combine": "sum", "min": 0, "max": W_MAX_US}])
+    model.ensemble(copies, share=[{"projection": 0, "interval": 50, "combine": "sum", "min": 0, "max": W_MAX_US}])
     simulation = axil.Simulation(model)
     decided = []
     for second in seconds:

@@ -1,6 +1,7 @@
 #include "arguments.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <math.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -8,6 +9,7 @@
 #include <string.h>
 
 #include "console.h"
+#include "json_access.h"
 
 typedef struct command_spec {
     ax_command command;
@@ -32,7 +34,8 @@ static const command_spec commands[] = {
     {0},
 };
 
-typedef enum { SWITCH, TEXT, WORDS, FORMAT, WHOLE, POSITIVE, NOT_NEGATIVE } value_kind;
+/* A SETTING is a whole number that replaces the run setting of the flag's name. */
+typedef enum { SWITCH, TEXT, WORDS, FORMAT, WHOLE, SETTING, POSITIVE, NOT_NEGATIVE } value_kind;
 
 typedef struct flag_spec {
     const char *name, *placeholder;
@@ -40,7 +43,7 @@ typedef struct flag_spec {
     value_kind kind;
     size_t offset;
     const char *help;
-    int64_t least; /* Of a WHOLE value. */
+    int64_t least; /* Of a whole number. */
 } flag_spec;
 
 #define FIELD(name) offsetof(ax_arguments, name)
@@ -74,8 +77,12 @@ static const flag_spec flags[] = {
     {"--tstop", "MS", AX_RUN | AX_CONVERGE, NOT_NEGATIVE, FIELD(tstop_ms),
      "time to simulate (the model's)", 0},
     {"--dt", "MS", AX_RUN | AX_CONVERGE, POSITIVE, FIELD(dt_ms), "time step (the model's)", 0},
-    {"--subdivide", "N", AX_RUN | AX_INSPECT | AX_CONVERGE, WHOLE, FIELD(subdivide),
+    {"--subdivide", "N", AX_RUN | AX_INSPECT | AX_CONVERGE, SETTING, FIELD(run),
      "cut each segment into N, an odd number (the model's)", 1},
+    {"--seed", "N", AX_RUN | AX_INSPECT | AX_EXPORT | AX_CONVERGE, SETTING, FIELD(run),
+     "selects wiring, positions and noise (the model's)", 0},
+    {"--trial", "N", AX_RUN | AX_EXPORT | AX_CONVERGE, SETTING, FIELD(run),
+     "selects only the noise (the model's)", 0},
     {"--tstop", "MS", AX_EXPORT, NOT_NEGATIVE, FIELD(tstop_ms),
      "where spike trains end (the model's)", 0},
     {"--segments", "POPULATION", AX_EXPORT, WORDS, FIELD(segments),
@@ -197,14 +204,28 @@ static int refuse_flag(const command_spec *command, const char *word, size_t len
                      word, command->name);
 }
 
-static int read_whole(const flag_spec *flag, const char *text, int64_t *value)
+static int read_whole(const flag_spec *flag, const char *text, int64_t most, int64_t *value)
 {
     char *end = NULL;
+    errno = 0;
     *value = strtoll(text, &end, 10);
-    if (*end || *value < flag->least || *value > INT32_MAX)
-        return ax_refuse("%s is '%s'; expected a whole number from %lld to %d", flag->name, text,
-                         (long long)flag->least, INT32_MAX);
+    if (*end || errno || *value < flag->least || *value > most)
+        return ax_refuse("%s is '%s'; expected a whole number from %lld to %lld", flag->name, text,
+                         (long long)flag->least, (long long)most);
     return AX_EXIT_OK;
+}
+
+static int read_setting(const flag_spec *flag, const char *text, json_object **run)
+{
+    int64_t value = 0;
+    int status = read_whole(flag, text, INT64_MAX, &value);
+    if (status != AX_EXIT_OK)
+        return status;
+    *run = *run ? *run : json_object_new_object();
+    /* Formatted here, where a lack of memory can be reported. The object keeps the text. */
+    bool is_set =
+        *run && ax_json_set(*run, flag->name + strlen("--"), json_object_new_int64(value));
+    return is_set && ax_json_format(*run) ? AX_EXIT_OK : ax_no_memory();
 }
 
 static int read_real(const flag_spec *flag, const char *text, double *value)
@@ -249,11 +270,14 @@ static int store_value(const flag_spec *flag, const char *text, ax_arguments *ar
         return append_word(field, text);
     if (flag->kind == FORMAT)
         return read_format(flag, text, field);
+    if (flag->kind == SETTING)
+        return read_setting(flag, text, field);
     if (flag->kind == TEXT) {
         *(const char **)field = text;
         return AX_EXIT_OK;
     }
-    return flag->kind == WHOLE ? read_whole(flag, text, field) : read_real(flag, text, field);
+    return flag->kind == WHOLE ? read_whole(flag, text, INT32_MAX, field)
+                               : read_real(flag, text, field);
 }
 
 /* Reads the flag at **words, and moves *words on to its value if that is a word of its own. */
@@ -369,6 +393,7 @@ void ax_release_arguments(ax_arguments *arguments)
 {
     free(arguments->mechanisms.words);
     free(arguments->segments.words);
+    json_object_put(arguments->run);
 }
 
 axil_model_options ax_model_options(const ax_arguments *arguments)
@@ -376,7 +401,7 @@ axil_model_options ax_model_options(const ax_arguments *arguments)
     return (axil_model_options){.size = sizeof(axil_model_options),
                                 .threads = arguments->threads,
                                 .unvaried = arguments->unvaried || arguments->command == AX_EXPORT,
-                                .subdivide = arguments->subdivide,
+                                .run = arguments->run ? ax_json_format(arguments->run) : NULL,
                                 .mechanisms = arguments->mechanisms.words,
                                 .n_mechanisms = arguments->mechanisms.count};
 }

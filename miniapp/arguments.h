@@ -3,6 +3,7 @@
 #define AX_MINIAPP_ARGUMENTS_H
 
 #include <axil/axil.h>
+#include <json.h>
 #include <stdbool.h>
 
 #include "table_file.h"
@@ -41,8 +42,8 @@ typedef struct ax_arguments {
     double tstop_ms;           /* NaN: not given. */
     double dt_ms;              /* Zero: not given. */
     double checkpoint_seconds; /* Likewise. */
-    int64_t subdivide;         /* Likewise. */
     int64_t dry_run_ranks;     /* Likewise. */
+    json_object *run;          /* The run settings that flags replace, or NULL. */
     bool unvaried, quiet, json, sections, print_model;
     ax_network_shape network;
 } ax_arguments;

@@ -52,7 +52,7 @@ int ax_refuse_path(const char *path, const char *action, int error)
 
 int ax_agree(axil_ranks *ranks, int status)
 {
-    axil_status own = status == AX_EXIT_USAGE ? AXIL_E_INPUT : AXIL_E_SYSTEM;
+    axil_status own = status == AX_EXIT_USAGE ? AXIL_E_INPUT : AXIL_E_PLATFORM;
     axil_error *error = NULL;
     axil_status outcome =
         axil_ranks_agree(ranks, status == AX_EXIT_OK ? AXIL_OK : own, last_complaint, &error);

@@ -25,7 +25,7 @@ int ax_devices(const ax_arguments *arguments)
 {
     char *text = NULL;
     axil_error *error = NULL;
-    axil_status outcome = axil_devices_describe(&text, &error);
+    axil_status outcome = axil_devices_inspect(&text, &error);
     int status = ax_exit_for(outcome, error);
     if (status != AX_EXIT_OK)
         return status;

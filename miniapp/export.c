@@ -145,13 +145,13 @@ static int check_table(export_state *state, table_job *job)
     return ax_protect_input(state->model, state->arguments->out, job->file);
 }
 
-static int32_t take_rows(const double *values, int64_t n_rows, void *context)
+static int32_t take_rows(const double *values, int64_t n_rows, int64_t n_columns, void *context)
 {
     table_job *job = context;
     const table_kind *kind = job->kind;
     for (int64_t i = 0; i < n_rows; i++)
         if (!ax_table_add_numbers(&job->table, kind->columns, kind->n_columns,
-                                  values + i * kind->n_columns))
+                                  values + i * n_columns))
             return 1;
     job->n_rows += n_rows;
     return 0;
@@ -288,10 +288,10 @@ static int clear_folder(export_state *state)
     return status;
 }
 
-static int32_t stop_at_once(const double *values, int64_t n_rows, void *context)
+static int32_t stop_at_once(const double *values, int64_t n_rows, int64_t n_columns, void *context)
 {
     (void)values;
-    (void)n_rows;
+    (void)n_rows, (void)n_columns;
     (void)context;
     return 1;
 }

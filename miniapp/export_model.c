@@ -162,10 +162,23 @@ static int anchor_mechanisms(json_object *source, const ax_word_list *more, cons
     return status;
 }
 
+static bool override_run(json_object *run, const ax_arguments *arguments)
+{
+    bool is_set = isnan(arguments->tstop_ms) ||
+                  ax_json_set(run, "tstop", json_object_new_double(arguments->tstop_ms));
+    if (!arguments->run)
+        return is_set;
+    json_object_iter setting;
+    json_object_object_foreachC(arguments->run, setting)
+    {
+        is_set = is_set && ax_json_set(run, setting.key, json_object_get(setting.val));
+    }
+    return is_set;
+}
+
 int ax_detach_model(json_object *source, const ax_arguments *arguments)
 {
-    if (!isnan(arguments->tstop_ms) && !ax_json_set(ax_json_member(source, "run"), "tstop",
-                                                    json_object_new_double(arguments->tstop_ms)))
+    if (!override_run(ax_json_member(source, "run"), arguments))
         return ax_no_memory();
     if (ax_json_member(source, "ensemble"))
         ax_complain("warning: the tables are those of the unvaried model, and exported.json has no "

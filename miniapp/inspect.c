@@ -337,7 +337,7 @@ int ax_inspect(const ax_arguments *arguments)
     ax_print_warnings(model);
     char *text = NULL;
     axil_error *error = NULL;
-    axil_status outcome = axil_model_describe(model, &text, &error);
+    axil_status outcome = axil_model_inspect(model, &text, &error);
     status = ax_exit_for(outcome, error);
     if (status == AX_EXIT_OK)
         status = print_description(arguments, text);

@@ -171,7 +171,7 @@ static void *work(void *context)
     for (size_t i; (i = list->n_started++) < list->count;) {
         job *own = &list->jobs[i];
         if (!own->folder_problem)
-            own->status = axil_mechanism_describe(own->path, &own->json, &own->error);
+            own->status = axil_mechanism_inspect(own->path, &own->json, &own->error);
         pthread_mutex_lock(&list->lock);
         own->is_done = true;
         report_finished(list);

@@ -4,7 +4,7 @@
 
 #include "json_access.h"
 
-/* `mechanism` is what axil_mechanism_describe gave. Its warnings go to standard error. */
+/* `mechanism` is what axil_mechanism_inspect gave. Its warnings go to standard error. */
 void ax_print_mechanism(json_object *mechanism);
 
 #endif

@@ -8,7 +8,7 @@
 json_object *ax_describe_monitor(const axil_model *model, int64_t monitor)
 {
     char *text = NULL;
-    if (axil_model_monitor_describe(model, monitor, &text, NULL) != AXIL_OK)
+    if (axil_model_monitor_inspect(model, monitor, &text, NULL) != AXIL_OK)
         return NULL;
     json_object *description = json_tokener_parse(text);
     axil_text_destroy(text);

@@ -91,8 +91,13 @@ int ax_converge(const ax_arguments *arguments)
         add_word(&list, "--tstop=%.17g", arguments->tstop_ms);
     if (arguments->dt_ms > 0)
         add_word(&list, "--dt=%.17g", arguments->dt_ms);
-    if (arguments->subdivide > 0)
-        add_word(&list, "--subdivide=%" PRId64, arguments->subdivide);
+    if (arguments->run) {
+        json_object_iter setting;
+        json_object_object_foreachC(arguments->run, setting)
+        {
+            add_word(&list, "--%s=%" PRId64, setting.key, json_object_get_int64(setting.val));
+        }
+    }
     for (int64_t i = 0; i < arguments->mechanisms.count; i++)
         add_word(&list, "--mechanisms=%s", arguments->mechanisms.words[i]);
     add_word(&list, "--threads=%" PRId64, arguments->threads);

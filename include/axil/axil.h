@@ -34,7 +34,7 @@ enum {
     AXIL_E_MEMORY = 2,    /* Not enough memory. */
     AXIL_E_NUMERICAL = 3, /* A voltage was not plausible, or a mechanism could not go on. */
     AXIL_E_CANCELLED = 4, /* The progress function asked to stop. */
-    AXIL_E_SYSTEM = 5     /* The operating system or a device failed. */
+    AXIL_E_PLATFORM = 5   /* The operating system or a device failed. */
 };
 
 /* Such as "0.1.0". */
@@ -48,11 +48,11 @@ AXIL_API void axil_error_destroy(axil_error *error);
 AXIL_API void axil_text_destroy(char *text);
 
 /* A JSON object that lists the CPU and the GPUs found, or says why there are no GPUs. */
-AXIL_API axil_status axil_devices_describe(char **json, axil_error **err);
+AXIL_API axil_status axil_devices_inspect(char **json, axil_error **err);
 
 /* Compiles one NMODL file, down to this processor's machine code in the cache, and describes its
  * mechanism as a JSON object. Several threads may call this at once. */
-AXIL_API axil_status axil_mechanism_describe(const char *path, char **json, axil_error **err);
+AXIL_API axil_status axil_mechanism_inspect(const char *path, char **json, axil_error **err);
 
 /* Tables in memory, for connections and spike trains too large to pass as text. Where a model
  * names a CSV file, a table of exactly that name stands in for it, with the same columns. */
@@ -76,7 +76,8 @@ typedef struct axil_model_options {
     /* Unless zero, loads the one model that an ensemble varies, from whose checkpoints all copies
      * can go on. */
     int64_t unvaried;
-    int64_t subdivide; /* An odd factor on every section's segments. Zero selects run.subdivide. */
+    /* A JSON object of settings that replace those of the model's "run", or NULL. */
+    const char *run;
     /* How many ranks will simulate it, or zero if that is not known. A model that cannot fit in
      * their memory is then refused before the work of loading it, and not by axil_sim_create. */
     int64_t n_ranks;
@@ -116,18 +117,20 @@ AXIL_API int64_t axil_model_count(const axil_model *model, axil_list list);
 AXIL_API const char *axil_model_text(const axil_model *model, axil_list list, int64_t index);
 
 /* A JSON object that describes cell types, sections, populations and projections. */
-AXIL_API axil_status axil_model_describe(const axil_model *model, char **json, axil_error **err);
+AXIL_API axil_status axil_model_inspect(const axil_model *model, char **json, axil_error **err);
 
 /* The values in each sample of one of AXIL_MONITORS: its columns, each for all of an ensemble's
  * copies. -1 if there is no such monitor. */
 AXIL_API int64_t axil_model_monitor_width(const axil_model *model, int64_t monitor);
 
 /* A JSON object with its "name", "variable", "unit" (or null) and the names of its "columns". */
-AXIL_API axil_status axil_model_monitor_describe(const axil_model *model, int64_t monitor,
-                                                 char **json, axil_error **err);
+AXIL_API axil_status axil_model_monitor_inspect(const axil_model *model, int64_t monitor,
+                                                char **json, axil_error **err);
 
-/* Takes n_rows rows of values. A result other than zero cancels the export. */
-typedef int32_t (*axil_rows_fn)(const double *values, int64_t n_rows, void *context);
+/* Takes n_rows rows of n_columns values; a later release may add columns at the end. A result other
+ * than zero cancels the export. */
+typedef int32_t (*axil_rows_fn)(const double *values, int64_t n_rows, int64_t n_columns,
+                                void *context);
 
 /* Hands over, a few rows at a time, a table that the model's rules stand for. The selector is a
  * JSON object such as {"projection": 0}; the manual lists them, and their columns. */
@@ -185,7 +188,7 @@ AXIL_API void axil_sim_destroy(axil_sim *sim);
 
 /* Runs to until_ms, rounded to a whole step; it may lie beyond the model's tstop. Stages give
  * the same bits as one run, and a cancelled run can be continued. After AXIL_E_NUMERICAL,
- * AXIL_E_MEMORY or AXIL_E_SYSTEM the results so far can be taken, and running needs a reset. */
+ * AXIL_E_MEMORY or AXIL_E_PLATFORM the results so far can be taken, and running needs a reset. */
 AXIL_API axil_status axil_sim_run(axil_sim *sim, double until_ms, axil_error **err);
 
 /* Returns to time 0, and discards events in flight and results not yet taken. */

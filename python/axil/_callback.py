@@ -8,7 +8,7 @@ from typing import Any
 class Span(ctypes.Structure):
     """The arguments of axil_generator_fn that matter."""
 
-    _fields_ = [("from_ms", ctypes.c_double), ("until_ms", ctypes.c_double)]
+    _fields_ = [("start_ms", ctypes.c_double), ("stop_ms", ctypes.c_double)]
 
 
 class Rows(ctypes.Structure):

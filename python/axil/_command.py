@@ -50,6 +50,8 @@ def _converge_command(words: list[str]) -> int:
     add("--tstop", metavar="MS", type=float, help="time to simulate (the model's)")
     add("--dt", metavar="MS", type=float, help="time step (the model's)")
     add("--subdivide", metavar="N", type=int, help="cut each segment into N, an odd number (the model's)")
+    add("--seed", metavar="N", type=int, help="selects wiring, positions and noise (the model's)")
+    add("--trial", metavar="N", type=int, help="selects only the noise (the model's)")
     add("--mechanisms", metavar="PATH", action="append", default=[], help="one more .mod file or folder of them")
     add("--threads", metavar="N", type=int, default=0, help="N threads; 0 is all cores, -N all but N (0)")
     add("--backend", metavar="NAME", default="auto", help="auto, multicore or gpu (auto)")
@@ -58,7 +60,7 @@ def _converge_command(words: list[str]) -> int:
     # A reader such as `head` may stop early, which ends the C program without a word too.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     warnings.formatwarning = lambda message, *_, **__: f"axil: warning: {message}\n"
-    settings = {key: getattr(arguments, key) for key in ("tstop", "dt", "subdivide")}
+    settings = {key: getattr(arguments, key) for key in ("tstop", "dt", "subdivide", "seed", "trial")}
     try:
         model = Model.load(arguments.model, arguments.mechanisms)
         model.run.update({key: value for key, value in settings.items() if value is not None})

@@ -95,7 +95,7 @@ class Compiled:
         return [os.fsdecode(text) if which == _library.FILES else text.decode(errors="replace") for text in texts]
 
     def _monitor(self, index: int, entries: dict[str, Any]) -> MonitorPlan:
-        facts = _library.call_for_json("axil_model_monitor_describe", self.handle.pointer, index)
+        facts = _library.call_for_json("axil_model_monitor_inspect", self.handle.pointer, index)
         entry = entries[facts["name"]]
         times_ms = entry.get("sample", self.sample_ms), entry.get("start", 0), entry.get("stop", math.inf)
         return MonitorPlan(facts["name"], tuple(facts["columns"]), facts["variable"], facts["unit"], *times_ms)
@@ -112,5 +112,5 @@ class Compiled:
             and self._list_mod_files() <= self._mod_files
         )
 
-    def describe(self) -> dict[str, Any]:
-        return dict(_library.call_for_json("axil_model_describe", self.handle.pointer))
+    def inspect(self) -> dict[str, Any]:
+        return dict(_library.call_for_json("axil_model_inspect", self.handle.pointer))

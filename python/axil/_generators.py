@@ -34,7 +34,7 @@ class Generator:
 
     def ask(self, span: Span) -> None:
         # The library asks again after a cancellation. A function with a state, such as a random stream, must not be.
-        times = span.from_ms, span.until_ms
+        times = span.start_ms, span.stop_ms
         if self._latest is None or self._latest[0] != times:
             self._latest = times, self._function(*times)
         if self._latest[1] is not None:

@@ -58,7 +58,7 @@ class Model:
     """What to simulate: cell types, populations, projections and recordings.
 
     Keywords are the keys of the model file, and units are NEURON's. A model is checked as a whole when a
-    `Simulation` is made of it, or by `describe`.
+    `Simulation` is made of it, or by `inspect`.
     """
 
     def __init__(
@@ -144,9 +144,9 @@ class Model:
             raise InputError(f"{path}: the model was loaded from this file; expected another path, or overwrite=True")
         _files.save_model(self.to_dict(), self._tables, target)
 
-    def describe(self) -> dict[str, Any]:
+    def inspect(self) -> dict[str, Any]:
         """Checks the model, and lists its cell types, sections, populations and projections as `axil inspect` does."""
-        return self._compile().describe()
+        return self._compile().inspect()
 
     def export(
         self,
@@ -473,7 +473,7 @@ class Model:
         A path is cell type, label or region, and parameter; or such as "projections[0].weight", "input.spikes" and
         "drives[0].poisson.rate". `trials` choose the copies' random streams, by default a different one for each.
         `share` lists plastic projections that the copies learn together, each such as
-        {"projection": 0, "every": 100, "combine": "mean"}.
+        {"projection": 0, "interval": 100, "combine": "mean"}.
 
         Without arguments, it removes the ensemble.
         """

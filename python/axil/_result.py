@@ -40,6 +40,12 @@ class Result:
     lists the copies that diverged, whose traces are NaN from then on.
     """
 
+    time: Floats
+    traces: dict[str, Floats]
+    monitors: dict[str, Monitor]
+    spikes: NDArray[np.void]
+    report: dict[str, Any]
+
     def __init__(
         self,
         time: Floats,

@@ -24,7 +24,7 @@ _PANEL_INCHES = 1.9
 _TALLEST_INCHES = 60.0
 
 
-def traces(result: Result, names: str | Sequence[str] | None = None, ax: Axes | None = None) -> Figure:
+def traces(result: Result, names: str | Sequence[str] | None = None, *, ax: Axes | None = None) -> Figure:
     """Draws the named traces and monitors, or all traces: in a panel for each unit and size of value, or in `ax`."""
     _check_result(result)
     chosen = _traces.choose(result, names)
@@ -35,7 +35,7 @@ def traces(result: Result, names: str | Sequence[str] | None = None, ax: Axes | 
     return _finish_time_axis(axes[-1])
 
 
-def raster(result: Result, ax: Axes | None = None) -> Figure:
+def raster(result: Result, *, ax: Axes | None = None) -> Figure:
     """Draws a mark for each spike, in a row for each cell and a band for each population."""
     _check_result(result)
     if ax is None:
@@ -61,6 +61,7 @@ def summary(result: Result) -> Figure:
 def morphology(
     simulation: Simulation,
     variable: str = "v",
+    *,
     population: str | None = None,
     cell: int = 0,
     ax: Axes | None = None,
@@ -68,7 +69,7 @@ def morphology(
 ) -> Figure:
     """Draws a cell in the x-y plane, coloured by a variable's present values, and grey where it has none.
 
-    Sections without 3-D points are laid out schematically, at their true length and diameter.
+    Sections without 3-D points lie where NEURON's define_shape() would put them.
     `population` may be left out if only one has a morphology. `copy` is one of an ensemble.
     """
     if not isinstance(simulation, Simulation):

@@ -229,7 +229,7 @@ static axil_status start_threads(ax_pool *pool, axil_error **err)
     int n_started = pool->n_started;
     stop_threads(pool);
     reset_workers(pool);
-    return ax_fail(err, AXIL_E_SYSTEM, "could start only %d of %d threads: %s; ask for fewer",
+    return ax_fail(err, AXIL_E_PLATFORM, "could start only %d of %d threads: %s; ask for fewer",
                    n_started, n_threads, strerror(cause));
 }
 

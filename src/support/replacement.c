@@ -45,7 +45,7 @@ axil_status ax_open_replacement(const char *path, ax_replacement *out, axil_erro
         return AXIL_OK;
     }
     bool is_bad_name = errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG;
-    axil_status status = cannot_write(path, is_bad_name ? AXIL_E_INPUT : AXIL_E_SYSTEM, err);
+    axil_status status = cannot_write(path, is_bad_name ? AXIL_E_INPUT : AXIL_E_PLATFORM, err);
     free(name);
     return status;
 }
@@ -55,7 +55,7 @@ axil_status ax_write_replacement(ax_replacement *draft, const void *bytes, size_
 {
     return ax_write_all(draft->file, bytes, n_bytes)
                ? AXIL_OK
-               : cannot_write(draft->path, AXIL_E_SYSTEM, err);
+               : cannot_write(draft->path, AXIL_E_PLATFORM, err);
 }
 
 /* Where this fails, a power cut may bring back the old file, which is still a whole one. */
@@ -71,7 +71,7 @@ static void sync_folder(const char *path)
 axil_status ax_commit_replacement(ax_replacement *draft, axil_error **err)
 {
     if (TEMP_FAILURE_RETRY(fsync(draft->file)) != 0 || rename(draft->draft_path, draft->path) != 0)
-        return cannot_write(draft->path, AXIL_E_SYSTEM, err);
+        return cannot_write(draft->path, AXIL_E_PLATFORM, err);
     close(draft->file);
     sync_folder(dirname(draft->draft_path));
     free(draft->draft_path);

@@ -77,7 +77,7 @@ static axil_status carry_out(study *s, const char *name, results *out)
     const char *weights = "{\"projection\": 1, \"variable\": \"weight\"}";
     axil_error **err = &s->error;
     AX_TRY(axil_model_load(path, &loading, &s->model, err));
-    AX_TRY(axil_model_describe(s->model, &s->description, err));
+    AX_TRY(axil_model_inspect(s->model, &s->description, err));
     AX_TRY(axil_sim_create(s->model, &options, &s->sim, err));
     AX_TRY(axil_sim_run(s->sim, 1, err));
     AX_TRY(axil_sim_set(s->sim, bias, &(double){0.6}, 1, err));

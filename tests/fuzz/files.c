@@ -46,8 +46,7 @@ static void run_on(axil_sim *sim, int n_steps)
 static void try_loaded(axil_model *model, int n_steps)
 {
     char *description = NULL;
-    require(axil_model_describe(model, &description, NULL) == AXIL_OK, "a model is described",
-            NULL);
+    require(axil_model_inspect(model, &description, NULL) == AXIL_OK, "a model is described", NULL);
     axil_text_destroy(description);
     axil_sim *sim = simulate(model);
     if (sim)

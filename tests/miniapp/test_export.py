@@ -68,6 +68,20 @@ class Export(CommandTest):
         self.assertEqual(results("spikes.csv"), results([[1, 5]]))
         self.assertEqual(results({"file": "spikes.csv"}), results([[1, 5]]))
 
+    def test_seed_and_trial_options_are_those_settings(self):
+        plain, written = self.save(random_model(), "plain.json"), random_model()
+        outcomes = [self.results_of(plain)]
+        for key, value in ("trial", 3), ("seed", 2**63 - 1):
+            written["run"] = {"tstop": 40, key: value}
+            outcomes.append(self.results_of(self.save(written)))
+            self.assertEqual(self.results_of(plain, f"--{key}", value), outcomes[-1])
+            self.assertEqual(json.loads((self.folder / "run/report.json").read_text())[key], value)
+            self.export(random_model(), f"--{key}", value)
+            self.assertEqual(self.results_of(self.out / "exported.json"), outcomes[-1])
+        self.assertEqual(len({traces for _, traces in outcomes}), 3)
+        self.assertIn("--seed is", self.export(random_model(), "--seed", 2**63, status=2).stderr)
+        self.assertIn("run.trial: is 2000000", self.export(random_model(), "--trial", 2_000_000, status=2).stderr)
+
     def test_tables_and_index(self):
         self.assertIn("clock -> cell.syn", self.export(random_model(), "--tstop", 35).stdout)
         tables = {table["file"]: table for table in self.index()["tables"]}

@@ -9,7 +9,7 @@ import ensemble_models as models
 from harness import AXIL, HAS_MPI, PATIENCE_SECONDS, CommandTest, launcher, read_npy, soma_model
 
 EMULATED_GPU = os.environ.get("AXIL_EMULATED_GPU")
-SHARE = [{"projection": 1, "every": 2.5, "combine": "mean"}]
+SHARE = [{"projection": 1, "interval": 2.5, "combine": "mean"}]
 
 # It faults in the step in which its time has come, and may then send to itself without end.
 FAULTY = """NEURON { POINT_PROCESS Faulty RANGE when, endless }
@@ -309,7 +309,7 @@ class Mistakes(CommandTest):
         for keys, message in (
             ({"copies": 0}, "copies: is 0; expected"),
             ({"trials": [1]}, 'trials: has 1 value, but "copies" is 2'),
-            ({"share": [{"projection": 1, "every": 1}]}, 'share[0].combine: is missing; expected "sum" or "mean"'),
+            ({"share": [{"projection": 1, "interval": 1}]}, 'share[0].combine: is missing; expected "sum" or "mean"'),
             ({"share": [{**SHARE[0], "projection": 0}]}, "share[0].projection: it ends in ExpSyn, whose connections"),
             ({"share": [{**SHARE[0], "projection": 9}]}, "share[0].projection: there is no projection 9"),
             ({"share": [{**SHARE[0], "argument": 3}]}, "share[0].argument: is 3, but NET_RECEIVE of ExpSynSTDP has 3"),

@@ -13,6 +13,7 @@ import unittest
 from pathlib import Path
 
 from harness import CommandTest, soma_model
+from same_bits import assert_same_bits
 
 FOLDER = Path(__file__).with_name("waveforms")
 PLAYED = json.loads((FOLDER / "model.json").read_text())
@@ -175,18 +176,12 @@ class Waveforms(CommandTest):
 
     def test_bits_do_not_depend_on_the_split_or_the_back_end(self):
         model = noisy_model()
-        traces = self.simulate(model, "--threads", 1)
-        expected, has_fused_operations = self.contents(), self.report()["processor"] != "sse2"
-        for words in (["--threads", 3], ["--group-size", 1], ["--group-size", 3]):
-            self.simulate(model, *words)
-            self.assertEqual(self.contents(), expected, words)
+        traces = self.simulate(model)
+        assert_same_bits(self, model, group_sizes=(1, 3))
+        expected = self.contents()
         self.simulate(model, "--tstop", 1.3, "--checkpoint", "state")
         self.simulate(model, "--resume", "state")
         self.assertEqual(self.contents(), expected)
-        if GPU_PLUGIN and has_fused_operations:
-            self.set_environment(AXIL_GPU_PLUGIN=GPU_PLUGIN)
-            self.run_model(model, "--backend", "gpu", "--threads", 1)
-            self.assertEqual(self.contents(), expected)
 
         copies = self.simulate(model | {"ensemble": {"copies": 8, "trials": [3, 0, 1, 2, 4, 5, 6, 7]}})
         self.assertEqual({name: copies[f"{name}[1]"] for name in model["record"]} | {"time": copies["time"]}, traces)

@@ -13,9 +13,13 @@ if not test_python.found() or run_command(test_python, '-c', 'import numpy', che
   subdir_done()
 endif
 
+scripts = {'frozen': '../frozen/test_package.py'}
 foreach file : run_command('sh', '-c', 'cd "$0" && echo test_*.py', meson.current_source_dir(), check: true).stdout().split()
+  scripts += {file.substring(5, -3): file}
+endforeach
+foreach name, file : scripts
   test(
-    file.substring(5, -3),
+    name,
     test_python,
     args: ['-B', files(file)],
     env: network_environment + {

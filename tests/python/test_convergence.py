@@ -76,14 +76,14 @@ class Subdivide(Case):
     def test_a_junction_still_needs_no_site_on_a_ball(self):
         model = ball(count=2, subdivide=3)
         model.junction("cells", "cells", rule="all", conductance=0.001)
-        self.assertEqual(model.describe()["junctions"][0]["count"], 1)
+        self.assertEqual(model.inspect()["junctions"][0]["count"], 1)
 
     def test_bad_factors(self):
         for factor in 0, 2, -1, 1.5:
             with self.refused("run.subdivide: is"):
-                ball(subdivide=factor).describe()
+                ball(subdivide=factor).inspect()
         with self.refused("cells.cable.morphology: subdividing by 3 cuts dend[0] into 33000 segments"):
-            cable(11000, subdivide=3).describe()
+            cable(11000, subdivide=3).inspect()
 
     def test_counts_in_a_checkpoint_only_where_it_cuts(self):
         axil.Simulation(points(subdivide=3)).resume(axil.Simulation(points()))

@@ -277,7 +277,7 @@ class Learning(Case):
             [[5 * k + 1 + i for k, n in enumerate(by_interval) for i in range(n)] for by_interval in own]
             for own in counts
         ]
-        model.ensemble(vary={"input.spikes": trains}, share=[{"projection": 0, "every": 5, **rule}])
+        model.ensemble(vary={"input.spikes": trains}, share=[{"projection": 0, "interval": 5, **rule}])
         return axil.Simulation(model, backend="multicore")
 
     def test_changes_are_combined_as_in_a_plain_loop(self):

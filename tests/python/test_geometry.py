@@ -125,8 +125,8 @@ class GeometryTest(Case):
 
     def test_points_far_from_their_parent_stay_with_a_warning(self):
         apart = ball_and_stick(points=[[0, 80, 0, 1], [0, 180, 0, 1]])
-        model_of(apart).describe()
-        model_of(ball_and_stick(points=[[20, 25, 0, 1], [0, 180, 0, 1]]), **ELECTRODE).describe()
+        model_of(apart).inspect()
+        model_of(ball_and_stick(points=[[20, 25, 0, 1], [0, 180, 0, 1]]), **ELECTRODE).inspect()
         with self.assertWarnsRegex(
             axil.ModelWarning, r"sections\[1\].points: dend\[0\] starts far from soma\[0\]\(1\)"
         ):
@@ -136,7 +136,7 @@ class GeometryTest(Case):
     def test_points_at_the_bend_of_a_long_segment_are_not_far(self):
         bent = {"name": "soma", "points": [[0, 0, 0, 1], [100, 100, 0, 1], [200, 0, 0, 1]], "segments": 1}
         twig = {"name": "dend", "parent": "soma(0.5)", "points": [[100, 100, 0, 1], [100, 150, 0, 1]]}
-        self.assertEqual(model_of({"sections": [bent, twig]}, **ELECTRODE).describe()["warnings"], [])
+        self.assertEqual(model_of({"sections": [bent, twig]}, **ELECTRODE).inspect()["warnings"], [])
 
 
 if __name__ == "__main__":

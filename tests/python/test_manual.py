@@ -25,13 +25,15 @@ import unittest
 import warnings
 from pathlib import Path
 
-from harness import AXIL, EXAMPLES, LAUNCHER, NETWORK
+from support import EXAMPLES, NETWORK
 
 import axil
 
 ROOT = EXAMPLES.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```\n", re.S | re.M)
+AXIL = os.environ["AXIL"]
+LAUNCHER = shlex.split(os.environ.get("AXIL_LAUNCHER", ""))
 LIBRARY = Path(os.environ["AXIL_LIBRARY"]).parent
 EMULATED_GPU = os.environ.get("AXIL_EMULATED_GPU")
 # The checks `release`, `install` and `wheel` of tools/test do what these do.

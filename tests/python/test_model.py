@@ -87,7 +87,7 @@ class Building(Case):
 
     def test_the_library_checks_the_whole(self):
         with self.refused("run", "celcius"):
-            ball(celcius=30).describe()
+            ball(celcius=30).inspect()
 
     def test_messages_speak_of_what_was_given(self):
         for spikes, edges, pattern in [
@@ -96,7 +96,7 @@ class Building(Case):
             ([[1, -2]], {"source": [0], "cell": [0]}, r"^populations\.input\.spikes, row 1: time is -2"),
         ]:
             with self.assertRaisesRegex(axil.InputError, pattern):
-                driven(spikes, edges=edges, weight=1, delay=1).describe()
+                driven(spikes, edges=edges, weight=1, delay=1).inspect()
 
     def test_a_list_in_paint_hints_at_values_that_vary(self):
         values = np.linspace(1, 2, 40)
@@ -104,7 +104,7 @@ class Building(Case):
             model = ball("hh")
             model.cells["ball"].paint("soma", **paint)
             with self.refused('{"each": values}', "formula"):
-                model.describe()
+                model.inspect()
 
     def test_the_run_settings_are_no_method(self):
         for model in ball(), axil.Model.load(NETWORK):
@@ -233,7 +233,7 @@ class Files(Case):
         model.projections.append(first)
         model.save(path, overwrite=True)
         self.assertEqual(edges.read_bytes(), before)
-        self.assertEqual([it["connections"] for it in axil.Model.load(path).describe()["projections"]], [1, 40])
+        self.assertEqual([it["connections"] for it in axil.Model.load(path).inspect()["projections"]], [1, 40])
 
     def test_silent_trains_draw_no_warning(self):
         with warnings.catch_warnings():

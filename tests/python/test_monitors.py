@@ -141,7 +141,7 @@ class Arrays(MonitorCase):
             with self.subTest(message), self.refused(message):
                 model = cables()
                 model.monitor("m", **keys)
-                model.describe()
+                model.inspect()
         with self.refused("stimuli[0].transfer: has the shape (1, 14)"):
             cables().stimulus("cells", transfer=np.ones((1, 14)), play=1)
 
@@ -153,12 +153,12 @@ class Pitfalls(Case):
         model.monitor("one", population="heap", cell=1, electrodes=[[0, 9, 0]])
         model.monitor("dipole", population="heap", dipole=True)
         model.stimulus("heap", field=[1, 0, 0], play=1)
-        model.describe()
+        model.inspect()
         model.monitor("all", population=["cells", "heap"], electrodes=[[0, 9, 0]])
         model.stimulus("heap", electrode=[0, 9, 0], play=1)
         for key in "monitors.all.electrodes", r"stimuli\[1\].electrode":
             with self.assertWarnsRegex(axil.ModelWarning, f'{key}: "heap" has no "positions"'):
-                axil.Model.from_dict(model.to_dict(), tables=model.tables).describe()
+                axil.Model.from_dict(model.to_dict(), tables=model.tables).inspect()
 
     def test_a_current_at_an_end_that_a_region_leaves_out(self):
         def describe(at, mechanism, on):
@@ -166,7 +166,7 @@ class Pitfalls(Case):
             model.cells["ball"].section("dend", parent="soma(1)", length=100, diameter=2)
             model.cells["ball"].place("end", at=at, mechanism=mechanism)
             model.monitor("i", on=on, variable="i_membrane")
-            model.describe()
+            model.inspect()
 
         for at, on in ("dend(1)", "dend"), ("dend(0)", "dend"), ("dend(0)", "soma"), ("soma(0)", "all"):
             describe(at, "IClamp", on)
@@ -176,9 +176,9 @@ class Pitfalls(Case):
         describe("dend(0.99)", "ExpSyn", "dend")
 
     def test_a_start_after_tstop(self):
-        monitored(tstop=1).describe()
+        monitored(tstop=1).inspect()
         with self.assertWarnsRegex(axil.ModelWarning, "monitors.somas.start: is 1 ms, so there is no sample"):
-            monitored(tstop=0.9).describe()
+            monitored(tstop=0.9).inspect()
 
     def test_what_a_ball_cannot_give(self):
         with axil.Simulation(ball()) as simulation, self.refused("exists only in records and monitors"):

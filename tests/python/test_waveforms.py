@@ -76,15 +76,15 @@ class Waveforms(Case):
             self.assertEqual(values, [0.001, 1])
         model.ensemble(vary={"ball.all.pas.g": [1e-4, 2e-4]})
         with self.refused("ball.all.pas.g", cause):
-            model.describe()
+            model.inspect()
 
     def test_a_value_that_initial_keeps_gives_a_warning(self):
         model = ball()
         model.cells["ball"].place("a", at="soma(0.5)", mechanism="Exp2Syn", set={"e": {"play": 1}})
-        model.describe()
+        model.inspect()
         model.cells["ball"].place("b", at="soma(0.5)", mechanism="Exp2Syn", set={"tau2": {"play": 8}})
         with self.assertWarnsRegex(axil.ModelWarning, "b.set.tau2.play: .* Exp2Syn works out \\w+ from tau2") as seen:
-            model.describe()
+            model.inspect()
         self.assertEqual(len(seen.warnings), 1)
 
     def test_a_global_reaches_the_types_that_play_and_those_that_do_not(self):

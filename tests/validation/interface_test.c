@@ -51,8 +51,8 @@ START_TEST(null_arguments_are_refused)
     assert_refused(axil_model_load("model.json", NULL, NULL, &error), "NULL");
     assert_refused(axil_model_parse(NULL, NULL, NULL, &loaded, &error), "NULL");
     assert_refused(axil_model_parse("{}", NULL, NULL, NULL, &error), "NULL");
-    assert_refused(axil_model_describe(NULL, &json, &error), "NULL");
-    assert_refused(axil_model_describe(model, NULL, &error), "NULL");
+    assert_refused(axil_model_inspect(NULL, &json, &error), "NULL");
+    assert_refused(axil_model_inspect(model, NULL, &error), "NULL");
     assert_refused(axil_sim_create(NULL, NULL, &made, &error), "NULL");
     ck_assert_ptr_null(made);
     assert_refused(axil_sim_create(model, NULL, NULL, &error), "NULL");

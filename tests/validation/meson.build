@@ -57,6 +57,13 @@ foreach name : validated_sets
   test('multicore-' + name, validation, env: variables + cache, suite: 'validation', timeout: 1800, priority: 2)
 endforeach
 
+if get_option('b_sanitize') == 'thread'
+  foreach part : ['same-bits', 'process', 'mixed', 'wiring', 'setting', 'health', 'emitters']
+    variables = {'AXIL_TEST_BACKEND': 'multicore', 'CK_RUN_CASE': part}
+    test('threaded-' + part, validation, env: variables + cache, suite: 'validation', timeout: 1800, priority: 2)
+  endforeach
+endif
+
 if cuda_found
   emulated = {'AXIL_TEST_BACKEND': 'gpu', 'AXIL_GPU_PLUGIN': emulated_gpu_plugin.full_path()}
   parts = ['convergence', 'neuron', 'events', 'connections', 'wiring', 'process', 'fork', 'interface']

@@ -126,7 +126,7 @@ END_TEST
 static bool child_is_refused_the_gpu(const job *own, axil_sim *inherited)
 {
     axil_error *error = NULL;
-    bool refused = axil_sim_run(inherited, 2, &error) == AXIL_E_SYSTEM &&
+    bool refused = axil_sim_run(inherited, 2, &error) == AXIL_E_PLATFORM &&
                    strstr(axil_error_message(error), "fork");
     axil_error_destroy(error);
     axil_sim_destroy(inherited);

@@ -1,4 +1,4 @@
-"""What in a model cannot be refined, or makes its runs hard to compare. `described` is from Model.describe."""
+"""What in a model cannot be refined, or makes its runs hard to compare. `described` is from Model.inspect."""
 
 import re
 from collections.abc import Iterator, Mapping

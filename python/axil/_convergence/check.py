@@ -49,7 +49,7 @@ def converge(model: Model, *, threads: Index = 0, backend: str = "auto", progres
     """
     if not isinstance(model, Model):
         raise InputError(f"model: is a {type(model).__name__}; expected an axil.Model, as from axil.Model.load")
-    described = model.describe()
+    described = model.inspect()
     if external := model._compile().external:
         raise InputError(
             f"convergence: {listed(external)} would need a generator of your own for each run; expected spikes that"
@@ -86,7 +86,7 @@ def converge(model: Model, *, threads: Index = 0, backend: str = "auto", progres
     if per_segment and refinements.keys() - {"step"}:
         notes.append(f"A total over one segment shrinks with it, so finer segments leave out {listed(per_segment)}.")
     if described["junctions"] and refinements.keys() - {"step"}:
-        notes += caveats.of_junctions(described, variants[_REFINEMENTS["segments"][1]].describe())
+        notes += caveats.of_junctions(described, variants[_REFINEMENTS["segments"][1]].inspect())
     if any(np.isfinite(refinement.spikes["diverges"]).any() for refinement in refinements.values()):
         notes += caveats.of_divergence(described)
     if model._data.get("monitors"):

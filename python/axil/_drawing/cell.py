@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .._errors import InputError
 from .._values import whole
-from . import labels, layout
+from . import labels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -100,7 +100,7 @@ def _corners(
 
 
 def read(simulation: Simulation, variable: str, population: str | None, cell: int, copy: int) -> Cell:
-    population, sections = _find_sections(simulation._model.describe(), population, cell)
+    population, sections = _find_sections(simulation._model.inspect(), population, cell)
     place: dict[str, Any] = {"population": population, "cell": int(cell)}
     if simulation._model.copies or copy != 0:
         place["copy"] = whole(copy, "copy")
@@ -109,11 +109,8 @@ def read(simulation: Simulation, variable: str, population: str | None, cell: in
     )
     starts, ends = x0 + 1j * y0, x1 + 1j * y1
     is_end_on = np.abs(z1 - z0) > np.abs(ends - starts)
-    layout.complete(sections, starts, ends)
     values = _read_where_present(simulation, variable, place, sections)
     title = f"{labels.shortened(population)}[{cell}] at {simulation.time:g} ms"
-    if np.isnan(x0).all():
-        title += " (schematic)"
     # The thickest come last, and so lie on top.
     order = np.argsort(diameter_um, kind="stable")
     return Cell(title, variable, _corners(starts, ends, diameter_um, is_end_on)[order], values[order])

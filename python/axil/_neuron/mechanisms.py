@@ -152,7 +152,7 @@ class Catalogue:
             return Mechanism(name, failure="NEURON holds no NMODL text for it, and `mechanisms` has no such file")
         code = _code(path)
         try:
-            found = call_for_json("axil_mechanism_describe", os.fsencode(path))
+            found = call_for_json("axil_mechanism_inspect", os.fsencode(path))
         except InputError as error:
             return Mechanism(name, path, str(error), code)
         return Mechanism(

@@ -7,6 +7,7 @@
 #include "engine/access/transfer.h"
 #include "engine/access/variables.h"
 #include "engine/access/weights.h"
+#include "support/digest.h"
 
 static axil_status check_array(const double *array, const char *name, int64_t count,
                                const char *call, axil_error **err)
@@ -28,7 +29,7 @@ static axil_status enter(axil_sim *sim, axil_status status, const char *call, co
         status = ax_fail(err, AXIL_E_INPUT, "%s: selector is NULL", call);
     if (status == AXIL_OK)
         status = ax_read_selector(sim->model, selector, out, err);
-    uint64_t digest = selector ? ax_digest((uint64_t)count, selector, strlen(selector)) : 0;
+    uint64_t digest = selector ? ax_fnv1a((uint64_t)count, selector, strlen(selector)) : 0;
     return ax_ranks_enter(sim->ranks, status, call, digest, err);
 }
 

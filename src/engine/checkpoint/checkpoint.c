@@ -175,7 +175,7 @@ static axil_status resume_from(ax_resume *resume, const char *path)
     status = apply_file(resume);
     sim->needs_reset = status != AXIL_OK;
     /* Then the file changed between the passes, and so has the simulation. */
-    return status == AXIL_E_INPUT ? AXIL_E_SYSTEM : status;
+    return status == AXIL_E_INPUT ? AXIL_E_PLATFORM : status;
 }
 
 axil_status axil_sim_resume(axil_sim *sim, const char *path, axil_error **err)

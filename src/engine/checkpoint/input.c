@@ -92,7 +92,7 @@ static axil_status hold(ax_input *in, ax_extent extent, axil_error **err)
     errno = 0;
     if (lseek(in->file, extent.offset, SEEK_SET) < 0 ||
         !ax_read_all(in->file, in->bytes, (size_t)extent.length))
-        return ax_fail(err, AXIL_E_SYSTEM, "cannot be read: %s",
+        return ax_fail(err, AXIL_E_PLATFORM, "cannot be read: %s",
                        errno ? strerror(errno) : "it has become shorter");
     in->held = extent;
     return AXIL_OK;

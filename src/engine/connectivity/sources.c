@@ -152,7 +152,7 @@ double ax_sample_probability(const axil_model *model, const ax_projection *proje
     enum { N_PAIRS = 1 << 18, FEWEST_HITS = 100 };
     const ax_population *from = &model->populations[projection->from],
                         *to = &model->populations[projection->to];
-    ax_stream stream = ax_stream_of(0, 0, 0);
+    ax_stream stream = ax_stream_of(0, 0);
     double sum = 0;
     for (int32_t i = 0; i < N_PAIRS; i++) {
         const ax_position *source = &from->positions->at[ax_draw_below(&stream, from->count)];
@@ -222,7 +222,7 @@ bool ax_draw_sources(const axil_model *model, const ax_projection *projection, i
                      ax_source_list *list)
 {
     const ax_random_rule *rule = projection->random;
-    ax_stream stream = ax_stream_of(rule->key, cell, 0);
+    ax_stream stream = ax_stream_of(rule->key, cell);
     bool excludes_self = ax_excludes_self(projection);
     list->count = 0;
     if (projection->rule == AX_RULE_DISTANCE) {

@@ -63,7 +63,7 @@ bool ax_divide_space(const ax_position *at, int32_t n_cells, ax_arena *arena, ax
     for (int32_t i = 0; i < n_cells; i++)
         cells[i] = (ax_located_cell){at[i], i};
 
-    ax_stream pivots = ax_stream_of(0, 0, 0);
+    ax_stream pivots = ax_stream_of(0, 0);
     boxes[1].end = n_cells;
     for (int64_t i = 1; i < n_boxes; i++) {
         ax_box *box = &boxes[i];

@@ -6,6 +6,8 @@
 #include <math.h>
 #include <stdint.h>
 
+#include "support/digest.h"
+
 /* Changing a value here changes every model's draws. */
 typedef enum {
     AX_FOR_POSITIONS = 1,
@@ -54,26 +56,22 @@ static inline uint64_t ax_key_in_trial(uint64_t key, int32_t trial)
     return trial == 0 ? key : ax_stream_key(key, AX_FOR_TRIALS, (uint64_t)trial);
 }
 
-/* FNV-1a. A population that is keyed by its name keeps its draws when others are added. */
+/* A population that is keyed by its name keeps its draws when others are added. */
 static inline uint64_t ax_number_of_name(const char *name)
 {
-    uint64_t hash = UINT64_C(0xCBF29CE484222325);
-    for (; *name; name++)
-        hash = (hash ^ (unsigned char)*name) * UINT64_C(0x100000001B3);
-    return hash;
+    return ax_fnv1a(AX_FNV_START, name, strlen(name));
 }
 
 typedef struct ax_stream {
     uint64_t key;
-    uint32_t cell, part;
+    uint32_t cell;
     uint64_t n_drawn; /* Setting this to an even number seeks. */
     uint64_t spare;
 } ax_stream;
 
-/* `part` tells a cell's streams apart: a site, for instance, or else zero. */
-static inline ax_stream ax_stream_of(uint64_t key, int32_t cell, int32_t part)
+static inline ax_stream ax_stream_of(uint64_t key, int32_t cell)
 {
-    return (ax_stream){.key = key, .cell = (uint32_t)cell, .part = (uint32_t)part};
+    return (ax_stream){.key = key, .cell = (uint32_t)cell};
 }
 
 static inline uint64_t ax_draw_bits(ax_stream *stream)
@@ -82,7 +80,7 @@ static inline uint64_t ax_draw_bits(ax_stream *stream)
     if (place % 2)
         return stream->spare;
     ax_random_block block = ax_random_block_at(stream->key, (uint32_t)(place >> 1),
-                                               (uint32_t)(place >> 33), stream->cell, stream->part);
+                                               (uint32_t)(place >> 33), stream->cell, 0);
     stream->spare = block.second;
     return block.first;
 }

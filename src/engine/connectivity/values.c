@@ -57,7 +57,7 @@ static void draw_bell(const ax_distribution *d, ax_stream *stream, double *value
 void ax_draw_values(const ax_distribution *distribution, int32_t cell, double *values,
                     int32_t count)
 {
-    ax_stream stream = ax_stream_of(distribution->key, cell, 0);
+    ax_stream stream = ax_stream_of(distribution->key, cell);
     if (distribution->kind == AX_DRAW_UNIFORM)
         draw_uniform(distribution, &stream, values, count);
     else if (distribution->kind == AX_DRAW_EXPONENTIAL)
@@ -78,7 +78,7 @@ static inline int32_t weighted_site(const ax_site_choice *choice, double share)
 void ax_draw_sites(const ax_site_choice *choice, int32_t cell, int32_t n_sites, int32_t *sites,
                    int32_t count)
 {
-    ax_stream stream = ax_stream_of(choice->key, cell, 0);
+    ax_stream stream = ax_stream_of(choice->key, cell);
     for (int32_t i = 0; i < count; i++)
         sites[i] = choice->n_weights > 0 ? weighted_site(choice, ax_draw_share(&stream))
                                          : ax_draw_below(&stream, n_sites);

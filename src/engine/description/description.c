@@ -174,17 +174,46 @@ static axil_status read_model(const ax_field *root, ax_description *out)
     return ax_read_ensemble(root, out);
 }
 
+static axil_status copy_members(json_object *from, json_object *to, axil_error **err)
+{
+    json_object_iter member;
+    json_object_object_foreachC(from, member)
+    {
+        if (json_object_object_add(to, member.key, member.val) != 0)
+            return ax_out_of_memory(err);
+        json_object_get(member.val);
+    }
+    return AXIL_OK;
+}
+
+/* The settings are then checked as the file's own are, and so is a "run" that is no object. */
+static axil_status override_run(json_object *run, const char *text, axil_error **err)
+{
+    static const char origin[] = "axil_model_options.run";
+    json_object *settings = NULL;
+    axil_status status = ax_json_parse(text, origin, &settings, err);
+    if (status == AXIL_OK && !json_object_is_type(settings, json_type_object))
+        status = ax_fail(err, AXIL_E_INPUT, "%s: expected an object such as {\"seed\": 3}", origin);
+    if (status == AXIL_OK && json_object_is_type(run, json_type_object))
+        status = copy_members(settings, run, err);
+    json_object_put(settings);
+    return status;
+}
+
 axil_status ax_description_read(const char *json, const char *origin, const char *folder,
-                                const axil_tables *tables, ax_description *out,
+                                const axil_model_options *options, ax_description *out,
                                 ax_warnings *warnings, axil_error **err)
 {
     *out = (ax_description){0};
     out->origin = ax_arena_text(&out->arena, origin);
     if (!out->origin)
         return ax_out_of_memory(err);
+    const axil_tables *tables = options ? options->tables : NULL;
     ax_reader reader = {&out->arena, out->origin, folder, warnings, err, tables, &out->table_files};
     ax_field root = {.reader = &reader, .is_given = true};
     axil_status status = ax_json_parse(json, origin, &root.json, err);
+    if (status == AXIL_OK && options && options->run)
+        status = override_run(ax_member(&root, "run").json, options->run, err);
     if (status == AXIL_OK)
         status = read_model(&root, out);
     if (status == AXIL_OK)

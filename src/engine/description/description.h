@@ -237,10 +237,10 @@ typedef struct ax_description {
     const struct ax_fingerprint *fingerprint; /* What a checkpoint knows the file by. */
 } ax_description;
 
-/* Reads JSON text and the CSV files that it names. `folder` and `tables` may be NULL; the
+/* Reads JSON text and the tables that it names. `folder` and `options` may be NULL; the options'
  * tables must outlive the result. The caller releases out->arena, also after a failure. */
 axil_status ax_description_read(const char *json, const char *origin, const char *folder,
-                                const axil_tables *tables, ax_description *out,
+                                const axil_model_options *options, ax_description *out,
                                 ax_warnings *warnings, axil_error **err);
 
 #endif

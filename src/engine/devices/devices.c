@@ -89,7 +89,7 @@ static void write_devices(ax_writer *out, const void *subject)
     write_gpus(out);
 }
 
-axil_status axil_devices_describe(char **json, axil_error **err)
+axil_status axil_devices_inspect(char **json, axil_error **err)
 {
     if (!json)
         return ax_fail(err, AXIL_E_INPUT, "%s: json is NULL", __func__);

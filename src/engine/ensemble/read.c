@@ -260,11 +260,11 @@ static axil_status read_trials(const ax_field *ensemble, int32_t first, ax_ensem
 static axil_status read_rule(const ax_field *field, void *item)
 {
     ax_sharing_rule *rule = item;
-    AX_TRY(AX_CHECK_KEYS(field, "projection", "every", "combine", "argument", "min", "max"));
-    ax_field projection = ax_member(field, "projection"), every = ax_member(field, "every"),
+    AX_TRY(AX_CHECK_KEYS(field, "projection", "interval", "combine", "argument", "min", "max"));
+    ax_field projection = ax_member(field, "projection"), interval = ax_member(field, "interval"),
              combine = ax_member(field, "combine");
     AX_TRY(ax_read_count(&projection, 0, &rule->projection));
-    AX_TRY(ax_read_number(&every, AX_POSITIVE, &rule->every_ms));
+    AX_TRY(ax_read_number(&interval, AX_POSITIVE, &rule->interval_ms));
     rule->takes_mean = ax_is_text(&combine, "mean");
     if (!rule->takes_mean && !ax_is_text(&combine, "sum"))
         return ax_expected(&combine, "\"sum\" or \"mean\"");

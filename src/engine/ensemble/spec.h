@@ -28,7 +28,7 @@ bool ax_varies_Ra(const ax_variation *variation);
 typedef struct ax_sharing_rule {
     int32_t projection;
     int32_t argument; /* Of NET_RECEIVE; 0 is the weight. */
-    double every_ms, least, most;
+    double interval_ms, least, most;
     bool takes_mean; /* Or else the sum. */
 } ax_sharing_rule;
 

@@ -11,7 +11,7 @@ typedef struct ax_export {
     axil_rows_fn take;
     void *context;
     axil_error **err;
-    int64_t n_held;
+    int64_t n_held, n_columns;
     double *buffer;
 } ax_export;
 

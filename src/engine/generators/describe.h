@@ -1,4 +1,4 @@
-/* Generators and drives in axil_model_describe. */
+/* Generators and drives in axil_model_inspect. */
 #ifndef AX_ENGINE_GENERATORS_DESCRIBE_H
 #define AX_ENGINE_GENERATORS_DESCRIBE_H
 

@@ -67,7 +67,7 @@ static double time_of_integral_ms(ax_trains *trains, double spikes)
 
 void ax_next_poisson_spike(ax_trains *trains)
 {
-    ax_stream stream = ax_stream_of(trains->generator->key, trains->cell, 0);
+    ax_stream stream = ax_stream_of(trains->generator->key, trains->cell);
     stream.n_drawn = (uint64_t)trains->place;
     trains->into_window += ax_draw_exponential(&stream);
     while (trains->into_window >= WINDOW_SPIKES) {

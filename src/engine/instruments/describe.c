@@ -86,8 +86,8 @@ int64_t axil_model_monitor_width(const axil_model *model, int64_t monitor)
     return ax_monitor_width(model, &model->monitors[monitor]);
 }
 
-axil_status axil_model_monitor_describe(const axil_model *model, int64_t monitor, char **json,
-                                        axil_error **err)
+axil_status axil_model_monitor_inspect(const axil_model *model, int64_t monitor, char **json,
+                                       axil_error **err)
 {
     if (json)
         *json = NULL;

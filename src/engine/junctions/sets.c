@@ -134,7 +134,7 @@ static axil_status check_count(const coupler *set, int64_t count)
 /* The model lists each and its two ends, and a back end has a peer and a conductance for an end. */
 static axil_status require_junctions(const coupler *set, int64_t count, bool may_repeat)
 {
-    enum { BACKEND_BYTES_PER_END = 8 };
+    enum { BACKEND_BYTES_PER_END = 16 };
     ax_need need = ax_connection_need(&set->spec->pairs, (double)count);
     double n_listed = ax_count_sure_connections(&set->spec->pairs, need.count);
     double n_ends = may_repeat ? n_listed : 2 * n_listed;

@@ -125,7 +125,7 @@ static axil_status compile_to_machine_code(const ax_mod_file *file, axil_error *
         return AXIL_OK;
     if (failure.out_of_memory)
         return ax_out_of_memory(err);
-    return ax_fail(err, AXIL_E_SYSTEM, "%s: %s", file->path, failure.message);
+    return ax_fail(err, AXIL_E_PLATFORM, "%s: %s", file->path, failure.message);
 }
 
 static axil_status describe(ax_mod_files *files, const char *path, char **json, axil_error **err)
@@ -141,7 +141,7 @@ static axil_status describe(ax_mod_files *files, const char *path, char **json, 
     return ax_write_json(write_file, file, json, err);
 }
 
-axil_status axil_mechanism_describe(const char *path, char **json, axil_error **err)
+axil_status axil_mechanism_inspect(const char *path, char **json, axil_error **err)
 {
     if (json)
         *json = NULL;

@@ -46,8 +46,6 @@ axil_status ax_model_compile(const ax_description *description, const char *path
     ax_compiler compiler = {
         .description = description, .model = model, .n_ranks = options->n_ranks, .err = err};
     model->run = description->run;
-    if (options->subdivide > 0)
-        model->run.subdivide = (int32_t)options->subdivide;
     model->demand.origin = ax_arena_text(&model->arena, description->origin);
     if (!model->demand.origin)
         return ax_out_of_memory(err);

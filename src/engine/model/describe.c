@@ -135,6 +135,8 @@ static void write_run(ax_writer *out, const ax_run_settings *run)
     ax_write_text(out, "method", run->crank_nicolson ? "crank-nicolson" : "backward-euler");
     ax_write_text(out, "timing", run->exact_timing ? "exact" : "steps");
     ax_write_text(out, "precision", run->single_precision ? "single" : "double");
+    ax_write_count(out, "seed", (int64_t)run->seed);
+    ax_write_count(out, "trial", run->trial);
     ax_close_bracket(out, '}');
 }
 
@@ -196,7 +198,7 @@ static void write_model(ax_writer *out, const void *subject)
     write_list(out, "warnings", model, AXIL_WARNINGS);
 }
 
-axil_status axil_model_describe(const axil_model *model, char **json, axil_error **err)
+axil_status axil_model_inspect(const axil_model *model, char **json, axil_error **err)
 {
     if (json)
         *json = NULL;

@@ -45,7 +45,7 @@ static axil_status fill_model(axil_model *model, model_source source,
 {
     ax_description description = {0};
     const char *origin = source.path ? source.path : "model text";
-    axil_status status = ax_description_read(source.json, origin, source.folder, options->tables,
+    axil_status status = ax_description_read(source.json, origin, source.folder, options,
                                              &description, &model->warnings, err);
     if (status == AXIL_OK)
         status = ax_model_compile(&description, source.path, options, model, err);
@@ -70,11 +70,6 @@ static axil_status check_options(const axil_model_options *options, axil_error *
                        "axil_model_options: n_ranks is %" PRId64
                        "; expected a count, or 0 if it is not known",
                        options->n_ranks);
-    int64_t factor = options->subdivide;
-    if (factor != 0 && (factor < 1 || factor > AX_MOST_SEGMENTS || factor % 2 == 0))
-        return ax_fail(err, AXIL_E_INPUT,
-                       "subdivide is %" PRId64 "; expected an odd number from 1 to %d", factor,
-                       AX_MOST_SEGMENTS);
     for (int64_t i = 0; i < options->n_mechanisms; i++) {
         if (!options->mechanisms || !options->mechanisms[i])
             return ax_fail(err, AXIL_E_INPUT,

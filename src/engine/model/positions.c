@@ -16,7 +16,7 @@ static ax_position on_grid(const ax_positions_spec *spec, int32_t cell)
 
 static ax_position in_box(const ax_positions_spec *spec, uint64_t key, int32_t cell)
 {
-    ax_stream stream = ax_stream_of(key, cell, 0);
+    ax_stream stream = ax_stream_of(key, cell);
     ax_position at = spec->corners[0];
     for (int axis = 0; axis < 3; axis++)
         at.um[axis] += ax_draw_share(&stream) * (spec->corners[1].um[axis] - at.um[axis]);

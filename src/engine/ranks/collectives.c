@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "engine/ranks/ranks.h"
+#include "support/digest.h"
 #include "support/memory.h"
 
 static bool is_linked(const axil_ranks *ranks)
@@ -20,14 +21,6 @@ void ax_ranks_broadcast(axil_ranks *ranks, void *bytes, int64_t count)
 {
     if (is_linked(ranks))
         ranks->transport->broadcast(ranks->link, 0, bytes, count);
-}
-
-/* FNV-1a. */
-uint64_t ax_digest(uint64_t digest, const void *bytes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        digest = (digest ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
-    return digest;
 }
 
 /* Its size is fixed, since lack of memory may be the news. */
@@ -56,7 +49,7 @@ axil_status ax_compare_outcomes(axil_ranks *ranks, axil_status status, const cha
     if (!is_linked(ranks))
         return status;
     /* The least of a value and of its complement show whether all ranks have the same. */
-    int64_t signature = (int64_t)(ax_digest(digest, call, strlen(call)) >> 1);
+    int64_t signature = (int64_t)(ax_fnv1a(digest, call, strlen(call)) >> 1);
     int64_t least[] = {status == AXIL_OK ? INT32_MAX : ranks->shape.index, signature, ~signature};
     ax_ranks_combine(ranks, AX_LEAST, least, AX_COUNT_OF(least));
     if (least[0] < INT32_MAX)

@@ -36,7 +36,7 @@ static axil_status open_link(axil_ranks *ranks, const void *communicator, axil_e
     const char *problem =
         transport ? transport->open(communicator, &ranks->link, &ranks->shape) : reason.message;
     if (problem)
-        return ax_fail(err, AXIL_E_SYSTEM, "%s, but MPI cannot be used: %s",
+        return ax_fail(err, AXIL_E_PLATFORM, "%s, but MPI cannot be used: %s",
                        communicator ? "a communicator was given"
                                     : "an MPI launcher started this process",
                        problem);
@@ -72,7 +72,7 @@ static axil_status find_ranks(axil_ranks *ranks, const axil_ranks_options *given
         return AXIL_OK;
     AX_TRY(open_link(ranks, NULL, err));
     if (n_launched != UNKNOWN_COUNT && n_launched != ranks->shape.count)
-        return ax_fail(err, AXIL_E_SYSTEM,
+        return ax_fail(err, AXIL_E_PLATFORM,
                        "the launcher started %" PRId64 " processes, but MPI finds %d; expected the "
                        "launcher of the MPI that Axil was built with",
                        n_launched, ranks->shape.count);

@@ -56,9 +56,6 @@ static inline axil_status ax_ranks_agree(axil_ranks *ranks, axil_status status, 
     return ax_ranks_enter(ranks, status, "axil_ranks_agree", 0, err);
 }
 
-/* Not collective: adds bytes to a digest, which may start as any number. */
-uint64_t ax_digest(uint64_t digest, const void *bytes, size_t count);
-
 /* Leaves the combination of all ranks' values, each of 8 bytes, with every rank. */
 void ax_ranks_combine(axil_ranks *ranks, ax_combination how, void *values, int64_t count);
 

@@ -75,7 +75,8 @@ axil_status ax_set_up_learning(axil_sim *sim, axil_error **err)
     sim->shared_projections = all;
     for (int32_t i = 0; all && i < count; i++) {
         all[i].rule = &sim->model->ensemble->spec.rules[i];
-        all[i].every_steps = AX_MAX(ax_nearest_step(all[i].rule->every_ms, sim->settings.dt_ms), 1);
+        all[i].every_steps =
+            AX_MAX(ax_nearest_step(all[i].rule->interval_ms, sim->settings.dt_ms), 1);
         if (!list_connections(sim, &incoming, &all[i]))
             return ax_out_of_memory(err);
     }

@@ -116,6 +116,8 @@ static void write_report(ax_writer *out, const void *subject)
     ax_write_count(out, "compartments", sim->model->n_compartments);
     ax_write_count(out, "connections", sim->n_all_connections);
     ax_write_text(out, "precision", sim->settings.single_precision ? "single" : "double");
+    ax_write_count(out, "seed", (int64_t)sim->model->run.seed);
+    ax_write_count(out, "trial", sim->model->run.trial);
     ax_write_number(out, "dt_ms", sim->settings.dt_ms);
     ax_write_count(out, "steps", sim->step);
     ax_write_count(out, "periods", sim->totals.periods);

@@ -17,6 +17,7 @@
 #include "engine/simulation/partition.h"
 #include "engine/simulation/sharing.h"
 #include "support/clock.h"
+#include "support/digest.h"
 #include "support/sized.h"
 
 /* Limits on a period, so that buffers stay small and a run answers quickly. Work does not cut one
@@ -364,14 +365,14 @@ static uint64_t digest_build(const axil_model *model, const axil_sim_options *op
                               (double)least_delay_steps(model, options->dt_ms),
                               ax_step_cost(model)};
     const char *backend = options->backend ? options->backend : "auto";
-    uint64_t digest = ax_digest(model->run.seed, numbers, sizeof numbers);
+    uint64_t digest = ax_fnv1a(model->run.seed, numbers, sizeof numbers);
     for (const ax_monitor *one = model->monitors; one < model->monitors + model->n_monitors;
          one++) {
         const double shape[] = {one->kind, one->n_columns, one->times.every_ms, one->times.start_ms,
                                 one->times.stop_ms};
-        digest = ax_digest(digest, shape, sizeof shape);
+        digest = ax_fnv1a(digest, shape, sizeof shape);
     }
-    return ax_digest(digest, backend, strlen(backend));
+    return ax_fnv1a(digest, backend, strlen(backend));
 }
 
 axil_status axil_sim_create(const axil_model *model, const axil_sim_options *options,

@@ -213,7 +213,7 @@ static inline bool ax_would_initialise(const axil_sim *sim)
 static inline axil_status ax_backend_error(const axil_sim *sim, const ax_backend_failure *failure,
                                            axil_error **err)
 {
-    return ax_fail(err, failure->out_of_memory ? AXIL_E_MEMORY : AXIL_E_SYSTEM, "%s back end: %s",
+    return ax_fail(err, failure->out_of_memory ? AXIL_E_MEMORY : AXIL_E_PLATFORM, "%s back end: %s",
                    sim->backend->name, failure->message);
 }
 

@@ -68,11 +68,11 @@ END_TEST
 START_TEST(describing_refuses_bad_arguments)
 {
     char stale[] = "stale", *json = stale;
-    ck_assert_int_eq(axil_mechanism_describe(NULL, &json, NULL), AXIL_E_INPUT);
+    ck_assert_int_eq(axil_mechanism_inspect(NULL, &json, NULL), AXIL_E_INPUT);
     ck_assert_ptr_null(json);
-    ck_assert_int_eq(axil_mechanism_describe("a.mod", NULL, NULL), AXIL_E_INPUT);
-    ck_assert_int_eq(axil_mechanism_describe("absent.mod", &json, NULL), AXIL_E_INPUT);
-    ck_assert_int_eq(axil_mechanism_describe(".", &json, NULL), AXIL_E_INPUT);
+    ck_assert_int_eq(axil_mechanism_inspect("a.mod", NULL, NULL), AXIL_E_INPUT);
+    ck_assert_int_eq(axil_mechanism_inspect("absent.mod", &json, NULL), AXIL_E_INPUT);
+    ck_assert_int_eq(axil_mechanism_inspect(".", &json, NULL), AXIL_E_INPUT);
 }
 END_TEST
 

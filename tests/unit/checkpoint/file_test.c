@@ -224,7 +224,7 @@ START_TEST(write_that_does_not_end_leaves_the_last_checkpoint)
     int status = 0;
     ck_assert_int_eq(waitpid(child, &status, 0), child);
     ck_assert(_i ? WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL
-                 : WIFEXITED(status) && WEXITSTATUS(status) == AXIL_E_SYSTEM);
+                 : WIFEXITED(status) && WEXITSTATUS(status) == AXIL_E_PLATFORM);
     ck_assert_uint_eq(count_drafts(), n_drafts + (size_t)_i);
     resume_from(sim, checkpoint_path());
     ck_assert_double_eq(axil_sim_time_ms(sim), 2.25);

@@ -58,9 +58,10 @@ typedef struct table {
     double *values;
 } table;
 
-static int32_t keep_rows(const double *values, int64_t n_rows, void *context)
+static int32_t keep_rows(const double *values, int64_t n_rows, int64_t n_columns, void *context)
 {
     table *kept = context;
+    ck_assert_int_eq(n_columns, kept->n_columns);
     size_t row_bytes = (size_t)kept->n_columns * sizeof *values;
     char *all = realloc(kept->values, (size_t)(kept->n_rows + n_rows) * row_bytes);
     ck_assert_ptr_nonnull(all);
@@ -134,10 +135,10 @@ START_TEST(other_tables_have_their_columns)
 }
 END_TEST
 
-static int32_t cancel(const double *values, int64_t n_rows, void *n_calls)
+static int32_t cancel(const double *values, int64_t n_rows, int64_t n_columns, void *n_calls)
 {
     (void)values;
-    (void)n_rows;
+    (void)n_rows, (void)n_columns;
     return ++*(int *)n_calls;
 }
 

@@ -215,7 +215,7 @@ START_TEST(artificial_cells_need_no_morphology)
     ck_assert(!model->traces[0].is_constant && model->min_emitter_delay_ms == 0.01);
     assert_warning(model, "a step later");
     char *json = NULL;
-    ck_assert_int_eq(axil_model_describe(model, &json, NULL), AXIL_OK);
+    ck_assert_int_eq(axil_model_inspect(model, &json, NULL), AXIL_OK);
     assert_contains(json, "Relay");
     axil_text_destroy(json);
     axil_model_destroy(model);

@@ -84,7 +84,7 @@ END_TEST
 static json_object *describe(const axil_model *model)
 {
     char *text = NULL;
-    ck_assert_int_eq(axil_model_describe(model, &text, NULL), AXIL_OK);
+    ck_assert_int_eq(axil_model_inspect(model, &text, NULL), AXIL_OK);
     json_object *root = json_tokener_parse(text);
     ck_assert_ptr_nonnull(root);
     axil_text_destroy(text);
@@ -168,7 +168,7 @@ START_TEST(threads_change_neither_model_nor_warnings)
         ck_assert_int_eq(axil_model_count(model, AXIL_WARNINGS), N_TYPES);
         assert_contains(axil_model_text(model, AXIL_WARNINGS, 11),
                         "cells.c11.paint[0].on: \"apic\"");
-        ck_assert_int_eq(axil_model_describe(model, &described[i], NULL), AXIL_OK);
+        ck_assert_int_eq(axil_model_inspect(model, &described[i], NULL), AXIL_OK);
         axil_model_destroy(model);
     }
     ck_assert(strcmp(described[0], described[1]) == 0);
@@ -194,7 +194,7 @@ START_TEST(null_arguments_are_refused)
     char *text = NULL;
     ck_assert_int_eq(axil_model_load(NULL, NULL, &model, NULL), AXIL_E_INPUT);
     ck_assert_int_eq(axil_model_parse("{}", NULL, NULL, NULL, NULL), AXIL_E_INPUT);
-    ck_assert_int_eq(axil_model_describe(NULL, &text, NULL), AXIL_E_INPUT);
+    ck_assert_int_eq(axil_model_inspect(NULL, &text, NULL), AXIL_E_INPUT);
     ck_assert_ptr_null(axil_model_text(NULL, AXIL_TRACES, 0));
     axil_model_destroy(NULL);
 }

@@ -6,6 +6,7 @@
 
 #include "engine/simulation/simulation.h"
 #include "runner.h"
+#include "support/digest.h"
 #include "transcript.h"
 
 static axil_ranks *all_three;
@@ -253,8 +254,7 @@ END_TEST
 static void assert_alike_on_all(const transcript *notes, axil_status status)
 {
     const char *message = axil_error_message(notes->error);
-    uint64_t digest =
-        ax_digest((uint64_t)(status + 8 * notes->sim->step), message, strlen(message));
+    uint64_t digest = ax_fnv1a((uint64_t)(status + 8 * notes->sim->step), message, strlen(message));
     ck_assert_int_eq(ax_ranks_enter(all_three, AXIL_OK, "", digest, NULL), AXIL_OK);
 }
 
@@ -363,7 +363,7 @@ START_TEST(a_fault_at_any_moment_ends_the_call_on_all)
     shared.sim->backend = &faulty;
     double until_ms = 3 * ax_time_of_step_ms(shared.sim, shared.sim->settings.max_period_steps);
     int n_faults = 0;
-    for (axil_status status = AXIL_E_SYSTEM; status != AXIL_OK; n_faults++) {
+    for (axil_status status = AXIL_E_PLATFORM; status != AXIL_OK; n_faults++) {
         calls_until_fault = axil_ranks_index(all_three) == _i % 3 ? n_faults + 1 : 0;
         status = make_several_calls(&shared, until_ms);
         assert_alike_on_all(&shared, status);

@@ -39,7 +39,7 @@ static axil_status visit(void *context, int64_t task, int worker, axil_error **e
 {
     tally *counts = context;
     if (worker >= counts->n_workers || counts->busy[worker])
-        return ax_fail(err, AXIL_E_SYSTEM, "worker %d is not free", worker);
+        return ax_fail(err, AXIL_E_PLATFORM, "worker %d is not free", worker);
     counts->busy[worker] = true;
     counts->visits[task]++;
     if (task % 64 == 1)
