@@ -24,6 +24,13 @@ static inline uint64_t ax_digest_number(uint64_t digest, double number)
     return ax_digest_word(digest, bits);
 }
 
+static inline uint64_t ax_digest_numbers(uint64_t digest, const double *numbers, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        digest = ax_digest_number(digest, numbers[i]);
+    return digest;
+}
+
 static inline uint64_t ax_digest_text(uint64_t digest, const char *text)
 {
     for (;;) {

@@ -88,9 +88,7 @@ static void add_mechanisms(part_list *list)
 
 static uint64_t digest_numbers(uint64_t digest, const double *numbers, int64_t count)
 {
-    for (int64_t i = 0; numbers && i < count; i++)
-        digest = ax_digest_number(digest, numbers[i]);
-    return ax_digest_word(digest, numbers != NULL);
+    return ax_digest_word(ax_digest_numbers(digest, numbers, numbers ? count : 0), numbers != NULL);
 }
 
 static uint64_t digest_indices(uint64_t digest, const int32_t *indices, int64_t count)

@@ -208,8 +208,7 @@ static axil_status add_waveforms(const ax_description *description, ax_arena *ar
     for (int32_t i = 0; i < description->n_cells; i++) {
         for (const ax_played *one = description->cells[i].played; one; one = one->next) {
             *next = (ax_model_part){ax_arena_text(arena, one->waveform.where), 0, 0};
-            for (int32_t k = 0; k < one->waveform.n_parts_values; k++)
-                next->digest = ax_digest_number(next->digest, one->waveform.parts[k]);
+            next->digest = ax_digest_numbers(0, one->waveform.parts, one->waveform.n_parts_values);
             if (!next++->name)
                 return ax_out_of_memory(err);
         }

@@ -356,6 +356,7 @@ static uint64_t digest_build(const axil_model *model, const axil_sim_options *op
 {
     const double numbers[] = {options->dt_ms,
                               model->run.sample_ms,
+                              model->run.trial,
                               model->n_traces,
                               model->n_cells,
                               model->n_copies,
@@ -365,14 +366,14 @@ static uint64_t digest_build(const axil_model *model, const axil_sim_options *op
                               (double)least_delay_steps(model, options->dt_ms),
                               ax_step_cost(model)};
     const char *backend = options->backend ? options->backend : "auto";
-    uint64_t digest = ax_fnv1a(model->run.seed, numbers, sizeof numbers);
+    uint64_t digest = ax_digest_numbers(model->run.seed, numbers, AX_COUNT_OF(numbers));
     for (const ax_monitor *one = model->monitors; one < model->monitors + model->n_monitors;
          one++) {
         const double shape[] = {one->kind, one->n_columns, one->times.every_ms, one->times.start_ms,
                                 one->times.stop_ms};
-        digest = ax_fnv1a(digest, shape, sizeof shape);
+        digest = ax_digest_numbers(digest, shape, AX_COUNT_OF(shape));
     }
-    return ax_fnv1a(digest, backend, strlen(backend));
+    return ax_digest_text(digest, backend);
 }
 
 axil_status axil_sim_create(const axil_model *model, const axil_sim_options *options,
