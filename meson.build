@@ -24,7 +24,7 @@ if not json_c.found() or not hwloc.found()
   error('''Axil needs pkg-config, and the development files of json-c (0.15 or later) and hwloc (2.1 or later).
     Debian, Ubuntu:  apt install pkg-config libjson-c-dev libhwloc-dev
     Fedora, RHEL:    dnf install pkgconf json-c-devel hwloc-devel
-    conda:           conda install -c conda-forge pkg-config json-c libhwloc''')
+    conda:           conda install -c conda-forge pkg-config json-c libhwloc libxml2-devel zlib''')
 endif
 
 # Where and how the library, the plug-in and the command are installed. A wheel has its own ways.
