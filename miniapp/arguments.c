@@ -34,14 +34,13 @@ static const command_spec commands[] = {
     {0},
 };
 
-/* A SETTING is a whole number that replaces the run setting of the flag's name. */
-typedef enum { SWITCH, TEXT, WORDS, FORMAT, WHOLE, SETTING, POSITIVE, NOT_NEGATIVE } value_kind;
+typedef enum { SWITCH, TEXT, WORDS, FORMAT, WHOLE, POSITIVE, NOT_NEGATIVE } value_kind;
 
 typedef struct flag_spec {
     const char *name, *placeholder;
     unsigned commands;
     value_kind kind;
-    size_t offset;
+    size_t offset; /* With that of `run`, the flag replaces the run setting of its name. */
     const char *help;
     int64_t least; /* Of a whole number. */
 } flag_spec;
@@ -74,17 +73,17 @@ static const flag_spec flags[] = {
     {"--seed", "N", AX_BENCH, WHOLE, FIELD(network.seed), "selects the trees and inputs (0)", 0},
     {"--tstop", "MS", AX_BENCH, NOT_NEGATIVE, FIELD(tstop_ms), "time to simulate (100)", 0},
     {"--dt", "MS", AX_BENCH, POSITIVE, FIELD(dt_ms), "time step (0.025)", 0},
-    {"--tstop", "MS", AX_RUN | AX_CONVERGE, NOT_NEGATIVE, FIELD(tstop_ms),
+    {"--tstop", "MS", AX_RUN | AX_CONVERGE, NOT_NEGATIVE, FIELD(run),
      "time to simulate (the model's)", 0},
-    {"--dt", "MS", AX_RUN | AX_CONVERGE, POSITIVE, FIELD(dt_ms), "time step (the model's)", 0},
-    {"--subdivide", "N", AX_RUN | AX_INSPECT | AX_CONVERGE, SETTING, FIELD(run),
+    {"--dt", "MS", AX_RUN | AX_CONVERGE, POSITIVE, FIELD(run), "time step (the model's)", 0},
+    {"--subdivide", "N", AX_RUN | AX_INSPECT | AX_EXPORT | AX_CONVERGE, WHOLE, FIELD(run),
      "cut each segment into N, an odd number (the model's)", 1},
-    {"--seed", "N", AX_RUN | AX_INSPECT | AX_EXPORT | AX_CONVERGE, SETTING, FIELD(run),
+    {"--seed", "N", AX_RUN | AX_INSPECT | AX_EXPORT | AX_CONVERGE, WHOLE, FIELD(run),
      "selects wiring, positions and noise (the model's)", 0},
-    {"--trial", "N", AX_RUN | AX_EXPORT | AX_CONVERGE, SETTING, FIELD(run),
+    {"--trial", "N", AX_RUN | AX_EXPORT | AX_CONVERGE, WHOLE, FIELD(run),
      "selects only the noise (the model's)", 0},
-    {"--tstop", "MS", AX_EXPORT, NOT_NEGATIVE, FIELD(tstop_ms),
-     "where spike trains end (the model's)", 0},
+    {"--tstop", "MS", AX_EXPORT, NOT_NEGATIVE, FIELD(run), "where spike trains end (the model's)",
+     0},
     {"--segments", "POPULATION", AX_EXPORT, WORDS, FIELD(segments),
      "also write where its cells' segments lie; may be repeated", 0},
     {"--checkpoint", "FILE", AX_RUN, TEXT, FIELD(checkpoint),
@@ -215,19 +214,6 @@ static int read_whole(const flag_spec *flag, const char *text, int64_t most, int
     return AX_EXIT_OK;
 }
 
-static int read_setting(const flag_spec *flag, const char *text, json_object **run)
-{
-    int64_t value = 0;
-    int status = read_whole(flag, text, INT64_MAX, &value);
-    if (status != AX_EXIT_OK)
-        return status;
-    *run = *run ? *run : json_object_new_object();
-    /* Formatted here, where a lack of memory can be reported. The object keeps the text. */
-    bool is_set =
-        *run && ax_json_set(*run, flag->name + strlen("--"), json_object_new_int64(value));
-    return is_set && ax_json_format(*run) ? AX_EXIT_OK : ax_no_memory();
-}
-
 static int read_real(const flag_spec *flag, const char *text, double *value)
 {
     char *end = NULL;
@@ -237,6 +223,23 @@ static int read_real(const flag_spec *flag, const char *text, double *value)
         return ax_refuse("%s is '%s'; expected a number %s, such as 0.5", flag->name, text,
                          positive ? "above 0" : "of 0 or more");
     return AX_EXIT_OK;
+}
+
+static int read_setting(const flag_spec *flag, const char *text, json_object **run)
+{
+    int64_t whole = 0;
+    double real = 0;
+    bool is_whole = flag->kind == WHOLE;
+    int status =
+        is_whole ? read_whole(flag, text, INT64_MAX, &whole) : read_real(flag, text, &real);
+    if (status != AX_EXIT_OK)
+        return status;
+    *run = *run ? *run : json_object_new_object();
+    bool is_set =
+        *run && ax_json_set(*run, flag->name + strlen("--"),
+                            is_whole ? json_object_new_int64(whole) : json_object_new_double(real));
+    /* Formatted here, where a lack of memory can be reported. The object keeps the text. */
+    return is_set && ax_json_format(*run) ? AX_EXIT_OK : ax_no_memory();
 }
 
 static int read_format(const flag_spec *flag, const char *text, ax_format *format)
@@ -270,7 +273,7 @@ static int store_value(const flag_spec *flag, const char *text, ax_arguments *ar
         return append_word(field, text);
     if (flag->kind == FORMAT)
         return read_format(flag, text, field);
-    if (flag->kind == SETTING)
+    if (flag->offset == FIELD(run))
         return read_setting(flag, text, field);
     if (flag->kind == TEXT) {
         *(const char **)field = text;

@@ -39,9 +39,9 @@ typedef struct ax_arguments {
     ax_word_list mechanisms; /* Of --mechanisms, or the operands of `mod`. */
     ax_word_list segments;   /* Names of populations. */
     int64_t threads, group_size;
-    double tstop_ms;           /* NaN: not given. */
-    double dt_ms;              /* Zero: not given. */
-    double checkpoint_seconds; /* Likewise. */
+    double tstop_ms;           /* Of `bench`. NaN: not given. */
+    double dt_ms;              /* Of `bench`. Zero: not given. */
+    double checkpoint_seconds; /* Zero: not given. */
     int64_t dry_run_ranks;     /* Likewise. */
     json_object *run;          /* The run settings that flags replace, or NULL. */
     bool unvaried, quiet, json, sections, print_model;

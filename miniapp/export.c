@@ -334,7 +334,7 @@ static bool start_index(export_state *state)
 static int write_all(export_state *state)
 {
     const ax_arguments *arguments = state->arguments;
-    state->tstop_ms = ax_tstop_ms(arguments, state->model);
+    state->tstop_ms = axil_model_tstop_ms(state->model);
     int status = start_index(state) ? ax_detach_model(state->source, arguments) : ax_no_memory();
     if (status == AX_EXIT_OK)
         status = ax_make_folders(arguments->out);

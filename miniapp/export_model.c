@@ -1,7 +1,6 @@
 #include "export_model.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "console.h"
@@ -164,8 +163,7 @@ static int anchor_mechanisms(json_object *source, const ax_word_list *more, cons
 
 static bool override_run(json_object *run, const ax_arguments *arguments)
 {
-    bool is_set = isnan(arguments->tstop_ms) ||
-                  ax_json_set(run, "tstop", json_object_new_double(arguments->tstop_ms));
+    bool is_set = true;
     if (!arguments->run)
         return is_set;
     json_object_iter setting;

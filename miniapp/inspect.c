@@ -37,7 +37,11 @@ static int refuse_morphology(const char *path, const char *message)
 {
     static const char place[] = "cells.cell.morphology.file: ";
     const char *found = strstr(message, place);
-    return found ? ax_refuse("%s", found + strlen(place)) : ax_refuse("%s: %s", path, message);
+    if (found)
+        return ax_refuse("%s", found + strlen(place));
+    found = strstr(message, "cells.cell");
+    const char *cause = found ? strstr(found, ": ") : NULL;
+    return ax_refuse("%s: %s", path, cause ? cause + strlen(": ") : message);
 }
 
 static int load_morphology(const char *path, const axil_model_options *options, axil_model **model)

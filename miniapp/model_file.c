@@ -1,7 +1,6 @@
 #include "model_file.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -120,9 +119,4 @@ int ax_load_model(const ax_arguments *arguments, int64_t n_ranks, axil_model **m
         status = parse_source(path, text, source);
     free(text);
     return status;
-}
-
-double ax_tstop_ms(const ax_arguments *arguments, const axil_model *model)
-{
-    return isnan(arguments->tstop_ms) ? axil_model_tstop_ms(model) : arguments->tstop_ms;
 }

@@ -10,7 +10,4 @@
 int ax_load_model(const ax_arguments *arguments, int64_t n_ranks, axil_model **model,
                   json_object **source);
 
-/* That of --tstop, or else the model's. */
-double ax_tstop_ms(const ax_arguments *arguments, const axil_model *model);
-
 #endif

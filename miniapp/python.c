@@ -2,7 +2,6 @@
  * `python3 -m axil`, with the options that it has already checked. */
 #include <errno.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -87,15 +86,11 @@ int ax_plot(const ax_arguments *arguments)
 int ax_converge(const ax_arguments *arguments)
 {
     word_list list = begin_words("converge");
-    if (!isnan(arguments->tstop_ms))
-        add_word(&list, "--tstop=%.17g", arguments->tstop_ms);
-    if (arguments->dt_ms > 0)
-        add_word(&list, "--dt=%.17g", arguments->dt_ms);
     if (arguments->run) {
         json_object_iter setting;
         json_object_object_foreachC(arguments->run, setting)
         {
-            add_word(&list, "--%s=%" PRId64, setting.key, json_object_get_int64(setting.val));
+            add_word(&list, "--%s=%s", setting.key, json_object_get_string(setting.val));
         }
     }
     for (int64_t i = 0; i < arguments->mechanisms.count; i++)

@@ -1,7 +1,10 @@
 /* axil run: simulates a model, and streams its results to files. Every rank takes the same path
  * through this file, so what one finds out alone is shared before any acts on it. */
+#include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "commands.h"
 #include "console.h"
@@ -93,7 +96,6 @@ static int create_simulation(run_state *run)
 {
     const ax_arguments *arguments = run->arguments;
     const axil_sim_options options = {.size = sizeof options,
-                                      .dt_ms = arguments->dt_ms,
                                       .threads = arguments->threads,
                                       .group_size = arguments->group_size,
                                       .backend = arguments->backend,
@@ -169,7 +171,7 @@ static int conclude(run_state *run, axil_status outcome, const axil_error *error
 
 static int simulate(run_state *run)
 {
-    double tstop_ms = ax_tstop_ms(run->arguments, run->model);
+    double tstop_ms = axil_model_tstop_ms(run->model);
     if (!run->arguments->quiet)
         run->bar = ax_progress_start(axil_sim_time_ms(run->sim), tstop_ms);
     catch_signals();
@@ -181,8 +183,21 @@ static int simulate(run_state *run)
     return status == AX_EXIT_OK && run->agreed_signal ? 128 + run->agreed_signal : status;
 }
 
-int ax_run(const ax_arguments *arguments, axil_ranks *ranks)
+/* One command line serves a job's first launch and every later one. */
+static ax_arguments settle_resuming(ax_arguments arguments)
 {
+    if (arguments.checkpoint && arguments.resume &&
+        strcmp(arguments.resume, arguments.checkpoint) == 0 &&
+        access(arguments.resume, F_OK) != 0 && errno == ENOENT) {
+        ax_complain("there is no %s yet, so the run starts at time 0", arguments.resume);
+        arguments.resume = NULL;
+    }
+    return arguments;
+}
+
+int ax_run(const ax_arguments *given, axil_ranks *ranks)
+{
+    const ax_arguments settled = settle_resuming(*given), *arguments = &settled;
     int64_t start_bytes = ax_resident_bytes();
     run_state run = {
         .arguments = arguments, .ranks = ranks, .writes = axil_ranks_index(ranks) == 0};

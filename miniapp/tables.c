@@ -16,7 +16,8 @@ struct ax_tables {
     int64_t next_held, n_held, held_capacity;
     double time_ms[BATCH];
     int64_t cell[BATCH];
-    int32_t population[BATCH], detector[BATCH], copy[BATCH];
+    int32_t population[BATCH], detector[BATCH];
+    int64_t copy[BATCH];
     double values[];
 };
 
@@ -168,7 +169,7 @@ static int64_t take_spikes(ax_tables *tables, axil_sim *sim)
 static ax_spike_row taken_spike(const ax_tables *tables, int64_t i)
 {
     return (ax_spike_row){tables->time_ms[i], tables->population[i], (int32_t)tables->cell[i],
-                          tables->detector[i], tables->copy[i]};
+                          tables->detector[i], (int32_t)tables->copy[i]};
 }
 
 static bool write_in_order(ax_tables *tables, ax_spike_row spike, ax_table_file *table)

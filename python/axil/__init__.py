@@ -37,6 +37,7 @@ __all__ = [
     "PlatformError",
     "Result",
     "Simulation",
+    "__version__",
     "compare_with_neuron",
     "converge",
     "from_neuron",
@@ -65,4 +66,4 @@ else:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return [*__all__, "__version__"]
+        return __all__

@@ -6,13 +6,16 @@ from typing import Any, TypeAlias
 from numpy.typing import ArrayLike
 
 from ._files import with_absolute_paths
+from ._sealed import Sealed
 from ._values import Index, Number, counted, given, listed, new_name
 
 Region: TypeAlias = str | Sequence[str]
 
 
-class Cell:
+class Cell(Sealed):
     """A cell type, from `Model.cell` or `Model.cells`. Its methods change the model that it belongs to."""
+
+    _how_to_change = 'use its methods, as in cell.paint("all", Ra=100)'
 
     def __init__(self, name: str, data: dict[str, Any]) -> None:
         self._name = name

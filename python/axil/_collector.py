@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._compiled import Compiled
+from ._errors import OutOfMemoryError
 from ._library import Handle, SpikeArrays, function
 from ._monitors import Monitor
 from ._result import Result
@@ -48,7 +49,10 @@ class _Rows:
         more = self._waiting()
         if more == 0:
             return
-        self.reserve(more)
+        try:
+            self.reserve(more)
+        except MemoryError:
+            raise OutOfMemoryError("the results do not fit in memory; run in stages, and save each") from None
         end = self._count + more
         try:
             self._take(more, *[column[self._count :].ctypes.data for column in self._columns])
@@ -58,7 +62,6 @@ class _Rows:
             raise
 
     def columns(self) -> list[NDArray[Any]]:
-        self.fill()
         return [column[: self._count] for column in self._columns]
 
     def clear(self) -> None:
@@ -94,7 +97,7 @@ class Collector:
             for index, plan in enumerate(model.monitors)
         ]
         self._spikes = _Rows(
-            [np.empty(0, kind) for kind in (np.float64, np.int32, np.int64, np.int32, *[np.int32 for _ in copies])],
+            [np.empty(0, kind) for kind in (np.float64, np.int32, np.int64, np.int32, *[np.int64 for _ in copies])],
             lambda: function("axil_sim_spike_count")(pointer),
             take_spikes,
         )
@@ -112,7 +115,12 @@ class Collector:
         for rows in self._samples, *self._monitors:
             rows.fill()
 
+    def take_all(self) -> None:
+        self._spikes.fill()
+        self.take_samples()
+
     def result(self, report: dict[str, Any]) -> Result:
+        """Of what has been taken."""
         time_ms, values = self._samples.columns()
         names = {"population": self._model.populations, "detector": self._model.detectors}
         spikes = with_names(self._spikes.columns(), names)

@@ -46,7 +46,6 @@ class ModelOptions(_Sized):
 class SimOptions(_Sized):
     _fields_ = [
         ("size", c_uint64),
-        ("dt_ms", c_double),
         ("threads", c_int64),
         ("group_size", c_int64),
         ("backend", c_char_p),

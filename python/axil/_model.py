@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _compiled, _entries, _export, _files, _tables
 from ._cell import Cell, Region
 from ._errors import InputError, ModelWarning
+from ._sealed import Sealed
 from ._values import (
     Floats,
     Index,
@@ -54,12 +55,14 @@ class _RunSettings(dict[str, Any]):
         raise TypeError("model.run holds the run settings; to run the model, use axil.Simulation(model).run()")
 
 
-class Model:
+class Model(Sealed):
     """What to simulate: cell types, populations, projections and recordings.
 
     Keywords are the keys of the model file, and units are NEURON's. A model is checked as a whole when a
     `Simulation` is made of it, or by `inspect`.
     """
+
+    _how_to_change = 'change its parts in place, as in model.run["celsius"] = 34'
 
     def __init__(
         self, tstop: Number, *, mechanisms: Paths = (), globals: Mapping[str, Any] | None = None, **run: Any
@@ -134,14 +137,14 @@ class Model:
         _files.make_paths_absolute(data, self._tables)
         return data
 
-    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+    def save(self, path: PathLike, *, replace_source: bool = False) -> None:
         """Writes a model file, and its arrays beside it as CSV or, if large, .npy. Other files are only referred to.
 
-        The file that the model was loaded from is replaced only with `overwrite`, and those that it reads never are.
+        The file that it was loaded from is replaced only with `replace_source`, and those that it reads never are.
         """
         target = Path(absolute(path, "path"))
-        if self._origin and not overwrite and _files.one_of([self._origin])(target):
-            raise InputError(f"{path}: the model was loaded from this file; expected another path, or overwrite=True")
+        if self._origin and not replace_source and _files.one_of([self._origin])(target):
+            raise InputError(f"{path}: the model was loaded from this file; expected another, or replace_source=True")
         _files.save_model(self.to_dict(), self._tables, target)
 
     def inspect(self) -> dict[str, Any]:
@@ -477,6 +480,10 @@ class Model:
 
         Without arguments, it removes the ensemble.
         """
+        if trials is not None and np.ndim(trials) == 0:
+            raise InputError(
+                f"ensemble.trials: is {trials}; expected one for each copy. For so many trials, set copies"
+            )
         varied = None if vary is None else _entries.variations(self._tables, vary)
         entry = given("ensemble", copies=copies, vary=varied, trials=trials, share=share)
         lists = [values for values in [*(varied or {}).values(), entry.get("trials")] if isinstance(values, list)]

@@ -75,7 +75,7 @@ class Result:
         spikes = structured({field: own[field] for field in _spikes.FIELDS})
         traces = {name: values[:, index] for name, values in self.traces.items()}
         report = {key: value for key, value in self.report.items() if key not in ("copies", "stopped", "events")}
-        report["spikes"] = len(spikes)
+        report |= {"spikes": len(spikes), "trial": report.pop("trials")[index]}
         monitors = {name: dataclasses.replace(it, values=it.values[..., index]) for name, it in self.monitors.items()}
         for stop in self.report["stopped"]:
             if stop["copy"] == index:

@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike
 from ._callback import Callback, take_exception
 from ._cell import Region
 from ._collector import Collector
-from ._errors import Error, InputError, ModelWarning
+from ._errors import Error, InputError, ModelWarning, OutOfMemoryError
 from ._files import one_of
 from ._generators import Generator
 from ._library import Cancelled, Handle, SimOptions, call, call_for_json, function
@@ -26,6 +26,7 @@ from ._model import Model
 from ._progress import Bar
 from ._ranks import Alone, Ranks
 from ._result import Result
+from ._sealed import Sealed
 from ._selectors import count_listed, selector
 from ._values import Floats, Index, Number, PathLike, absolute, brief, c_text, counted, floats, number, only, whole
 
@@ -33,12 +34,14 @@ from ._values import Floats, Index, Number, PathLike, absolute, brief, c_text, c
 _FEW_VALUES = 256
 
 
-class Simulation:
+class Simulation(Sealed):
     """The state of a model in time. Later changes to the model do not reach it.
 
     Its memory and threads are freed by `close`, at the end of a `with` block, or when it is collected. While it
     runs, any other use raises an error.
     """
+
+    _how_to_change = "use set(), or change model.run and make a new simulation"
 
     def __init__(
         self,
@@ -46,15 +49,14 @@ class Simulation:
         *,
         threads: Index = 0,
         backend: str = "auto",
-        dt: Number | None = None,
         group_size: Index = 0,
         communicator: Any = None,
         unvaried: bool = False,
     ) -> None:
         """Checks the model and sets it up at time 0.
 
-        `threads` is a count, 0 for all cores, or -n for all but n. `backend` is "auto", "multicore" or "gpu". `dt`
-        overrides the model's. `group_size` is the number of cells in a group; 0 lets Axil choose.
+        `threads` is a count, 0 for all cores, or -n for all but n. `backend` is "auto", "multicore" or "gpu".
+        `group_size` is the number of cells in a group; 0 lets Axil choose.
 
         The ranks of an mpi4py `communicator` share the cells. Each must then make the same calls in the same order,
         and rank 0 alone gets spikes and samples. If a call raises on one rank, it raises on all.
@@ -69,15 +71,12 @@ class Simulation:
             if not isinstance(model, Model):
                 raise InputError(f"model: is a {type(model).__name__}; expected an axil.Model, as from axil.Model.load")
             options = SimOptions(
-                dt_ms=0 if dt is None else number(dt, "dt"),
                 threads=whole(threads, "threads"),
                 group_size=whole(group_size, "group_size"),
                 backend=c_text(backend, "backend"),
                 progress=self._progress.address,
                 ranks=self._ranks.handle and self._ranks.handle.pointer,
             )
-            if dt is not None and options.dt_ms <= 0:
-                raise InputError(f"dt: is {dt}; expected a positive time in ms, or None for the model's")
             self._model = model._compile(options.threads, bool(unvaried), self._ranks.count)
             arguments = "axil_sim_create", "axil_sim_destroy", self._model.handle.pointer, options
             self._handle = Handle(*arguments, needs=self._ranks.handle, through=self._ranks.status_of)
@@ -402,16 +401,26 @@ class Simulation:
         except Error as error:
             if not self._raised:
                 if not isinstance(error, InputError):
-                    error.result = self._result(status="failed", error=str(error))
-                    self._collector.clear()
+                    self._attach_result(error)
                 raise
         finally:
             for callback in actions:
                 callback.actions.clear()
             self._read_time()
-        if self._raised:
-            raise take_exception(self._raised)
+        try:
+            if self._raised:
+                raise take_exception(self._raised)
+            self._collector.take_all()
+        except OutOfMemoryError as error:
+            self._attach_result(error)
+            raise
         return self._result(status="completed")
+
+    def _attach_result(self, error: Error) -> None:
+        with contextlib.suppress(OutOfMemoryError):
+            self._collector.take_all()
+        error.result = self._result(status="failed", error=str(error))
+        self._collector.clear()
 
     def _result(self, **outcome: str) -> Result:
         self._read_time()

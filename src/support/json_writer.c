@@ -10,20 +10,20 @@
 struct ax_writer {
     FILE *stream;
     bool follows_value; /* The next item needs a comma. */
-    bool failed;
+    bool failed;        /* Nothing more is tried then, since each try at growing is slow. */
 };
 
 AX_PRINTF(2, 3) static void put(ax_writer *out, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    out->failed |= vfprintf(out->stream, format, arguments) < 0;
+    out->failed = out->failed || vfprintf(out->stream, format, arguments) < 0;
     va_end(arguments);
 }
 
 static void put_escaped(ax_writer *out, const char *text)
 {
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+    for (const unsigned char *c = (const unsigned char *)text; *c && !out->failed; c++) {
         if (*c < ' ' || *c == '"' || *c == '\\')
             put(out, "\\u%04x", *c);
         else

@@ -1,10 +1,12 @@
 """Lists what is public. As a script, prints the list that its argument names, for a new release's folder."""
 
 import inspect
+import json
 import os
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 RELEASES = sorted(Path(__file__).resolve().parent.glob("[0-9]*"))
@@ -23,6 +25,33 @@ def commands():
     names = re.findall(r"^  axil ([a-z]+)", output_of(os.environ["AXIL"], "--help"), re.M)
     usages = {name: output_of(os.environ["AXIL"], name, "--help") for name in names}
     return {f"{name} {option}" for name in names for option in re.findall(r"^  (--\S+)", usages[name], re.M)}
+
+
+def keys_within(path, value):
+    yield path
+    if isinstance(value, dict):
+        for key, member in value.items():
+            yield from keys_within(f"{path}.{key}", member)
+    elif isinstance(value, list):
+        for element in value:
+            yield from keys_within(path, element)
+
+
+def outputs():
+    """The keys of the JSON that the command writes for the releases' models."""
+    axil, texts = os.environ["AXIL"], []
+    for model in [path for release in RELEASES for path in release.glob("model/*.json")]:
+        with tempfile.TemporaryDirectory() as out:
+            state = Path(out, "state")
+            output_of(axil, "export", model, "--out", out)
+            for words in ("--checkpoint", state), ("--checkpoint", state, "--resume", state):
+                output_of(axil, "run", model, "--out", out, "--backend", "multicore", "--format", "npy", *words)
+            texts += [(name, Path(out, f"{name}.json").read_text()) for name in ("index", "report")]
+        texts.append(("inspect", output_of(axil, "inspect", model, "--json")))
+    texts.append(("mod", output_of(axil, "mod", RELEASES[0] / "model/mod", "--json")))
+    texts.append(("bench", output_of(axil, "bench", "--cells=4", "--tstop=1", "--dry-run=2", "--json")))
+    texts.append(("devices", output_of(axil, "devices", "--json")))
+    return {key for name, text in texts for key in keys_within(name, json.loads(text))}
 
 
 def parameters(name, function):
@@ -50,8 +79,12 @@ def names_within(name, thing):
 
 def python():
     import axil
+    from axil._convergence.outcome import Refinement
+    from axil._neuron.compare import Comparison, Difference
+    from axil._neuron.importer import ImportedModel
 
-    return set(names_within("axil", axil))
+    returned = Refinement, Comparison, Difference, ImportedModel
+    return {*names_within("axil", axil), *(name for kind in returned for name in names_within(kind.__name__, kind))}
 
 
 def released(kind):
@@ -59,4 +92,4 @@ def released(kind):
 
 
 if __name__ == "__main__":
-    print(*sorted({"symbols": symbols, "commands": commands, "python": python}[sys.argv[1]]()), sep="\n")
+    print(*sorted({kind.__name__: kind for kind in (symbols, commands, outputs, python)}[sys.argv[1]]()), sep="\n")

@@ -39,7 +39,6 @@ class Frozen(CommandTest):
                 for new, old in pairs:
                     self.assertAlmostEqual(new, old, delta=TOLERANCE * largest, msg=path)
         report, expected = self.report(), json.loads((stored / "report.json").read_text())
-        self.assertLessEqual(expected.keys(), report.keys())
         for key in "status", "cells", "compartments", "connections", "steps", "spikes", "events", "traces":
             self.assertEqual(report[key], expected[key], key)
 
@@ -65,6 +64,9 @@ class Frozen(CommandTest):
 
     def test_commands_and_options_are_those_released(self):
         self.assertEqual(published.commands(), published.released("commands"))
+
+    def test_json_keeps_its_keys(self):
+        self.assertEqual(published.released("outputs") - published.outputs(), set())
 
 
 if __name__ == "__main__":

@@ -28,8 +28,7 @@ static bool went_well(axil_status status, axil_error *error)
 
 static axil_sim *simulate(const axil_model *model)
 {
-    const axil_sim_options options = {
-        .size = sizeof options, .threads = 1, .backend = "multicore", .dt_ms = 0.05};
+    const axil_sim_options options = {.size = sizeof options, .threads = 1, .backend = "multicore"};
     axil_sim *sim = NULL;
     axil_error *error = NULL;
     axil_status status = axil_sim_create(model, &options, &sim, &error);

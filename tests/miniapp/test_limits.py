@@ -1,5 +1,6 @@
 """Models that pass a limit, or cannot fit in memory, are refused by the key at fault. No others are."""
 
+import re
 import resource
 import subprocess
 import unittest
@@ -223,6 +224,17 @@ class LimitsTest(CommandTest):
         self.assertIn("ran out of memory", self.assert_refused("populations.p.count", cable(1_000_000), 90_000_000))
         model = of_unlike_types(50, sections=2, segments=20000)
         self.assertIn("ran out", self.assert_refused("cells.c0.morphology.sections[0].segments", model, 70_000_000))
+
+    def test_files_too_large_to_read_are_refused(self):
+        self.need_cap()
+        self.write("long.swc", "".join(f"{i + 1} 3 {i} 0 0 1 {i or -1}\n" for i in range(500_000)))
+        self.write("edges.csv", "source,cell\n" + "0,0\n" * 6_000_000)
+        traced, listed = cable(), cable(trains={"spikes": [[1]] * 400_000})
+        traced["cells"]["c"]["morphology"] = {"file": "long.swc"}
+        tabled = cable(projections=wired({"file": "edges.csv"}))
+        for place, model in ("cells.c.morphology.file: ", traced), ("projections[0].rule.file: ", tabled), ("", listed):
+            done = self.axil(*self.words(model), status=2, preexec_fn=capped(60_000_000))
+            self.assertRegex(done.stderr, re.escape(f"model.json: {place}") + ".*out of memory; this process can have")
 
     def test_no_estimate_exceeds_what_a_run_takes(self):
         self.need_cap()

@@ -47,6 +47,31 @@ class Results(CommandTest):
         del model["cells"]["ball"]["place"]["spike"]
         self.assertIn("No cell has a detector", self.run_model(model).stdout)
 
+    def test_warnings_follow_the_step_of_the_command(self):
+        model = soma_model(amp={"play": {"noise": {"sd": 0.01, "tau": 0.05}}}, tstop=1)
+        self.assertEqual(self.run_model(model).stderr, "")
+        self.assertIn("acts too strongly", self.run_model(model, "--dt", 0.1).stderr)
+
+    def test_likely_slips_of_units_are_pointed_out(self):
+        for run, phrase in [
+            ({"celsius": 310}, "run.celsius: is 310; that looks like kelvin"),
+            ({"v_init": -0.065}, "run.v_init: is -0.065; that looks like volts"),
+            ({"sample": 1 / 30}, "run.sample: is 0.0333333 ms, but samples lie on steps, and come every 0.025 ms"),
+        ]:
+            model = soma_model("pas", tstop=1)
+            model["run"] |= run
+            self.assertIn(phrase, self.run_model(model).stderr)
+        model = soma_model(tstop=1) | {"monitors": {"m": {"population": "cell", "on": "soma", "sample": 0.0625}}}
+        self.assertIn("monitors.m.sample: is 0.0625 ms", self.run_model(model).stderr)
+
+    def test_one_command_line_starts_a_job_and_continues_it(self):
+        self.run_model(soma_model())
+        expected, words = self.contents(), ("--checkpoint", "state", "--resume", "state")
+        self.assertIn("starts at time 0", self.run_model(soma_model(), *words, "--tstop", 12).stderr)
+        self.assertIn("Resumed    at 12 ms", self.run_model(soma_model(), *words).stdout)
+        self.assertEqual(self.contents(), expected)
+        self.run_model(soma_model(), "--checkpoint", "state", "--resume", "other", status=2)
+
     def test_dry_run_says_that_its_results_are_not_the_models(self):
         words = ("run", NETWORK, "--out", self.out, "--tstop", 10, "--dry-run", 4)
         self.assertIn("results are not the model's", self.axil(*words).stdout)

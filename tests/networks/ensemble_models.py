@@ -150,7 +150,8 @@ def with_ensemble(model, copies, paths=PATHS, **keys):
 def alone(ensemble, index):
     model = copy.deepcopy(ensemble)
     keys = model.pop("ensemble")
-    model["run"]["trial"] = keys["trials"][index] if "trials" in keys else model["run"].get("trial", 0) + index
+    first = model["run"].get("trial", 0) * keys["copies"]
+    model["run"]["trial"] = keys["trials"][index] if "trials" in keys else first + index
     for path, values in keys.get("vary", {}).items():
         (PATHS | FADING_PATHS)[path][1](model, values[index])
     return model

@@ -98,7 +98,8 @@ class Traces(Case):
         # Half the step would round this tstop and this interval to other times.
         model = ball(tstop=3.04, dt=0.1, sample=0.24)
         before = model.to_dict()
-        (trace,) = check(model).refinements["step"].traces
+        with self.assertWarnsRegex(axil.ModelWarning, "every 0.2 ms"):
+            (trace,) = check(model).refinements["step"].traces
         steps = np.arange(0, 31, 2)
         given_mV = passive_mV(steps, dt=0.1)
         moved_mV = np.abs(given_mV - passive_mV(2 * steps, dt=0.05))

@@ -6,7 +6,7 @@ import unittest
 from unittest import mock
 
 import numpy as np
-from support import Case, ball, listeners, passive_mV, run
+from support import Case, ball, listeners, passive_mV, random_network, run
 
 import axil
 
@@ -296,6 +296,24 @@ class Learning(Case):
         simulation = self.learners(counts, combine="sum", argument=1)
         simulation.run()
         np.testing.assert_array_equal(simulation.get("weight", projection=0), 1.5 ** counts.sum(axis=2).T)
+
+
+class Trials(Case):
+    def test_a_copy_reports_the_trial_that_repeats_it(self):
+        for first, listed, expected in (0, [7, 8, 9], [7, 8, 9]), (0, None, [0, 1, 2]), (2, None, [6, 7, 8]):
+            model = random_network(trial=first)
+            model.ensemble(3, trials=listed)
+            result = run(model)
+            self.assertEqual((result.report["trials"], result.of_copy(2).report["trial"]), (expected, expected[2]))
+            self.assert_same(result.of_copy(2), run(random_network(trial=expected[2])))
+
+    def test_mistakes(self):
+        model = random_network(trial=5)
+        with self.refused("ensemble.trials: is 5", "set copies"):
+            model.ensemble(trials=5)
+        model.ensemble(trials=[0, 1])
+        with self.assertWarnsRegex(axil.ModelWarning, "run.trial has no effect"):
+            model.inspect()
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ LAUNCHER = shlex.split(os.environ.get("AXIL_LAUNCHER", ""))
 LIBRARY = Path(os.environ["AXIL_LIBRARY"]).parent
 EMULATED_GPU = os.environ.get("AXIL_EMULATED_GPU")
 # The checks `release`, `install` and `wheel` of tools/test do what these do.
-BUILDING = re.compile(r"(sudo apt|pip|meson|cc) |build/tests/")
+BUILDING = re.compile(r"(sudo apt|python3 -m venv|source|pip|meson|cc) |build/tests/")
 
 PROGRAM = """#include <axil/axil.h>
 #include <math.h>
@@ -74,7 +74,8 @@ class Examples(unittest.TestCase):
         return done
 
     def run_python(self, text):
-        for module in re.findall(r"^(?:import|from) (\w+)", text, re.M):
+        self.python_so_far += text
+        for module in re.findall(r"^(?:import|from) (\w+)", self.python_so_far, re.M):
             if not importlib.util.find_spec(module) or (module == "mpi4py" and not LAUNCHER):
                 self.skipTest(f"needs {module}")
         exec(text, self.names)
@@ -93,7 +94,7 @@ class Examples(unittest.TestCase):
             elif words[0] == "mpirun":
                 if LAUNCHER:
                     self.execute(*LAUNCHER, *[AXIL if word == "axil" else word for word in words[1:]])
-            elif words[0] == "python3":
+            elif words[0] == "python3" and len(words) == 2:
                 self.run_python(Path(words[1]).read_text())
             elif not BUILDING.match(" ".join(words)):
                 self.assertTrue(os.access(ROOT / words[0], os.X_OK), line)
@@ -107,7 +108,7 @@ class Examples(unittest.TestCase):
         Path("model.json").write_text(json.dumps(model))
         # What these lack, the page's next block supplies.
         if not re.search(r'"external"|"file": "\w+"', text):
-            self.assertEqual(self.execute(AXIL, "run", "model.json", "--out", "run", "--tstop", "20").stderr, "")
+            self.assertEqual(self.execute(AXIL, "run", "model.json", "--out", "run").stderr, "")
 
     def run_csv(self, text):
         Path(re.findall(r"`(\w+\.csv)`", self.text_so_far)[-1]).write_text(text)
@@ -126,7 +127,7 @@ class Examples(unittest.TestCase):
         shutil.copytree(EXAMPLES, "examples")
         shutil.copytree(EXAMPLES, ".", dirs_exist_ok=True)
         shutil.copy(NETWORK, "model.json")
-        text, self.names = page.read_text(), {}
+        text, self.names, self.python_so_far = page.read_text(), {}, ""
         for block in BLOCK.finditer(text):
             self.text_so_far = text[: block.start()]
             with self.subTest(page=page.name, line=self.text_so_far.count("\n") + 1):

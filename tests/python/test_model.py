@@ -151,11 +151,17 @@ class Building(Case):
 
 
 class Compiling(Case):
+    def test_assignments_that_would_do_nothing_are_refused(self):
+        model = ball()
+        for owner, name in (model, "celsius"), (model.cells["ball"], "Ra"), (axil.Simulation(model), "dt"):
+            with self.assertRaisesRegex(AttributeError, f"{name} cannot be assigned"):
+                setattr(owner, name, 1)
+
     def test_only_a_changed_model_is_compiled_again(self):
         for model in (random_network(), axil.Model.load(NETWORK)):
             first = axil.Simulation(model)
             self.assertEqual((model.globals, model.mechanisms), ({}, []))
-            self.assertIs(axil.Simulation(model, dt=0.01)._model, first._model)
+            self.assertIs(axil.Simulation(model, threads=1)._model, first._model)
             model.run["celsius"] = 10
             self.assertIsNot(axil.Simulation(model)._model, first._model)
 
@@ -221,17 +227,17 @@ class Files(Case):
         path, edges = self.folder / "net.json", self.folder / "net.edges-0.csv"
         random_network().save(path)
         model, before = axil.Model.load(path), edges.read_bytes()
-        with self.refused("overwrite=True"):
+        with self.refused("replace_source=True"):
             model.save(path)
         (self.folder / "link.json").symlink_to(edges)
         with self.refused("the model reads this file"):
-            model.save(self.folder / "link.json", overwrite=True)
+            model.save(self.folder / "link.json", replace_source=True)
 
         # The new table would take the name of the file that the other projection reads.
         first = model.projections.pop()
         model.projection("input", "cells", target="syn", edges={"source": [0], "cell": [1]}, weight=0.01, delay=1)
         model.projections.append(first)
-        model.save(path, overwrite=True)
+        model.save(path, replace_source=True)
         self.assertEqual(edges.read_bytes(), before)
         self.assertEqual([it["connections"] for it in axil.Model.load(path).inspect()["projections"]], [1, 40])
 

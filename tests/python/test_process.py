@@ -8,16 +8,18 @@ import multiprocessing
 import os
 import pickle
 import signal
+import subprocess
 import sys
 import threading
 import time
 import unittest
 import warnings
 import weakref
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from support import FOREVER_MS, NETWORK, Case, ball, joined, run
+from support import FOREVER_MS, NETWORK, Case, ball, joined, passive_mV, run
 
 import axil
 
@@ -200,6 +202,27 @@ class Leaks(Case):
         self.assertLess(more_bytes, 32 * cycles)
         self.assertLess(more_objects, cycles)
         self.assertEqual(more_files, 0)
+
+
+class Memory(Case):
+    def test_results_that_outgrow_memory_are_kept_so_far(self):
+        program = """
+import re, resource, axil, support
+model = support.ball(tstop=1e9)
+for i in range(50):
+    model.record(f"v{i}", at="soma(0.5)")
+simulation = axil.Simulation(model, threads=1, backend="multicore")
+cap = 1024 * int(re.search(r"VmSize:\\s*(\\d+)", open("/proc/self/status").read())[1]) + 150_000_000
+resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+try:
+    simulation.run()
+except axil.OutOfMemoryError as error:
+    print(error.result.report["status"], error.result.traces["v49"][1000])
+"""
+        folder = Path(__file__).parent
+        done = subprocess.run([sys.executable, "-c", program], cwd=folder, capture_output=True, text=True)
+        self.assertEqual(done.stdout.split()[:1], ["failed"], done.stderr)
+        self.assertAlmostEqual(float(done.stdout.split()[1]), passive_mV(1000), delta=1e-9)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ def assert_passive(actual_mV, expected_mV):
 
 class Running(Case):
     def test_a_passive_cell_follows_backward_euler(self):
-        result = run(ball(sample=0.1), dt=np.float64(0.05), threads=np.int8(1))
+        result = run(ball(sample=0.1, dt=np.float64(0.05)), threads=np.int8(1))
         np.testing.assert_allclose(result.time, np.arange(301) * 0.1, rtol=1e-15)
         assert_passive(result.traces["v"], passive_mV(np.arange(301) * 2, dt=0.05))
 
@@ -61,8 +61,6 @@ class Running(Case):
 
     def test_bad_arguments(self):
         for options, phrase in [
-            ({"dt": 0}, "dt: is 0"),
-            ({"dt": math.nan}, "dt: is nan"),
             ({"threads": 1.5}, "threads: is 1.5"),
             ({"threads": 2**64}, "threads"),
             ({"group_size": -1}, "-1"),

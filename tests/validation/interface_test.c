@@ -130,9 +130,6 @@ END_TEST
 START_TEST(options_out_of_range_are_refused)
 {
     const uint64_t size = sizeof(axil_sim_options);
-    assert_options_refused(&(axil_sim_options){.size = size, .dt_ms = -0.1}, "-0.1");
-    assert_options_refused(&(axil_sim_options){.size = size, .dt_ms = NAN}, "dt");
-    assert_options_refused(&(axil_sim_options){.size = size, .dt_ms = INFINITY}, "dt");
     assert_options_refused(&(axil_sim_options){.size = size, .group_size = -3}, "-3");
     assert_options_refused(&(axil_sim_options){.size = size, .backend = "abacus"}, "abacus");
     assert_options_refused(&(axil_sim_options){.size = size, .threads = INT64_MAX}, "threads");

@@ -28,7 +28,7 @@ def _without_warnings() -> Iterator[None]:
         yield
 
 
-def _variant(model: Model, dt_ms: float, subdivide: int) -> Model:
+def _variant(model: Model, dt_ms: float, step_divisor: int, subdivide: int) -> Model:
     """Without monitors, and with times that are whole steps of `dt_ms`, so that half that step rounds them alike."""
     variant = copy.copy(model)
     variant._data = {key: part for key, part in model._data.items() if key != "monitors"}
@@ -36,6 +36,7 @@ def _variant(model: Model, dt_ms: float, subdivide: int) -> Model:
         **model.run,
         "tstop": round(model.run["tstop"] / dt_ms) * dt_ms,
         "sample": max(1, round(model.run.get("sample", 0) / dt_ms)) * dt_ms,
+        "dt": dt_ms / step_divisor,
         "subdivide": subdivide,
     }
     return variant
@@ -56,11 +57,11 @@ def converge(model: Model, *, threads: Index = 0, backend: str = "auto", progres
             " are given, poisson or regular"
         )
     dt_ms, subdivide = float(model.run.get("dt", described["run"]["dt"])), described["run"]["subdivide"]
-    variants = {factor: _variant(model, dt_ms, subdivide * factor) for _, factor in _REFINEMENTS.values()}
+    variants = {key: _variant(model, dt_ms, key[0], subdivide * key[1]) for key in [(1, 1), *_REFINEMENTS.values()]}
 
     def run(step_divisor: int, segment_factor: int) -> Result:
         with _without_warnings():
-            simulation = Simulation(variants[segment_factor], threads=threads, backend=backend, dt=dt_ms / step_divisor)
+            simulation = Simulation(variants[step_divisor, segment_factor], threads=threads, backend=backend)
         with simulation, contextlib.nullcontext() if step_divisor == segment_factor == 1 else _without_warnings():
             return simulation.run(progress=progress)
 
@@ -86,7 +87,7 @@ def converge(model: Model, *, threads: Index = 0, backend: str = "auto", progres
     if per_segment and refinements.keys() - {"step"}:
         notes.append(f"A total over one segment shrinks with it, so finer segments leave out {listed(per_segment)}.")
     if described["junctions"] and refinements.keys() - {"step"}:
-        notes += caveats.of_junctions(described, variants[_REFINEMENTS["segments"][1]].inspect())
+        notes += caveats.of_junctions(described, variants[_REFINEMENTS["segments"]].inspect())
     if any(np.isfinite(refinement.spikes["diverges"]).any() for refinement in refinements.values()):
         notes += caveats.of_divergence(described)
     if model._data.get("monitors"):

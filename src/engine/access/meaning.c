@@ -139,8 +139,9 @@ axil_status ax_mean_in_segment(const ax_catalogue *catalogue, const ax_cell_type
                                   "variable: \"i_membrane\" is worked out only for samples, so "
                                   "it exists only in records and monitors");
     if (strcmp(name, "Ra") == 0)
-        return ax_refuse_selector(err, "variable: \"Ra\" is fixed once a model is loaded; paint "
-                                       "it, or vary it in an ensemble");
+        return ax_refuse_selector(err,
+                                  "variable: \"Ra\" can be neither read nor set once a model is "
+                                  "loaded; paint it, or vary it in an ensemble");
     suggestion best = {.nearest.word = name};
     for (int32_t i = 0; i < type->naming->n_mechanisms; i++) {
         const ax_mechanism *mechanism = catalogue->mechanisms[type->naming->mechanisms[i]];

@@ -171,15 +171,6 @@ bool ax_csv_make_array(ax_csv_column *column, int64_t n_rows, ax_arena *arena, i
     return column->indices || column->numbers;
 }
 
-axil_status ax_csv_lack_memory(const ax_csv_table *table, int64_t n_rows, axil_error **err)
-{
-    enum { MANY_ROWS = 1000000 };
-    if (n_rows < MANY_ROWS)
-        return ax_out_of_memory(err);
-    return ax_fail(err, AXIL_E_INPUT, "%s: its %" PRId64 " rows do not fit in memory", table->path,
-                   n_rows);
-}
-
 static bool make_arrays(row_reader *reader, int64_t most_rows, ax_arena *arena)
 {
     for (int i = 0; i < reader->header.n_named; i++) {
@@ -201,7 +192,7 @@ static axil_status read_rows(ax_csv_table *table, char *text, size_t length, ax_
     row_reader reader = {.table = table, .err = err};
     AX_TRY(ax_csv_find_header(table, text, &reader.header, err));
     if (!make_arrays(&reader, n_lines, arena))
-        return ax_csv_lack_memory(table, n_lines, err);
+        return ax_out_of_memory(err);
     for (const char *line = NULL; (line = ax_next_line(&text));)
         if (++reader.line > reader.header.line)
             AX_TRY(read_row(&reader, line));

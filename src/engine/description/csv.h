@@ -45,9 +45,6 @@ void ax_prefix_row(const char *name, const int32_t *lines, int64_t row, axil_err
 bool ax_csv_make_array(ax_csv_column *column, int64_t n_rows, ax_arena *arena, int32_t **indices,
                        double **numbers);
 
-/* After that has failed: refuses a table so large that it is the cause. */
-axil_status ax_csv_lack_memory(const ax_csv_table *table, int64_t n_rows, axil_error **err);
-
 static inline bool ax_csv_accepts(ax_csv_kind kind, double value)
 {
     if (kind == AX_CSV_INDEX)

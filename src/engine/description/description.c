@@ -171,6 +171,7 @@ static axil_status read_model(const ax_field *root, ax_description *out)
                          out->n_monitors));
     AX_TRY(
         AX_READ_ITEMS(&stimuli, AX_ELEMENTS, ax_read_stimulus_entry, out->stimuli, out->n_stimuli));
+    AX_TRY(ax_warn_of_slips(root, out));
     return ax_read_ensemble(root, out);
 }
 

@@ -12,6 +12,8 @@
 enum { DEEPEST_NESTING = 32 };
 
 static const char white_space[] = " \t\r\n";
+static const char bad_string[] =
+    "a string holds a bad escape, a tab or a line break; write a backslash as \\\\";
 
 typedef struct source {
     const char *text, *origin;
@@ -53,6 +55,14 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+static ptrdiff_t count_digits_before(const char *text, const char *place)
+{
+    const char *first = place;
+    while (first > text && is_digit(first[-1]))
+        first--;
+    return place - first;
+}
+
 /* json-c has one phrase for most mistakes, so the usual ones get their own. */
 static const char *syntax_cause(const char *text, const char *place, enum json_tokener_error code)
 {
@@ -62,7 +72,7 @@ static const char *syntax_cause(const char *text, const char *place, enum json_t
     if (*place == '\0')
         return previous == text ? "it is empty"
                                 : "it ends too early; a bracket or quote is not closed";
-    /* Text pasted from a document has these, and json-c blames the encoding for them. */
+    /* Text pasted from a document has these. */
     if (starts_with(place, "\xE2\x80\x9C") || starts_with(place, "\xE2\x80\x9D"))
         return "this quote is curly; strings need straight double quotes";
     if (starts_with(place, "\xC2\xA0"))
@@ -70,7 +80,9 @@ static const char *syntax_cause(const char *text, const char *place, enum json_t
     if (code == json_tokener_error_parse_utf8_string)
         return "this is not UTF-8; save the file as UTF-8 text";
     if (code == json_tokener_error_parse_string)
-        return "a string holds a bad escape or a line break; write a backslash as \\\\";
+        return bad_string;
+    if (code == json_tokener_error_parse_number && count_digits_before(text, place) > 18)
+        return "this number has too many digits; write it with an exponent";
     if (*place == '/' || *place == '#')
         return "comments are not allowed";
     if (*place == '\'')
@@ -87,9 +99,13 @@ static const char *syntax_cause(const char *text, const char *place, enum json_t
 static axil_status skip_string(const source *in, const char **cursor)
 {
     const char *c = *cursor + 1;
-    for (; *c != '"'; c += *c == '\\' ? 2 : 1)
+    for (; *c != '"'; c += *c == '\\' ? 2 : 1) {
         if (*c == '\\' && strncmp(c, "\\u0000", 6) == 0)
             return fail_syntax(in, c, "a string may not hold \\u0000");
+        /* Only some versions of json-c refuse these, and a model must open with all. */
+        if ((unsigned char)*c < ' ')
+            return fail_syntax(in, c, bad_string);
+    }
     *cursor = c + 1;
     return AXIL_OK;
 }
@@ -214,17 +230,13 @@ static bool means_no_memory(enum json_tokener_error code)
 #endif
 }
 
-static axil_status parse(const source *in, json_object **root)
+/* `text` is the source's, or a stand-in of the same length. */
+static axil_status make_tree(const source *in, const char *text, size_t bytes, int flags,
+                             json_object **root)
 {
-    size_t bytes = strnlen(in->text, (size_t)AX_MOST_TEXT_BYTES + 1);
-    if (bytes > AX_MOST_TEXT_BYTES)
-        return ax_fail(in->err, AXIL_E_INPUT,
-                       "%s: is too large: the limit is %d MiB; move spikes and edges to tables",
-                       in->origin, AX_MOST_TEXT_BYTES >> 20);
-    if (!reserve_token_buffer(in))
-        return ax_out_of_memory(in->err);
-    json_tokener_set_flags(in->tokener, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
-    *root = json_tokener_parse_ex(in->tokener, in->text, (int)bytes + 1);
+    json_tokener_reset(in->tokener);
+    json_tokener_set_flags(in->tokener, flags);
+    *root = json_tokener_parse_ex(in->tokener, text, (int)bytes + 1);
     enum json_tokener_error code = json_tokener_get_error(in->tokener);
     size_t parsed_bytes = json_tokener_get_parse_end(in->tokener);
     const char *place = in->text + (parsed_bytes < bytes ? parsed_bytes : bytes);
@@ -239,8 +251,47 @@ static axil_status parse(const source *in, json_object **root)
     if (code != json_tokener_success)
         return fail_syntax(in, place, syntax_cause(in->text, place, code));
     /* json-c reports success when it stops for lack of memory. */
-    if (place[strspn(place, white_space)] != '\0')
+    return place[strspn(place, white_space)] == '\0' ? AXIL_OK : ax_out_of_memory(in->err);
+}
+
+static bool is_ascii(const char *text)
+{
+    while (*text && (unsigned char)*text < 0x80)
+        text++;
+    return !*text;
+}
+
+/* In its strict mode, json-c 0.18 refuses every letter beyond ASCII. So that mode gets a copy
+ * without them. */
+static axil_status check_strictly(const source *in, size_t bytes)
+{
+    char *copy = strdup(in->text);
+    if (!copy)
         return ax_out_of_memory(in->err);
+    for (char *c = copy; *c; c++)
+        if ((unsigned char)*c >= 0x80)
+            *c = '?';
+    json_object *root = NULL;
+    axil_status status = make_tree(in, copy, bytes, JSON_TOKENER_STRICT, &root);
+    json_object_put(root);
+    free(copy);
+    return status;
+}
+
+static axil_status parse(const source *in, json_object **root)
+{
+    size_t bytes = strnlen(in->text, (size_t)AX_MOST_TEXT_BYTES + 1);
+    if (bytes > AX_MOST_TEXT_BYTES)
+        return ax_fail(in->err, AXIL_E_INPUT,
+                       "%s: is too large: the limit is %d MiB; move spikes and edges to tables",
+                       in->origin, AX_MOST_TEXT_BYTES >> 20);
+    if (!reserve_token_buffer(in))
+        return ax_out_of_memory(in->err);
+    bool is_plain = is_ascii(in->text);
+    if (!is_plain)
+        AX_TRY(check_strictly(in, bytes));
+    AX_TRY(make_tree(in, in->text, bytes,
+                     is_plain ? JSON_TOKENER_STRICT : JSON_TOKENER_VALIDATE_UTF8, root));
     return check_members(in, *root);
 }
 

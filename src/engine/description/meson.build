@@ -18,6 +18,7 @@ library_sources += files(
   'rules.c',
   'section.c',
   'settings.c',
+  'slips.c',
   'table_field.c',
   'tables.c',
   'waveform.c',

@@ -164,7 +164,7 @@ static axil_status read_file(row_reader *reader, FILE *file, ax_arena *arena, ax
     for (int i = 0; i < header->n_fields; i++) {
         if (!ax_csv_make_array(header->fields[i].column, header->n_rows, arena, &reader->indices[i],
                                &reader->numbers[i]))
-            return ax_csv_lack_memory(reader->table, header->n_rows, reader->err);
+            return ax_out_of_memory(reader->err);
     }
     return read_rows(reader, file, scratch);
 }

@@ -25,6 +25,9 @@ axil_status ax_read_section_spec(const ax_field *field, void *section_spec);
 /* cell.c */
 axil_status ax_read_cell_spec(const ax_field *field, void *cell_spec);
 
+/* slips.c */
+axil_status ax_warn_of_slips(const ax_field *root, const ax_description *description);
+
 /* table_field.c */
 /* Finds the path in {"file": path}. */
 axil_status ax_find_table_path(const ax_field *field, ax_field *file);

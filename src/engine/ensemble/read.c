@@ -239,20 +239,25 @@ static axil_status read_trial(const ax_field *field, void *trial)
     return AXIL_OK;
 }
 
-static axil_status read_trials(const ax_field *ensemble, int32_t first, ax_ensemble_spec *spec)
+static axil_status read_trials(const ax_field *ensemble, int32_t run_trial, ax_ensemble_spec *spec)
 {
     ax_field field = ax_member(ensemble, "trials");
     if (field.is_given) {
         int32_t count = 0;
         AX_TRY(check_length(&field, spec->n_copies));
+        if (run_trial != 0)
+            AX_TRY(ax_field_warn(&field, "gives each copy its trial, so run.trial has no effect"));
         return AX_READ_ITEMS(&field, AX_ELEMENTS, read_trial, spec->trials, count);
     }
+    /* So ensembles of different run.trial share no noise. */
+    int64_t first = (int64_t)run_trial * spec->n_copies;
     if (first + spec->n_copies - 1 > AX_LAST_TRIAL)
-        return ax_refuse(ensemble, "its trials, from \"run.trial\" on, would pass the last, %d",
-                         AX_LAST_TRIAL);
+        return ax_refuse(
+            ensemble, "its trials, from \"run.trial\" times \"copies\" on, would pass the last, %d",
+            AX_LAST_TRIAL);
     int32_t *trials = AX_NEW(field.reader->arena, int32_t, spec->n_copies);
     for (int32_t copy = 0; trials && copy < spec->n_copies; copy++)
-        trials[copy] = first + copy;
+        trials[copy] = (int32_t)first + copy;
     spec->trials = trials;
     return trials ? AXIL_OK : ax_out_of_memory(field.reader->err);
 }

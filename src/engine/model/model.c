@@ -2,6 +2,7 @@
 #include "engine/model/model.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #ifdef __GLIBC__
@@ -12,10 +13,13 @@
 #include "engine/instruments/monitors.h"
 #include "engine/model/layout.h"
 #include "support/clock.h"
+#include "support/memory_limit.h"
 #include "support/sized.h"
 #include "support/text.h"
 
 enum { LARGE_DESCRIPTION_BYTES = 1 << 20 };
+
+static const char text_origin[] = "model text";
 
 typedef struct model_source {
     const char *json;
@@ -44,7 +48,7 @@ static axil_status fill_model(axil_model *model, model_source source,
                               const axil_model_options *options, axil_error **err)
 {
     ax_description description = {0};
-    const char *origin = source.path ? source.path : "model text";
+    const char *origin = source.path ? source.path : text_origin;
     axil_status status = ax_description_read(source.json, origin, source.folder, options,
                                              &description, &model->warnings, err);
     if (status == AXIL_OK)
@@ -78,6 +82,21 @@ static axil_status check_options(const axil_model_options *options, axil_error *
     return AXIL_OK;
 }
 
+/* Under `ulimit`, the cause is a model that does not fit. */
+static axil_status blame_limit(const char *origin, axil_status status, axil_error **err)
+{
+    double limit_bytes = status == AXIL_E_MEMORY ? ax_address_limit_bytes() : INFINITY;
+    if (isinf(limit_bytes))
+        return status;
+    axil_error *cause = err ? *err : NULL;
+    const char *message = axil_error_message(cause);
+    bool has_origin = strncmp(message, origin, strlen(origin)) == 0;
+    ax_set_error(err, "%s%s%s; this process can have %.3g GB", has_origin ? "" : origin,
+                 has_origin ? "" : ": ", message, limit_bytes / 1e9);
+    axil_error_destroy(cause);
+    return AXIL_E_INPUT;
+}
+
 static axil_status create_model(model_source source, const axil_model_options *options,
                                 double began_seconds, axil_model **out, axil_error **err)
 {
@@ -107,7 +126,7 @@ axil_status axil_model_load(const char *path, const axil_model_options *options,
     double began_seconds = ax_now_seconds();
     char *json = NULL;
     size_t length = 0;
-    AX_TRY(ax_read_text(path, &json, &length, err));
+    AX_TRY(blame_limit(path, ax_read_text(path, &json, &length, err), err));
     const char *slash = strrchr(path, '/');
     char *folder = slash ? strndup(path, slash == path ? 1 : (size_t)(slash - path)) : NULL;
     axil_status status = slash && !folder ? ax_out_of_memory(err)
@@ -115,7 +134,7 @@ axil_status axil_model_load(const char *path, const axil_model_options *options,
                                                          options, began_seconds, out, err);
     free(folder);
     free(json);
-    return status;
+    return blame_limit(path, status, err);
 }
 
 axil_status axil_model_parse(const char *json, const char *folder,
@@ -125,7 +144,9 @@ axil_status axil_model_parse(const char *json, const char *folder,
         *out = NULL;
     if (!json || !out)
         return ax_fail(err, AXIL_E_INPUT, "%s: %s is NULL", __func__, out ? "json" : "out");
-    return create_model((model_source){json, NULL, folder}, options, ax_now_seconds(), out, err);
+    axil_status status =
+        create_model((model_source){json, NULL, folder}, options, ax_now_seconds(), out, err);
+    return blame_limit(text_origin, status, err);
 }
 
 const axil_model *ax_model_retain(const axil_model *model)

@@ -1,6 +1,7 @@
 /* A simulation's counts and timings as JSON. */
 #include <math.h>
 
+#include "engine/ensemble/ensemble.h"
 #include "engine/instruments/monitors.h"
 #include "engine/simulation/sharing.h"
 #include "support/json_writer.h"
@@ -103,6 +104,18 @@ static void write_labels(ax_writer *out, const axil_model *model)
     ax_describe_monitors(out, model);
 }
 
+static void write_trials(ax_writer *out, const axil_model *model)
+{
+    if (!model->ensemble) {
+        ax_write_count(out, "trial", model->run.trial);
+        return;
+    }
+    ax_open_bracket(out, "trials", '[');
+    for (int32_t copy = 0; copy < model->n_copies; copy++)
+        ax_write_count(out, NULL, ax_trial_of(model, copy));
+    ax_close_bracket(out, ']');
+}
+
 static void write_report(ax_writer *out, const void *subject)
 {
     const axil_sim *sim = subject;
@@ -117,7 +130,7 @@ static void write_report(ax_writer *out, const void *subject)
     ax_write_count(out, "connections", sim->n_all_connections);
     ax_write_text(out, "precision", sim->settings.single_precision ? "single" : "double");
     ax_write_count(out, "seed", (int64_t)sim->model->run.seed);
-    ax_write_count(out, "trial", sim->model->run.trial);
+    write_trials(out, sim->model);
     ax_write_number(out, "dt_ms", sim->settings.dt_ms);
     ax_write_count(out, "steps", sim->step);
     ax_write_count(out, "periods", sim->totals.periods);

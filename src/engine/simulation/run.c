@@ -59,9 +59,9 @@ static axil_status find_last_step(const axil_sim *sim, double until_ms, int64_t 
         return ax_fail(err, AXIL_E_INPUT,
                        "cannot run until %.10g ms; expected a time from the present %.10g ms on",
                        until_ms, axil_sim_time_ms(sim));
-    ax_set_error(err,
-                 "cannot run until %.10g ms; expected at most %g ms, which is 2^48 steps of %g ms",
-                 until_ms, ax_time_of_step_ms(sim, AX_NEVER), sim->settings.dt_ms);
+    ax_set_error(
+        err, "cannot run until %.10g ms; expected less than %g ms, which is 2^48 steps of %g ms",
+        until_ms, ax_time_of_step_ms(sim, AX_NEVER), sim->settings.dt_ms);
     if (until_ms == sim->model->run.tstop_ms)
         ax_prefix_error(err, "%s: run.%s: ", sim->model->demand.origin,
                         until_ms * sim->settings.dt_ms < 1 ? "dt" : "tstop");

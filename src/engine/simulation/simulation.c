@@ -38,10 +38,6 @@ enum { MOST_DEVICE_WORK = 400000000, MOST_DEVICE_ROWS = 200000 };
 
 static axil_status check_options(const axil_sim_options *options, axil_error **err)
 {
-    if (!isfinite(options->dt_ms) || options->dt_ms < 0)
-        return ax_fail(err, AXIL_E_INPUT,
-                       "dt is %g ms; expected a finite, positive value, or 0 for the model's",
-                       options->dt_ms);
     if (options->group_size < 0)
         return ax_fail(err, AXIL_E_INPUT,
                        "the group size is %" PRId64 "; expected a number of cells, or 0 to let "
@@ -244,7 +240,7 @@ static axil_status start_backend(const builder *build, axil_error **err)
     int32_t device = 0;
     if (ax_is_on_device(sim))
         AX_TRY(ax_choose_gpu(sim->ranks, &device, err));
-    choose_settings(sim, build->options.dt_ms, &build->work, device);
+    choose_settings(sim, sim->model->run.dt_ms, &build->work, device);
     AX_TRY(agree_on_step(sim, build_own_groups(build, err), err));
     count_over_ranks(sim);
     axil_status status = return_to_start(sim, err);
@@ -297,7 +293,7 @@ static axil_status build_host(builder *build, axil_error **err)
     const axil_sim_options *options = &build->options;
     AX_TRY(ax_pool_create(options->threads, &sim->pool, err));
     build->work = (ax_workload){model->n_compartments * model->n_copies / ax_rank_count(sim->ranks),
-                                ax_serial_rows(model), least_delay_steps(model, options->dt_ms),
+                                ax_serial_rows(model), least_delay_steps(model, model->run.dt_ms),
                                 ax_pool_size(sim->pool)};
     sim->progress = options->progress;
     sim->progress_context = options->progress_context;
@@ -306,7 +302,7 @@ static axil_status build_host(builder *build, axil_error **err)
     sim->worker_times = AX_NEW(&sim->arena, ax_worker_times, build->work.n_threads);
     sim->stops = model->ensemble ? AX_NEW(&sim->arena, ax_stop, model->n_copies) : NULL;
     if (!sim->worker_times || (model->ensemble && !sim->stops) ||
-        !ax_open_monitors(sim, options->dt_ms))
+        !ax_open_monitors(sim, model->run.dt_ms))
         return ax_out_of_memory(err);
     AX_TRY(ax_changes_init(&sim->changes, model, err));
     AX_TRY(ax_choose_backend(options->backend, &build->work, &sim->backend, err));
@@ -339,9 +335,7 @@ static axil_status begin_build(builder *build, const axil_model *model, bool has
                        "a dry run makes up other ranks' spikes, which an ensemble's copies do not "
                        "need; to time one rank, run its share of the copies");
     AX_TRY(check_size(model, ax_rank_count(options->ranks), err));
-    if (options->dt_ms == 0)
-        options->dt_ms = model->run.dt_ms;
-    AX_TRY(ax_check_junction_step(model, options->dt_ms, err));
+    AX_TRY(ax_check_junction_step(model, model->run.dt_ms, err));
     axil_sim *sim = build->sim = calloc(1, sizeof *sim);
     if (!sim)
         return ax_out_of_memory(err);
@@ -354,7 +348,7 @@ static axil_status begin_build(builder *build, const axil_model *model, bool has
 /* What the ranks must have in common. */
 static uint64_t digest_build(const axil_model *model, const axil_sim_options *options)
 {
-    const double numbers[] = {options->dt_ms,
+    const double numbers[] = {model->run.dt_ms,
                               model->run.sample_ms,
                               model->run.trial,
                               model->n_traces,
@@ -363,7 +357,7 @@ static uint64_t digest_build(const axil_model *model, const axil_sim_options *op
                               model->n_sources,
                               (double)model->n_compartments,
                               (double)model->n_connections,
-                              (double)least_delay_steps(model, options->dt_ms),
+                              (double)least_delay_steps(model, model->run.dt_ms),
                               ax_step_cost(model)};
     const char *backend = options->backend ? options->backend : "auto";
     uint64_t digest = ax_digest_numbers(model->run.seed, numbers, AX_COUNT_OF(numbers));

@@ -7,7 +7,7 @@ typedef struct binary_operator {
     int strength;
 } binary_operator;
 
-enum { STRENGTH_OF_SUM = 5 };
+enum { STRENGTH_OF_EQUALITY = 3, STRENGTH_OF_ORDER = 4, STRENGTH_OF_SUM = 5 };
 
 static const binary_operator operators[] = {
     {"||", AX_SYNTAX_OR, 1},      {"&&", AX_SYNTAX_AND, 2},      {"==", AX_SYNTAX_EQUAL, 3},
@@ -217,12 +217,23 @@ static const binary_operator *next_operator(const ax_parser *p, int least_streng
     return NULL;
 }
 
+static bool compares(int strength)
+{
+    return strength == STRENGTH_OF_EQUALITY || strength == STRENGTH_OF_ORDER;
+}
+
 /* binary = unary (OPERATOR unary)*, with equal strengths grouped from the left */
 static ax_expression *parse_binary(ax_parser *p, int least_strength)
 {
     ax_expression *left = parse_unary(p);
+    int last_strength = 0;
     for (const binary_operator *found; (found = next_operator(p, least_strength));) {
         ax_place place = p->token.place;
+        /* C would compare the first comparison's 0 or 1, which a model's author never means. */
+        if (p->lexer.language == AX_IN_FORMULA && compares(last_strength) &&
+            compares(found->strength))
+            ax_refuse(p, place, "comparisons cannot be chained; write a < b && b < c");
+        last_strength = found->strength;
         ax_advance(p);
         left = ax_new_expression(p, found->kind, place, left, parse_binary(p, found->strength + 1));
         if (found->kind == AX_SYNTAX_DIVIDE && is_integer(left) &&

@@ -100,8 +100,8 @@ static int32_t on_progress(axil_sim *sim, double time_ms, void *context)
 static void take_results(axil_sim *sim)
 {
     double time_ms[11], values[22];
-    int32_t population[2], detector[2], copy[2];
-    int64_t cell[2];
+    int32_t population[2], detector[2];
+    int64_t cell[2], copy[2];
     const axil_spike_arrays spikes = {sizeof spikes, 2, time_ms, population, cell, detector, copy};
     CHECK(axil_sim_spike_count(sim) == 2 && axil_sim_take_spikes(sim, &spikes) == 2);
     CHECK(fabs(time_ms[0] - 3.025) < 1e-9 && cell[0] == 1 && copy[0] == 1);
@@ -122,7 +122,6 @@ static void simulate(const axil_model *model, axil_ranks *ranks)
 {
     double spike_ms = 2;
     const axil_sim_options options = {.size = sizeof options,
-                                      .dt_ms = 0.025,
                                       .threads = 1,
                                       .group_size = 1,
                                       .backend = "multicore",

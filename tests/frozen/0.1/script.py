@@ -35,10 +35,10 @@ assert model.inspect()["compartments"] == 3 and model.cells["ball"].name == "bal
 assert model.export(projection=0)[["source", "cell", "weight", "delay"]].tolist() == [(0, 1, 0.1, 1)]
 assert model.export(spikes="given")["time"].tolist() == [2] and len(model.export(drive=0, until=5)) == 6
 assert len(model.export(junction=0)) == len(model.export(segments="balls")) == len(model.export(positions="balls")) == 3
-model.save("model.json", overwrite=True)
+model.save("model.json", replace_source=False)
 assert axil.Model.load("model.json").inspect() == axil.Model.from_dict(model.to_dict(), model.tables).inspect()
 
-with axil.Simulation(model, threads=1, backend="multicore", dt=0.025, group_size=2) as simulation:
+with axil.Simulation(model, threads=1, backend="multicore", group_size=2) as simulation:
     simulation.set_generator(lambda start, stop: ([6.0], [0]) if start <= 6 < stop else None, population="own")
     simulation.set("weight", 0.1, projection=1, connection=2)
     simulation.inject([8], 0.1, population="balls", cell=0, of="syn", site=0)

@@ -30,6 +30,8 @@ static const struct {
     {"{`a`: 1}", "strings need double quotes"},
     {"{'a': `b`}", "strings need double quotes"},
     {"{'a': 'C:\\cells'}", "write a backslash as"},
+    {"{'a': 'one\ttwo'}", "1:11: not valid JSON: a string holds a bad escape, a tab"},
+    {"{'\xC2\xB5': 1,}", "a comma may not come before"},
     {"{'a': '\xB5m'}", "not UTF-8"},
     {"{'a\\u0000b': 1}", "may not hold \\u0000"},
     {"[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[1",

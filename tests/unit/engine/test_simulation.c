@@ -239,9 +239,7 @@ START_TEST(wrong_arguments_are_refused)
     const struct {
         axil_sim_options options;
         const char *message;
-    } wrong[] = {{{.dt_ms = -1}, "dt is -1 ms"},
-                 {{.dt_ms = NAN}, "dt is nan ms"},
-                 {{.group_size = -2}, "group size is -2"},
+    } wrong[] = {{{.group_size = -2}, "group size is -2"},
                  {{.backend = "fpga"}, "\"fpga\"; expected auto, multicore or gpu"}};
     axil_model *model = ring_model("'seed': 0", 0, 1e300);
     axil_sim *sim = NULL;

@@ -397,9 +397,9 @@ START_TEST(ranks_that_differ_are_refused)
     axil_sim *sim = NULL;
     axil_error *error = NULL;
     axil_sim_options options = {
-        .size = sizeof options, .dt_ms = is_odd ? -1 : 0, .ranks = all_three};
-    expect_error(axil_sim_create(model, &options, &sim, &error), &error, "dt is -1 ms");
-    options.dt_ms = 0;
+        .size = sizeof options, .group_size = is_odd ? -1 : 0, .ranks = all_three};
+    expect_error(axil_sim_create(model, &options, &sim, &error), &error, "group size is -1");
+    options.group_size = 0;
     expect_error(axil_sim_create(other, &options, &sim, &error), &error, "the ranks differ");
     ck_assert_int_eq(axil_sim_create(model, &options, &sim, NULL), AXIL_OK);
     expect_error(axil_sim_run(sim, is_odd ? 1 : 2, &error), &error, "the ranks differ");

@@ -33,7 +33,7 @@ enum {
     AXIL_E_INPUT = 1,     /* A file, model, option or argument is wrong. */
     AXIL_E_MEMORY = 2,    /* Not enough memory. */
     AXIL_E_NUMERICAL = 3, /* A voltage was not plausible, or a mechanism could not go on. */
-    AXIL_E_CANCELLED = 4, /* The progress function asked to stop. */
+    AXIL_E_CANCELLED = 4, /* A function of yours asked to stop. */
     AXIL_E_PLATFORM = 5   /* The operating system or a device failed. */
 };
 
@@ -76,7 +76,8 @@ typedef struct axil_model_options {
     /* Unless zero, loads the one model that an ensemble varies, from whose checkpoints all copies
      * can go on. */
     int64_t unvaried;
-    /* A JSON object of settings that replace those of the model's "run", or NULL. */
+    /* A JSON object of settings that replace those of the model's "run", such as
+     * {"dt": 0.01}, or NULL. */
     const char *run;
     /* How many ranks will simulate it, or zero if that is not known. A model that cannot fit in
      * their memory is then refused before the work of loading it, and not by axil_sim_create. */
@@ -166,13 +167,12 @@ AXIL_API axil_status axil_ranks_agree(axil_ranks *ranks, axil_status status, con
 /* One thread at a time may use a simulation. */
 
 /* Called between integration periods on the thread that called axil_sim_run: about twenty times
- * a second, and sooner when results pile up. It may take spikes and samples, but not run, reset
- * or destroy the simulation. A result other than zero cancels the run. */
+ * a second, and sooner when results pile up. It may take spikes and samples and ask for the
+ * report, but make no other use of the simulation. A result other than zero cancels the run. */
 typedef int32_t (*axil_progress_fn)(axil_sim *sim, double time_ms, void *context);
 
 typedef struct axil_sim_options {
     uint64_t size;
-    double dt_ms;        /* Zero selects the model's. */
     int64_t threads;     /* n is n; 0 is all cores; -n is all but n, and at least one. */
     int64_t group_size;  /* Cells per group. Zero lets Axil choose. */
     const char *backend; /* "auto" (or NULL), "multicore" or "gpu". */
@@ -208,7 +208,7 @@ typedef struct axil_spike_arrays {
     int32_t *population; /* Index into AXIL_POPULATIONS. */
     int64_t *cell;       /* Index within the population. */
     int32_t *detector;   /* Index into AXIL_DETECTORS. */
-    int32_t *copy;       /* Of an ensemble. */
+    int64_t *copy;       /* Of an ensemble. */
 } axil_spike_arrays;
 
 /* Moves the oldest spikes into the arrays, sorted by time, population, cell, detector and copy.
@@ -241,7 +241,7 @@ AXIL_API axil_status axil_sim_set(axil_sim *sim, const char *selector, const dou
                                   int64_t count, axil_error **err);
 
 /* Adds events at the present time or later: to one synapse, with their weights; or, with NULL for
- * those, as spikes of one given train. A reset discards them. */
+ * those, as spikes of one given or generated train. A reset discards them. */
 AXIL_API axil_status axil_sim_inject(axil_sim *sim, const char *selector, const double *time_ms,
                                      const double *weights, int64_t count, axil_error **err);
 
@@ -269,7 +269,8 @@ AXIL_API axil_status axil_sim_checkpoint(axil_sim *sim, const char *path, axil_e
  * unvaried model, for every copy. After AXIL_E_INPUT nothing has changed. */
 AXIL_API axil_status axil_sim_resume(axil_sim *sim, const char *path, axil_error **err);
 
-/* A JSON object of counts and timings since the last reset: the contents of report.json. */
+/* A JSON object of counts and timings since the last reset: report.json, without what only
+ * the command knows. */
 AXIL_API axil_status axil_sim_report(const axil_sim *sim, char **json, axil_error **err);
 
 #ifdef __cplusplus
