@@ -6,6 +6,7 @@
 #include "engine/checkpoint/format.h"
 #include "engine/description/csv.h"
 #include "engine/morphology/morphology.h"
+#include "engine/simulation/simulation.h"
 #include "support/crc32.h"
 #include "targets.h"
 
@@ -38,7 +39,8 @@ static axil_sim *simulate(const axil_model *model)
 static void run_on(axil_sim *sim, int n_steps)
 {
     axil_error *error = NULL;
-    axil_status status = axil_sim_run(sim, axil_sim_time_ms(sim) + 0.05 * n_steps, &error);
+    axil_status status =
+        axil_sim_run(sim, axil_sim_time_ms(sim) + n_steps * sim->settings.dt_ms, &error);
     went_well(status, error);
 }
 
