@@ -149,7 +149,9 @@ def absolute(path: Any, place: str, folder: PathLike = ".") -> str:
     """A path that outlasts a change of working directory. ".." stays, since it may follow a link."""
     if not is_path(path) or not os.fspath(path) or "\0" in os.fsdecode(path):
         raise InputError(f"{place}: is {brief(path)}; expected a path")
-    return str(Path(folder, os.fsdecode(path)).absolute())
+    # Only a path that is given in code, since the library takes a model file's as they stand.
+    name = os.path.expanduser(os.fsdecode(path)) if folder == "." else os.fsdecode(path)
+    return str(Path(folder, name).absolute())
 
 
 def absolute_paths(paths: Paths, place: str) -> list[str]:

@@ -7,6 +7,7 @@ import shutil
 import unittest
 import warnings
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from support import EXAMPLES, NETWORK, Case, ball, passive_mV, run
@@ -151,6 +152,10 @@ class Building(Case):
 
 
 class Compiling(Case):
+    def test_a_tilde_is_the_home_folder(self):
+        with mock.patch.dict(os.environ, HOME=str(NETWORK.parent)):
+            self.assertEqual(axil.Model.load("~/network.json").to_dict(), axil.Model.load(NETWORK).to_dict())
+
     def test_assignments_that_would_do_nothing_are_refused(self):
         model = ball()
         for owner, name in (model, "celsius"), (model.cells["ball"], "Ra"), (axil.Simulation(model), "dt"):
