@@ -32,6 +32,12 @@ static char *wrap_morphology(const char *path)
     return text;
 }
 
+static const char *after_place(const char *message, const char *start)
+{
+    const char *end = strstr(message, ": ");
+    return end && strncmp(message, start, strlen(start)) == 0 ? end + strlen(": ") : message;
+}
+
 /* The user wrote no model, so a message should not point into the one made here. */
 static int refuse_morphology(const char *path, const char *message)
 {
@@ -39,9 +45,8 @@ static int refuse_morphology(const char *path, const char *message)
     const char *found = strstr(message, place);
     if (found)
         return ax_refuse("%s", found + strlen(place));
-    found = strstr(message, "cells.cell");
-    const char *cause = found ? strstr(found, ": ") : NULL;
-    return ax_refuse("%s: %s", path, cause ? cause + strlen(": ") : message);
+    message = after_place(message, "model text");
+    return ax_refuse("%s: %s", path, after_place(message, "cells.cell"));
 }
 
 static int load_morphology(const char *path, const axil_model_options *options, axil_model **model)

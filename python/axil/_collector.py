@@ -121,9 +121,18 @@ class Collector:
 
     def result(self, report: dict[str, Any]) -> Result:
         """Of what has been taken."""
+        columns = self._spikes.columns()
+        try:
+            return self._result_with(columns, report)
+        except MemoryError:
+            error = OutOfMemoryError(f"{len(columns[0])} spikes do not fit in memory; run in stages, and save each")
+            failed = report | {"status": "failed", "error": str(error)}
+            error.result = self._result_with([column[:0] for column in columns], failed)
+            raise error from None
+
+    def _result_with(self, spike_columns: list[NDArray[Any]], report: dict[str, Any]) -> Result:
         time_ms, values = self._samples.columns()
-        names = {"population": self._model.populations, "detector": self._model.detectors}
-        spikes = with_names(self._spikes.columns(), names)
+        spikes = with_names(spike_columns, {"population": self._model.populations, "detector": self._model.detectors})
         traces = dict(zip(self._model.traces, values.swapaxes(0, 1), strict=True))
         monitors = {}
         for plan, rows in zip(self._model.monitors, self._monitors, strict=True):

@@ -62,13 +62,22 @@ def _converge_command(words: list[str]) -> int:
     warnings.formatwarning = lambda message, *_, **__: f"axil: warning: {message}\n"
     settings = {key: getattr(arguments, key) for key in ("tstop", "dt", "subdivide", "seed", "trial")}
     try:
-        model = Model.load(arguments.model, arguments.mechanisms)
-        model.run.update({key: value for key, value in settings.items() if value is not None})
+        model = _load(arguments, {key: value for key, value in settings.items() if value is not None})
         check = converge(model, threads=arguments.threads, backend=arguments.backend)
     except Error as error:
         return _complain(str(error), _BAD_INPUT if isinstance(error, InputError) else _FAILED)
     print(json.dumps(check.to_dict(), indent=2) if arguments.json else check)
     return 0
+
+
+def _load(arguments: argparse.Namespace, settings: dict[str, float]) -> Model:
+    if not settings:
+        return Model.load(arguments.model, arguments.mechanisms)
+    # Warnings come from the model with these settings, once that is checked.
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        data = Model.load(arguments.model, arguments.mechanisms).to_dict()
+    return Model.from_dict(data | {"run": data["run"] | settings})
 
 
 def _complain(message: str, status: int) -> int:

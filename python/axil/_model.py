@@ -480,9 +480,9 @@ class Model(Sealed):
 
         Without arguments, it removes the ensemble.
         """
-        if trials is not None and np.ndim(trials) == 0:
+        if np.isscalar(trials):
             raise InputError(
-                f"ensemble.trials: is {trials}; expected one for each copy. For so many trials, set copies"
+                f"ensemble.trials: is {trials!r}; expected one for each copy. For so many trials, set copies"
             )
         varied = None if vary is None else _entries.variations(self._tables, vary)
         entry = given("ensemble", copies=copies, vary=varied, trials=trials, share=share)

@@ -7,6 +7,9 @@ class Sealed:
     _how_to_change: ClassVar[str]
 
     def __setattr__(self, name: str, value: object) -> None:
-        if not name.startswith("_"):
+        is_users_class = type(self).__module__.partition(".")[0] != __package__
+        if name.startswith("_") or is_users_class:
+            super().__setattr__(name, value)
+        # `model.projections += [...]` has made its change already, and assigns the same list.
+        elif not (isinstance(value, dict | list) and getattr(self, name, None) is value):
             raise AttributeError(f"{type(self).__name__}.{name} cannot be assigned; {self._how_to_change}")
-        super().__setattr__(name, value)

@@ -101,7 +101,9 @@ def table_of_trains(trains: Any, place: str) -> tuple[Table, int]:
         raise InputError(f"{place}: is {trains!r}; expected a list of spike trains, such as [[1, 2.5], [4]]")
     trains = list(trains)
     if trains and np.isscalar(trains[0]):
-        raise InputError(f"{place}[0]: is a number; expected a list of times for each source, such as [[1, 2.5], [4]]")
+        raise InputError(
+            f"{place}[0]: is {trains[0]!r}; expected a list of times for each source, such as [[1, 2.5], [4]]"
+        )
     times = [vector(train, f"{place}[{i}]") for i, train in enumerate(trains)]
     cells = np.repeat(np.arange(len(times)), np.array([len(train) for train in times], dtype=np.intp))
     return make_table({"time": np.concatenate([np.empty(0), *times]), "cell": cells}, place), len(times)

@@ -161,6 +161,8 @@ class Compiling(Case):
         for owner, name in (model, "celsius"), (model.cells["ball"], "Ra"), (axil.Simulation(model), "dt"):
             with self.assertRaisesRegex(AttributeError, f"{name} cannot be assigned"):
                 setattr(owner, name, 1)
+        model.run |= {"dt": 0.05}
+        self.assertEqual(model.inspect()["run"]["dt"], 0.05)
 
     def test_only_a_changed_model_is_compiled_again(self):
         for model in (random_network(), axil.Model.load(NETWORK)):

@@ -205,24 +205,32 @@ class Leaks(Case):
 
 
 class Memory(Case):
-    def test_results_that_outgrow_memory_are_kept_so_far(self):
-        program = """
+    def outcome(self, building, spare_mb):
+        program = f"""
 import re, resource, axil, support
-model = support.ball(tstop=1e9)
-for i in range(50):
-    model.record(f"v{i}", at="soma(0.5)")
+{building}
 simulation = axil.Simulation(model, threads=1, backend="multicore")
-cap = 1024 * int(re.search(r"VmSize:\\s*(\\d+)", open("/proc/self/status").read())[1]) + 150_000_000
+cap = 1024 * int(re.search(r"VmSize:\\s*(\\d+)", open("/proc/self/status").read())[1]) + {spare_mb} * 10**6
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 try:
     simulation.run()
 except axil.OutOfMemoryError as error:
-    print(error.result.report["status"], error.result.traces["v49"][1000])
+    print(error.result.report["status"], error.result.traces["v"][1000])
 """
         folder = Path(__file__).parent
         done = subprocess.run([sys.executable, "-c", program], cwd=folder, capture_output=True, text=True)
         self.assertEqual(done.stdout.split()[:1], ["failed"], done.stderr)
         self.assertAlmostEqual(float(done.stdout.split()[1]), passive_mV(1000), delta=1e-9)
+
+    def test_samples_that_outgrow_memory_are_kept_so_far(self):
+        records = 'for i in range(50): model.record(f"v{i}", at="soma(0.5)")'
+        self.outcome(f"model = support.ball(tstop=1e9)\n{records}", 150)
+
+    def test_spikes_that_outgrow_memory_leave_the_samples(self):
+        building = """model = support.ball()
+model.cell("pacer").place("out", mechanism="NetStim", set={"start": 0, "interval": 0.1, "number": 1e9})
+model.population("long" * 250, cell="pacer", count=300)"""
+        self.outcome(building, 150)
 
 
 if __name__ == "__main__":

@@ -246,7 +246,8 @@ static axil_status read_trials(const ax_field *ensemble, int32_t run_trial, ax_e
         int32_t count = 0;
         AX_TRY(check_length(&field, spec->n_copies));
         if (run_trial != 0)
-            AX_TRY(ax_field_warn(&field, "gives each copy its trial, so run.trial has no effect"));
+            AX_TRY(ax_field_warn(&field,
+                                 "gives each copy its trial, so run.trial has no effect on them"));
         return AX_READ_ITEMS(&field, AX_ELEMENTS, read_trial, spec->trials, count);
     }
     /* So ensembles of different run.trial share no noise. */

@@ -230,12 +230,14 @@ static ax_expression *parse_binary(ax_parser *p, int least_strength)
     for (const binary_operator *found; (found = next_operator(p, least_strength));) {
         ax_place place = p->token.place;
         /* C would compare the first comparison's 0 or 1, which a model's author never means. */
-        if (p->lexer.language == AX_IN_FORMULA && compares(last_strength) &&
-            compares(found->strength))
+        bool stands_alone = p->lexer.language == AX_IN_FORMULA && compares(found->strength);
+        if (stands_alone && compares(last_strength))
             ax_refuse(p, place, "comparisons cannot be chained; write a < b && b < c");
         last_strength = found->strength;
         ax_advance(p);
-        left = ax_new_expression(p, found->kind, place, left, parse_binary(p, found->strength + 1));
+        ax_expression *right =
+            parse_binary(p, stands_alone ? STRENGTH_OF_SUM : found->strength + 1);
+        left = ax_new_expression(p, found->kind, place, left, right);
         if (found->kind == AX_SYNTAX_DIVIDE && is_integer(left) &&
             p->lexer.language != AX_IN_FORMULA)
             left = truncated(p, left);

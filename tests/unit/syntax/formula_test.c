@@ -36,6 +36,7 @@ static const char *const mistakes[][2] = {
     {"2 (diam)", "expected an operator, but found '('"},
     {"1e-4*(50 < distance <= 100)", "comparisons cannot be chained; write a < b && b < c"},
     {"diam > 1 == 2", "comparisons cannot be chained"},
+    {"diam == 1 < 2", "comparisons cannot be chained"},
     {"0,5", "expected an operator, but found ','"},
     {"diam > 1 ? 2 : 3", "expected an operator, but found '?'"}};
 
