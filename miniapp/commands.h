@@ -5,7 +5,7 @@
 #include "arguments.h"
 
 /* Every rank takes part in these two. */
-int ax_run(const ax_arguments *arguments, axil_ranks *ranks);
+int ax_run(const ax_arguments *given, axil_ranks *ranks);
 int ax_bench(const ax_arguments *arguments, axil_ranks *ranks);
 
 int ax_export(const ax_arguments *arguments);

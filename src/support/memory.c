@@ -52,11 +52,11 @@ void *ax_arena_array(ax_arena *arena, int64_t count, size_t element_bytes, size_
     arena->used_bytes += bytes;
     if (!arena->next || padding_bytes(arena->next, alignment) + bytes > arena->free_bytes) {
         /* Chunks stay a small share of the arena, which bounds the unused remainder. */
-        size_t chunk_bytes = SMALLEST_CHUNK_BYTES + arena->held_bytes / 16;
+        size_t chunk_bytes = SMALLEST_CHUNK_BYTES + arena->held_bytes / 64;
         if (chunk_bytes > LARGEST_CHUNK_BYTES)
             chunk_bytes = LARGEST_CHUNK_BYTES;
         size_t padded_bytes = bytes + alignment - 1;
-        if (padded_bytes + 1 > chunk_bytes / 2) {
+        if (padded_bytes + 1 > chunk_bytes / 8) {
             char *own = add_chunk(arena, padded_bytes);
             return own ? own + padding_bytes(own, alignment) : NULL;
         }

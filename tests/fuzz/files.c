@@ -38,6 +38,8 @@ static axil_sim *simulate(const axil_model *model)
 
 static void run_on(axil_sim *sim, int n_steps)
 {
+    if (!sim)
+        return;
     axil_error *error = NULL;
     axil_status status =
         axil_sim_run(sim, axil_sim_time_ms(sim) + n_steps * sim->settings.dt_ms, &error);
@@ -50,8 +52,7 @@ static void try_loaded(axil_model *model, int n_steps)
     require(axil_model_inspect(model, &description, NULL) == AXIL_OK, "a model is described", NULL);
     axil_text_destroy(description);
     axil_sim *sim = simulate(model);
-    if (sim)
-        run_on(sim, n_steps);
+    run_on(sim, n_steps);
     axil_sim_destroy(sim);
     axil_model_destroy(model);
 }

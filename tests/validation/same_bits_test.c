@@ -5,10 +5,18 @@
 
 /* Periods of one step without overlap, of one step with it, and of many. */
 static const double min_delays_ms[] = {0, 3 * DT_MS, 0.93};
-enum { N_NETWORKS = 2 * COUNT(min_delays_ms) };
 
-static network_recipe busy_network(int variant)
+/* Sanitizers are slow, so they get one network for each kind of period. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+static const int variants[] = {0, 3, 5};
+#else
+static const int variants[] = {0, 1, 2, 3, 4, 5};
+#endif
+enum { N_NETWORKS = COUNT(variants) };
+
+static network_recipe busy_network(int index)
 {
+    const int variant = variants[index];
     return (network_recipe){.seed = 400 + (uint64_t)variant,
                             .n_cells = 75,
                             .n_types = variant % 2 ? 75 : 4,
@@ -163,5 +171,6 @@ void add_same_bits_tests(Suite *suite)
     tcase_add_loop_test(tests, stages_change_nothing, 0, N_NETWORKS);
     tcase_add_loop_test(tests, cancelling_and_continuing_changes_nothing, 0, N_NETWORKS);
     tcase_add_loop_test(tests, reset_forgets_events_in_flight_and_results, 0, N_NETWORKS);
-    tcase_add_loop_test(tests, cell_alone_has_the_bits_it_has_among_others, 0, 4);
+    tcase_add_loop_test(tests, cell_alone_has_the_bits_it_has_among_others, 0,
+                        N_NETWORKS < 4 ? N_NETWORKS : 4);
 }
