@@ -62,7 +62,11 @@ class Results(CommandTest):
             model["run"] |= run
             self.assertIn(phrase, self.run_model(model).stderr)
         model = soma_model(tstop=1) | {"monitors": {"m": {"population": "cell", "on": "soma", "sample": 0.0625}}}
-        self.assertIn("monitors.m.sample: is 0.0625 ms", self.run_model(model).stderr)
+        warning = self.run_model(model).stderr
+        self.assertIn("monitors.m.sample: is 0.0625 ms", warning)
+        # Two and a half steps, which go to the even number.
+        self.assertIn("come every 0.05 ms", warning)
+        self.assertEqual(self.table("monitor-m.csv")[2][0], "0.05")
 
     def test_one_command_line_starts_a_job_and_continues_it(self):
         self.run_model(soma_model())

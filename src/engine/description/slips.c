@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "engine/description/parts.h"
+#include "engine/events/steps.h"
 #include "engine/instruments/entries.h"
 
 /* Of a sampling interval. More would shift a spectrum visibly. */
@@ -19,7 +20,7 @@ static axil_status warn_of_unit(const ax_field *field, double value, const char 
 
 static axil_status check_sample(const ax_field *owner, double sample_ms, double dt_ms)
 {
-    double rounded_ms = fmax(floor(sample_ms / dt_ms + 0.5), 1) * dt_ms;
+    double rounded_ms = (double)AX_MAX(ax_nearest_step(sample_ms, dt_ms), 1) * dt_ms;
     ax_field sample = ax_member(owner, "sample");
     if (!sample.is_given || fabs(rounded_ms - sample_ms) <= most_rounding * sample_ms)
         return AXIL_OK;
