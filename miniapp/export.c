@@ -19,7 +19,7 @@ static const char index_name[] = "index.json", model_name[] = "exported.json";
  * never by the user's text. */
 typedef struct table_kind {
     const char *name, *section, *keys[MOST_LABELS];
-    bool ends_at_tstop, needs_request; /* By --segments. */
+    bool needs_request; /* By --segments. */
     int64_t n_columns;
     ax_column columns[MOST_COLUMNS];
     const char *labels[MOST_LABELS];                         /* The entry's keys for the index. */
@@ -40,13 +40,11 @@ static const table_kind kinds[] = {
     {.name = "spikes",
      .section = "populations",
      .keys = {"poisson", "regular", "spikes"},
-     .ends_at_tstop = true,
      .n_columns = 2,
      .columns = {{.name = "time"}, {.name = "cell", .is_index = true}},
      .use_table = ax_use_spike_table},
     {.name = "drive",
      .section = "drives",
-     .ends_at_tstop = true,
      .n_columns = 3,
      .columns = {{.name = "time"},
                  {.name = "cell", .is_index = true},
@@ -95,7 +93,6 @@ typedef struct export_state {
     const ax_arguments *arguments;
     axil_model *model;
     json_object *source, *index, *tables;
-    double tstop_ms;
 } export_state;
 
 typedef int (*job_fn)(export_state *state, table_job *job);
@@ -161,12 +158,9 @@ static int fill_table(const export_state *state, table_job *job)
 {
     json_object *selector = json_object_new_object();
     const char *text = NULL;
-    if (selector &&
-        ax_json_set(selector, job->kind->name,
-                    job->population ? json_object_new_string(job->population)
-                                    : json_object_new_int64((int64_t)job->number)) &&
-        (!job->kind->ends_at_tstop ||
-         ax_json_set(selector, "until", json_object_new_double(state->tstop_ms))))
+    if (selector && ax_json_set(selector, job->kind->name,
+                                job->population ? json_object_new_string(job->population)
+                                                : json_object_new_int64((int64_t)job->number)))
         text = ax_json_format(selector);
     axil_error *error = NULL;
     axil_status outcome =
@@ -323,7 +317,7 @@ static bool start_index(export_state *state)
     json_object *index = state->index = json_object_new_object();
     if (!index || !ax_json_set_text(index, "version", axil_version()) ||
         !ax_json_set_text(index, "format", ax_format_name(state->arguments->format)) ||
-        !ax_json_set_real(index, "tstop_ms", state->tstop_ms) ||
+        !ax_json_set_real(index, "tstop_ms", axil_model_tstop_ms(state->model)) ||
         !ax_json_set_text(index, "model", model_name))
         return false;
     state->tables = json_object_new_array();
@@ -334,7 +328,6 @@ static bool start_index(export_state *state)
 static int write_all(export_state *state)
 {
     const ax_arguments *arguments = state->arguments;
-    state->tstop_ms = axil_model_tstop_ms(state->model);
     int status = start_index(state) ? ax_detach_model(state->source, arguments) : ax_no_memory();
     if (status == AX_EXIT_OK)
         status = ax_make_folders(arguments->out);

@@ -163,15 +163,15 @@ static int anchor_mechanisms(json_object *source, const ax_word_list *more, cons
 
 static bool override_run(json_object *run, const ax_arguments *arguments)
 {
-    bool is_set = true;
     if (!arguments->run)
-        return is_set;
+        return true;
     json_object_iter setting;
     json_object_object_foreachC(arguments->run, setting)
     {
-        is_set = is_set && ax_json_set(run, setting.key, json_object_get(setting.val));
+        if (!ax_json_set(run, setting.key, json_object_get(setting.val)))
+            return false;
     }
-    return is_set;
+    return true;
 }
 
 int ax_detach_model(json_object *source, const ax_arguments *arguments)

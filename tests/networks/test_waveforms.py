@@ -7,7 +7,6 @@ import copy
 import csv
 import json
 import math
-import os
 import statistics
 import unittest
 from pathlib import Path
@@ -17,7 +16,6 @@ from same_bits import assert_same_bits
 
 FOLDER = Path(__file__).with_name("waveforms")
 PLAYED = json.loads((FOLDER / "model.json").read_text())
-GPU_PLUGIN = os.environ.get("AXIL_EMULATED_GPU")
 NOISY = [0.05, {"sine": {"amplitude": 0.1, "frequency": 300}}, {"noise": {"sd": 0.2, "tau": 1}}]
 NOISY.append({"white": {"intensity": 0.05}})
 

@@ -64,11 +64,11 @@ static axil_status read_spike_table(const ax_field *file, ax_drive_spec *drive)
 
 static axil_status read_spikes(const ax_field *spikes, ax_drive_spec *drive)
 {
-    ax_field file = *spikes;
-    if (ax_is(spikes, json_type_object))
+    if (ax_is(spikes, json_type_object) || ax_is(spikes, json_type_string)) {
+        ax_field file;
         AX_TRY(ax_find_table_path(spikes, &file));
-    if (ax_is(spikes, json_type_object) || ax_is(spikes, json_type_string))
         return read_spike_table(&file, drive);
+    }
     if (!ax_is(spikes, json_type_array))
         return ax_expected(
             spikes, "a list of times, such a list for each cell, or {\"file\": \"spikes.csv\"}");

@@ -29,7 +29,7 @@ axil_status ax_read_cell_spec(const ax_field *field, void *cell_spec);
 axil_status ax_warn_of_slips(const ax_field *root, const ax_description *description);
 
 /* table_field.c */
-/* Finds the path in {"file": path}. */
+/* The field is {"file": path}, or the path alone. */
 axil_status ax_find_table_path(const ax_field *field, ax_field *file);
 /* Fills in the path, the rows and the columns' values. */
 axil_status ax_read_table(const ax_field *file, ax_arena *arena, ax_csv_table *table);

@@ -65,10 +65,9 @@ static axil_status read_spike_file(const ax_field *file, ax_arena *scratch,
 static axil_status read_spikes(const ax_field *field, ax_population_spec *population)
 {
     ax_field spikes = ax_member(field, "spikes"), count = ax_member(field, "count");
-    ax_field file = spikes;
-    if (ax_is(&spikes, json_type_object))
-        AX_TRY(ax_find_table_path(&spikes, &file));
     if (ax_is(&spikes, json_type_object) || ax_is(&spikes, json_type_string)) {
+        ax_field file;
+        AX_TRY(ax_find_table_path(&spikes, &file));
         ax_arena scratch = {0};
         axil_status status = read_spike_file(&file, &scratch, population);
         ax_arena_release(&scratch);

@@ -16,8 +16,9 @@ static axil_status note_file(const ax_reader *reader, const char *path)
 
 axil_status ax_find_table_path(const ax_field *field, ax_field *file)
 {
-    *file = ax_member(field, "file");
-    return AX_CHECK_KEYS(field, "file");
+    bool is_bare = ax_is(field, json_type_string);
+    *file = is_bare ? *field : ax_member(field, "file");
+    return is_bare ? AXIL_OK : AX_CHECK_KEYS(field, "file");
 }
 
 axil_status ax_read_table(const ax_field *file, ax_arena *arena, ax_csv_table *table)

@@ -35,6 +35,6 @@ axil_status ax_list_junction_ends(const axil_model *model, const ax_cell_ref *ce
                                   ax_arena *arena, ax_group_spec *spec, axil_error **err);
 
 /* Refuses a step at which the model's junctions can make a run unstable. */
-axil_status ax_check_junction_step(const axil_model *model, double dt_ms, axil_error **err);
+axil_status ax_check_junction_step(const axil_model *model, axil_error **err);
 
 #endif

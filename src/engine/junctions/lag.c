@@ -148,8 +148,9 @@ axil_status ax_assess_lag(ax_compiler *compiler, ax_coupling *coupling)
                    100 * all.worst_share);
 }
 
-axil_status ax_check_junction_step(const axil_model *model, double dt_ms, axil_error **err)
+axil_status ax_check_junction_step(const axil_model *model, axil_error **err)
 {
+    const double dt_ms = model->run.dt_ms;
     const ax_coupling *coupling = model->coupling;
     if (!coupling || !model->run.crank_nicolson || dt_ms <= coupling->stable_dt_ms)
         return AXIL_OK;

@@ -55,8 +55,9 @@ static axil_status check_size(const axil_model *model, int32_t n_ranks, axil_err
 }
 
 /* Given spikes are known in advance, so their delays do not count. */
-static int64_t least_delay_steps(const axil_model *model, double dt_ms)
+static int64_t least_delay_steps(const axil_model *model)
 {
+    const double dt_ms = model->run.dt_ms;
     double least_ms = INFINITY;
     for (int32_t i = 0; i < model->n_projections; i++) {
         const ax_projection *projection = &model->projections[i];
@@ -117,10 +118,11 @@ static int32_t choose_period_steps(const axil_sim *sim, const ax_workload *work,
 }
 
 /* Only the threads and the device depend on the rank. */
-static void choose_settings(axil_sim *sim, double dt_ms, const ax_workload *work, int32_t device)
+static void choose_settings(axil_sim *sim, const ax_workload *work, int32_t device)
 {
     const axil_model *model = sim->model;
     const ax_run_settings *run = &model->run;
+    const double dt_ms = run->dt_ms;
     int64_t sample_steps = AX_MAX(ax_nearest_step(run->sample_ms, dt_ms), 1);
     sim->step_cost = ax_step_cost(model) / ax_rank_count(sim->ranks);
     sim->has_emitters = run->exact_timing || has_emitters(model);
@@ -240,7 +242,7 @@ static axil_status start_backend(const builder *build, axil_error **err)
     int32_t device = 0;
     if (ax_is_on_device(sim))
         AX_TRY(ax_choose_gpu(sim->ranks, &device, err));
-    choose_settings(sim, sim->model->run.dt_ms, &build->work, device);
+    choose_settings(sim, &build->work, device);
     AX_TRY(agree_on_step(sim, build_own_groups(build, err), err));
     count_over_ranks(sim);
     axil_status status = return_to_start(sim, err);
@@ -292,9 +294,9 @@ static axil_status build_host(builder *build, axil_error **err)
     const axil_model *model = sim->model;
     const axil_sim_options *options = &build->options;
     AX_TRY(ax_pool_create(options->threads, &sim->pool, err));
-    build->work = (ax_workload){model->n_compartments * model->n_copies / ax_rank_count(sim->ranks),
-                                ax_serial_rows(model), least_delay_steps(model, model->run.dt_ms),
-                                ax_pool_size(sim->pool)};
+    build->work =
+        (ax_workload){model->n_compartments * model->n_copies / ax_rank_count(sim->ranks),
+                      ax_serial_rows(model), least_delay_steps(model), ax_pool_size(sim->pool)};
     sim->progress = options->progress;
     sim->progress_context = options->progress_context;
     sim->spikes.item_bytes = sizeof(ax_spike);
@@ -335,7 +337,7 @@ static axil_status begin_build(builder *build, const axil_model *model, bool has
                        "a dry run makes up other ranks' spikes, which an ensemble's copies do not "
                        "need; to time one rank, run its share of the copies");
     AX_TRY(check_size(model, ax_rank_count(options->ranks), err));
-    AX_TRY(ax_check_junction_step(model, model->run.dt_ms, err));
+    AX_TRY(ax_check_junction_step(model, err));
     axil_sim *sim = build->sim = calloc(1, sizeof *sim);
     if (!sim)
         return ax_out_of_memory(err);
@@ -357,7 +359,7 @@ static uint64_t digest_build(const axil_model *model, const axil_sim_options *op
                               model->n_sources,
                               (double)model->n_compartments,
                               (double)model->n_connections,
-                              (double)least_delay_steps(model, model->run.dt_ms),
+                              (double)least_delay_steps(model),
                               ax_step_cost(model)};
     const char *backend = options->backend ? options->backend : "auto";
     uint64_t digest = ax_digest_numbers(model->run.seed, numbers, AX_COUNT_OF(numbers));
